@@ -1,0 +1,1 @@
+"""What only the frozen executable needs: its start, its unpacked libraries and their finder."""
