@@ -73,9 +73,9 @@ def run_without_certificates(import_pygit2: Callable[[], None]) -> None:
 
     Learner never lets libgit2 near a network, so any folder will do as its store of certificates.
     """
-    _bindings()
     nowhere = _Namespace(cafile=None, capath=os.path.dirname(_bindings().__file__))
-    with _StandIns(ssl=_Namespace(get_default_verify_paths=lambda: nowhere)):
+    ssl = _Namespace(DefaultVerifyPaths=_Unused, get_default_verify_paths=lambda: nowhere)
+    with _StandIns(ssl=ssl):
         import_pygit2()
 
 

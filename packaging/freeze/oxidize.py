@@ -1,0 +1,62 @@
+"""The three runs of PyOxidizer that pyoxidizer.bzl describes."""
+
+import shutil
+from pathlib import Path
+
+from freeze.distribution import ARCHIVE, CHECKSUM
+from freeze.stages import CHECKOUT, TOOLS, Stage, run, stage
+from freeze.targets import Target
+
+RESOURCES = "packed-resources"
+
+_RECIPE = CHECKOUT / "pyoxidizer.bzl"
+_SOURCE = CHECKOUT / "src" / "learner"
+
+
+def interpreter(build: Path, target: Target, distribution: Stage) -> Stage:
+    def make(folder: Path) -> None:
+        _oxidize(folder, target, distribution, "interpreter", folder)
+
+    return stage(build / "interpreter", [_RECIPE, distribution], make)
+
+
+def library(build: Path, target: Target, distribution: Stage, wheels: Stage) -> Stage:
+    def make(folder: Path) -> None:
+        _oxidize(folder, target, distribution, "library", wheels.folder)
+
+    return stage(build / "library", [_RECIPE, distribution, wheels], make)
+
+
+def program(build: Path, target: Target, distribution: Stage, main: Path | None) -> Stage:
+    """Pack Learner itself, with the file `main` in place of `learner/__main__.py` if given."""
+
+    def make(folder: Path) -> None:
+        package = folder / "source" / "learner"
+        shutil.copytree(_SOURCE, package, ignore=shutil.ignore_patterns("__pycache__"))
+        if main:
+            shutil.copy(main, package / "__main__.py")
+        _oxidize(folder, target, distribution, "program", package.parent)
+
+    return stage(build / "program", [_RECIPE, distribution, _SOURCE, main or ""], make)
+
+
+def _oxidize(folder: Path, target: Target, distribution: Stage, part: str, packages: Path) -> None:
+    # PyOxidizer works in a build folder beside its recipe, and unpacks the distribution there.
+    # Keeping that folder with the distribution saves unpacking it for every part.
+    workshop = distribution.folder
+    shutil.copy(_RECIPE, workshop)
+    variables: dict[str, str | Path] = {
+        "part": part,
+        "distribution": distribution.folder / ARCHIVE,
+        "sha256": (distribution.folder / CHECKSUM).read_text(),
+        "packages": packages,
+    }
+    run(
+        TOOLS / "pyoxidizer",
+        *("--system-rust", "build", "--release", "--target-triple", target.rust_triple),
+        *(word for name, value in variables.items() for word in ("--var", name, value)),
+        cwd=workshop,
+        env={"PYOXIDIZER_CACHE_DIR": str(workshop / "cache")},
+    )
+    for product in (workshop / "build" / target.rust_triple / "release" / "resources").iterdir():
+        product.rename(folder / product.name)

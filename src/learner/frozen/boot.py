@@ -1,0 +1,27 @@
+"""The first Python that the executable runs. packaging/launcher calls `run`."""
+
+import gc
+import sys
+
+from learner.frozen import payload
+from learner.frozen.finder import OnDemandFinder
+
+# Collecting finds next to nothing while modules load, and a hook is over before it matters.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
+
+
+def run(library: memoryview, groups: memoryview) -> None:
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    payload.attach(groups)
+    finder = OnDemandFinder(sys.meta_path[0], library)
+    sys.meta_path.insert(1, finder)
+    # Python lets PYTHONEXECUTABLE replace this, even when isolated.
+    sys.executable = finder.in_memory.path_hook_base_str
+
+    from learner.__main__ import main
+
+    try:
+        sys.exit(main())  # type: ignore[func-returns-value, unused-ignore]
+    finally:
+        # Spares the interpreter's shutdown a walk over every object.
+        gc.freeze()

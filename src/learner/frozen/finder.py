@@ -1,0 +1,56 @@
+"""Finds the modules that the executable does not index as it starts."""
+
+from __future__ import annotations
+
+import sys
+from _frozen_importlib_external import PathFinder
+
+from learner.frozen import payload
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from importlib.machinery import ModuleSpec
+    from types import ModuleType
+    from typing import Any
+
+
+class OnDemandFinder:
+    """Stands behind PyOxidizer's finder, which at first knows only Learner's own modules."""
+
+    def __init__(self, in_memory: Any, library: memoryview) -> None:
+        self.in_memory = in_memory
+        self._unindexed: memoryview | None = library
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if name in payload.providers:
+            return _unpacked_spec(name)
+        # Python holds its import lock around this method, so threads take turns.
+        if self._unindexed is None:
+            return None
+        self.in_memory.index_bytes(self._unindexed)
+        self._unindexed = None
+        spec: ModuleSpec | None = self.in_memory.find_spec(name, path, target)
+        return spec
+
+
+def _unpacked_spec(name: str) -> ModuleSpec | None:
+    from learner.frozen.cache import unpack_group
+
+    folder = unpack_group(payload.providers[name])
+    # importlib.metadata looks along sys.path for versions and entry points.
+    if folder not in sys.path:
+        sys.path.append(folder)
+    spec = PathFinder.find_spec(name, [folder])
+    if name == "pygit2":
+        _import_without_certificates(spec)
+    return spec
+
+
+def _import_without_certificates(spec: Any) -> None:
+    from learner.shortcuts import run_without_certificates
+
+    execute = spec.loader.exec_module
+    spec.loader.exec_module = lambda module: run_without_certificates(lambda: execute(module))
