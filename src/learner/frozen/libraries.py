@@ -1,0 +1,174 @@
+"""Gives every library one small real job, to show that it works in this copy of Learner."""
+
+import importlib
+import tempfile
+from collections.abc import Callable
+
+_GRAMMARS = {
+    "c": "int f(void) { return 1; }",
+    "c_sharp": "class A { int F() { return 1; } }",
+    "cpp": "int A::f() { return 1; }",
+    "go": "package a\nfunc f() {}\n",
+    "java": "class A { void f() {} }",
+    "javascript": "function f() {}",
+    "kotlin": "fun f() = 1\n",
+    "python": "def f(): pass",
+    "ruby": "def f; end",
+    "rust": "fn f() {}",
+    "typescript": "function f(): void {}",
+}
+
+
+def check_all() -> list[str]:
+    """Return one line for each library that fails. Uses no network, and leaves no file behind."""
+    problems = []
+    for name, check in _CHECKS.items():
+        try:
+            if not check():
+                problems.append(f"{name}: it gave a wrong result")
+        except Exception as error:
+            problems.append(f"{name}: {type(error).__name__}: {error}")
+    return problems
+
+
+def _click() -> bool:
+    import click
+
+    command = click.Command("add", params=[click.Argument(["n"], type=int)], callback=lambda n: n)
+    return bool(command.main(["7"], "add", standalone_mode=False) == 7)
+
+
+def _orjson() -> bool:
+    import orjson
+
+    return orjson.dumps(orjson.loads('{"é": [1]}')) == '{"é":[1]}'.encode()
+
+
+def _pygit2() -> bool:
+    import pygit2
+
+    from learner.shortcuts import open_repository
+
+    with tempfile.TemporaryDirectory() as folder:
+        blob = pygit2.init_repository(folder).create_blob(b"text")
+        return open_repository(folder).revparse_single(str(blob)).read_raw() == b"text"
+
+
+def _requests() -> bool:
+    import ssl
+
+    import requests
+    import requests.certs
+
+    authorities = ssl.create_default_context(cafile=requests.certs.where()).get_ca_certs()
+    request = requests.Request("GET", "https://bücher.example/").prepare()
+    return bool(authorities) and request.url == "https://xn--bcher-kva.example/"
+
+
+def _nbformat() -> bool:
+    nbformat = importlib.import_module("nbformat")  # Its functions have no annotations.
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("1")])
+    nbformat.validate(notebook)
+    return bool(nbformat.reads(nbformat.writes(notebook), 4) == notebook)
+
+
+def _nbclient() -> bool:
+    import zmq
+    from jupyter_client.provisioning.factory import KernelProvisionerFactory
+    from nbclient import NotebookClient
+    from nbformat import NotebookNode
+
+    NotebookClient(NotebookNode())
+    with zmq.Context() as context, context.socket(zmq.PAIR) as a, context.socket(zmq.PAIR) as b:
+        a.bind("inproc://check")
+        b.connect("inproc://check")
+        a.send(b"ping")
+        carried = b.poll(5000) and b.recv() == b"ping"
+    # Kernels are started through an entry point, which needs the libraries' metadata.
+    provisioners = KernelProvisionerFactory().get_provisioner_entries()
+    return bool(carried) and "local-provisioner" in provisioners
+
+
+def _grammar(name: str) -> Callable[[], bool]:
+    def check() -> bool:
+        from tree_sitter import Language, Parser
+
+        grammar = importlib.import_module(f"tree_sitter_{name}")
+        language = getattr(grammar, f"language_{name}", None) or grammar.language
+        root = Parser(Language(language())).parse(_GRAMMARS[name].encode()).root_node
+        return root.child_count > 0 and not root.has_error
+
+    return check
+
+
+def _genanki() -> bool:
+    import sqlite3
+
+    import genanki
+
+    deck = genanki.Deck(1, "Check")
+    deck.add_note(genanki.Note(genanki.BASIC_MODEL, ["front", "back"]))
+    database = sqlite3.connect(":memory:")
+    genanki.Package(deck).write_to_db(database.cursor(), 0, iter(range(1, 9)))
+    return database.execute("select flds from notes").fetchall() == [("front\x1fback",)]
+
+
+def _markdown_it() -> bool:
+    from markdown_it import MarkdownIt
+
+    return bool(MarkdownIt().render("*a*") == "<p><em>a</em></p>\n")
+
+
+def _nh3() -> bool:
+    import nh3
+
+    return nh3.clean("<b>a</b><script>b</script>") == "<b>a</b>"
+
+
+def _rich() -> bool:
+    from rich.console import Console
+    from rich.panel import Panel
+
+    console = Console(width=20)
+    with console.capture() as capture:
+        console.print(Panel("[bold]漢字[/bold]"))
+    return "漢字" in capture.get()
+
+
+def _fsrs() -> bool:
+    from fsrs import Card, Rating, Scheduler
+
+    card, log = Scheduler().review_card(Card(card_id=1), Rating.Good)
+    return bool(card.due > log.review_datetime)
+
+
+def _ruamel_yaml() -> bool:
+    from ruamel.yaml import YAML
+
+    return bool(YAML().load("a: [1]  # note") == {"a": [1]})
+
+
+def _pygments() -> bool:
+    from pygments import highlight
+    from pygments.formatters import HtmlFormatter
+    from pygments.lexers import get_lexer_for_filename
+
+    return '"k">fn<' in highlight("fn f() {}", get_lexer_for_filename("a.rs"), HtmlFormatter())
+
+
+_CHECKS: dict[str, Callable[[], bool]] = {
+    "click": _click,
+    "orjson": _orjson,
+    "pygit2": _pygit2,
+    "requests": _requests,
+    "nbformat": _nbformat,
+    "nbclient": _nbclient,
+    **{f"tree-sitter-{name.replace('_', '-')}": _grammar(name) for name in _GRAMMARS},
+    "genanki": _genanki,
+    "markdown-it-py": _markdown_it,
+    "nh3": _nh3,
+    "rich": _rich,
+    "fsrs": _fsrs,
+    "ruamel.yaml": _ruamel_yaml,
+    "pygments": _pygments,
+}
