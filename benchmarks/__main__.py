@@ -1,0 +1,26 @@
+"""Runs each `bench_NAME.py` here, or the ones named, in a throwaway home of its own."""
+
+import importlib
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.harness import Bench
+
+
+def main(chosen: list[str]) -> int:
+    known = sorted(p.stem.removeprefix("bench_") for p in Path(__file__).parent.glob("bench_*.py"))
+    if not set(chosen) <= set(known):
+        print(f"usage: scripts/bench [{'|'.join(known)}]...", file=sys.stderr)
+        return 2
+    missed = []
+    for name in chosen or known:
+        print(f"\n{name}", flush=True)
+        with tempfile.TemporaryDirectory(prefix="learner-bench-") as folder:
+            bench = Bench(Path(folder).resolve())
+            importlib.import_module(f"benchmarks.bench_{name}").measure(bench)
+            missed += bench.missed
+    return 1 if missed else 0
+
+
+sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,26 @@
+"""Picks the hook or the command line from argv, before any other import."""
+
+import sys
+
+
+def main() -> None:
+    name = sys.argv[0].rpartition("/")[2]
+    arguments = sys.argv[1:]
+    if name in ("learner-install", "learner-uninstall"):
+        arguments.insert(0, name.removeprefix("learner-"))
+
+    from learner.shortcuts import preload_orjson
+
+    if arguments[:1] == ["hook"] and arguments[1:] not in (["--help"], ["-h"]):
+        from learner.hook.dispatch import serve
+
+        serve("".join(arguments[1:2]))
+
+    preload_orjson()
+    from learner.cli.root import run
+
+    sys.exit(run(arguments))
+
+
+if __name__ == "__main__":
+    main()

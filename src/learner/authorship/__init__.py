@@ -1,0 +1,1 @@
+"""Which files are material, which lines Claude wrote, and which are understood."""

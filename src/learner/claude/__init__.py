@@ -1,0 +1,1 @@
+"""Claude Code's side: payloads, replies, sessions, settings and transcripts."""

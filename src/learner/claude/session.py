@@ -1,0 +1,64 @@
+"""Scratch state of one Claude Code session, kept until the session ends."""
+
+from __future__ import annotations
+
+import os
+
+import orjson
+
+from learner import files, paths, process, textfile
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_SAFE_LETTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_")
+
+
+class Session:
+    """A folder in which each feature keeps its own named part."""
+
+    __slots__ = ("folder", "id")
+
+    def __init__(self, session_id: str) -> None:
+        self.id = session_id
+        safe = _SAFE_LETTERS.issuperset(session_id) and 0 < len(session_id) <= 100
+        name = session_id if safe else "=" + session_id.encode(errors="replace").hex()[-200:]
+        self.folder = f"{paths.sessions_dir()}/{name}"
+
+    def path(self, name: str) -> str:
+        return f"{self.folder}/{name}"
+
+    def read(self, part: str) -> dict[str, Any]:
+        """A part as it was last written; empty if it is missing or damaged."""
+        found = textfile.objects_in(files.read(self.path(f"{part}.json")) or b"")
+        return found[0] if found else {}
+
+    def write(self, part: str, state: dict[str, Any]) -> None:
+        files.write(self.path(f"{part}.json"), orjson.dumps(state), private=True, durable=False)
+
+    def clear(self, part: str) -> None:
+        files.remove(self.path(f"{part}.json"))
+
+    def lock(self) -> files.Lock:
+        """Hold this between a read and a write: subagents' hooks run side by side."""
+        return files.Lock(self.path("lock"), wait=2)
+
+    def begin(self, client_pid: int) -> None:
+        """Note which process is the client, so that others can tell when it has died."""
+        self.write("client", {"pid": client_pid, "birthmark": process.birthmark(client_pid)})
+
+    def end(self) -> None:
+        files.remove(self.folder)
+
+    def is_running(self) -> bool:
+        """Whether the session has begun, has not ended, and its client is still alive."""
+        client = self.read("client")
+        mark = client.get("birthmark")
+        return mark is not None and process.birthmark(client["pid"]) == mark
+
+
+def current() -> Session | None:
+    """The session whose Bash tool started this command; None in a plain terminal."""
+    session_id = os.environ.get("CLAUDE_CODE_SESSION_ID") or os.environ.get("LEARNER_SESSION_ID")
+    return Session(session_id) if session_id else None

@@ -1,0 +1,89 @@
+"""How every command prints and asks."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Mapping
+
+import click
+import orjson
+
+from learner.errors import LearnerError
+from learner.textfile import storable
+
+# Escape sequences and direction overrides in a file name or a note must not act on the terminal.
+_CONTROLS = [*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A)]
+_VISIBLE = {code: "\ufffd" for code in _CONTROLS if chr(code) not in "\n\t"}
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Agree without being asked.")
+dry_run_option = click.option(
+    "--dry-run", is_flag=True, help="Show what would happen, and change nothing."
+)
+
+
+def plain(text: str) -> str:
+    """Text that a terminal can only display."""
+    return storable(text).replace("\r\n", "\n").translate(_VISIBLE)
+
+
+def say(text: str = "", *, colour: str | None = None, bold: bool = False, end: str = "\n") -> None:
+    """Print a line. `colour` is one of click's names, or `dim`."""
+    click.echo(_styled(plain(text), colour, bold=bold) + end, nl=False)
+
+
+def warn(text: str, *, label: str = "note") -> None:
+    colour = "red" if label == "error" else "yellow"
+    click.echo(f"{_styled(label + ':', colour, bold=True)} {plain(text)}", err=True)
+
+
+def progress(text: str) -> None:
+    """Tell how long work is going, on stderr so that `--json` stays one object."""
+    click.echo(_styled(plain(text), "dim", bold=False), err=True)
+
+
+def print_json(value: Mapping[str, object]) -> None:
+    """Print plain data as one object."""
+    try:
+        data = orjson.dumps(value)
+    except TypeError:
+        data = orjson.dumps(_storable_tree(value))
+    click.echo(data)
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """`1 file`, `2 files`."""
+    return f"{number} {noun if number == 1 else plural or noun + 's'}"
+
+
+def has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def require_consent(question: str, *, given: bool, flag: str = "--yes") -> None:
+    """Go on only after a yes: from `flag`, or from the person at the terminal."""
+    if given:
+        return
+    if not has_terminal():
+        raise LearnerError(f"{question}\nNothing was changed. To agree, add {flag}.")
+    if not click.confirm(plain(question)):
+        raise LearnerError("Nothing was changed.")
+
+
+def _styled(text: str, colour: str | None, *, bold: bool) -> str:
+    if os.environ.get("NO_COLOR") or not (colour or bold):
+        return text
+    if colour == "dim":
+        return click.style(text, dim=True)
+    return click.style(text, fg=colour, bold=bold or None)
+
+
+def _storable_tree(value: object) -> object:
+    if isinstance(value, str):
+        return storable(value)
+    if isinstance(value, Mapping):
+        return {storable(key): _storable_tree(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_storable_tree(item) for item in value]
+    return value

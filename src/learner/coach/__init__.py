@@ -1,0 +1,1 @@
+"""The developer writes and Claude reviews."""

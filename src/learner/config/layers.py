@@ -1,0 +1,145 @@
+"""The settings in force: defaults, then the global file, then the project's."""
+
+from __future__ import annotations
+
+import os
+
+from learner import files, paths, textfile
+from learner.config import disabled
+from learner.config.keys import KEYS, RETIRED, STYLES
+from learner.errors import LearnerError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from learner.git.repository import Repository
+
+FILE_LIMIT = files.MEGABYTE
+_BY_LOWER_CASE = {name.lower(): name for name in KEYS}
+
+
+class Config:
+    """Validated settings. Each attribute has the name that the key has in the file."""
+
+    level: str | None
+    enabled: bool
+    questionStyles: str | list[str]
+    synthesisFrequency: str
+    blanksPerExercise: int
+    questionGapMinutes: int
+    dailyQuestions: int
+    unattended: bool
+    untrackGlobs: list[str]
+    disabledPaths: list[str]
+    agentSalvo: bool
+    agentSalvoQuestions: int
+    agentSalvoFill: bool
+    coach: bool
+    coachPollSeconds: int
+    coachQuietPolls: int
+    coachMinLines: int
+    coachCooldownMinutes: int
+    coachMaxWaitMinutes: int
+    coachIdleMinutes: int
+    pilotEnabled: bool
+    pilotCadenceDays: int
+    pilotJudgeIntervalHours: int
+    pilotNudge: bool
+
+    def __init__(self) -> None:
+        vars(self).update({name: key.default for name, key in KEYS.items()})
+        self.sources: dict[str, str] = {}
+        self.problems: list[str] = []
+        self.retired: list[str] = []
+        # A file that cannot be read may have said "off", so automatic features then keep quiet.
+        self.unreadable = False
+        # The repository that this was loaded for lies under `disabledPaths`.
+        self.disabled = False
+
+    @property
+    def active(self) -> bool:
+        """Whether automatic questions, the salvo and the coach may speak."""
+        return self.enabled and self.level is not None and not (self.disabled or self.unreadable)
+
+    @property
+    def styles(self) -> list[str]:
+        return self.questionStyles if isinstance(self.questionStyles, list) else list(STYLES)
+
+
+def load(repository: Repository | None) -> Config:
+    """Never raises: whatever is wrong with a file is listed in `problems`."""
+    config = Config()
+    _apply(config, paths.global_config(), project=False)
+    if repository:
+        for folder in project_folders(repository):
+            _apply(config, paths.project_config(folder), project=True)
+        config.disabled = any(
+            disabled.covers(config.disabledPaths, root)
+            for root in {repository.root, repository.main_root}
+        )
+    return config
+
+
+def load_enabled(repository: Repository) -> Config:
+    """For a command that works on a repository: refuses one under `disabledPaths`."""
+    config = load(repository)
+    if config.disabled:
+        raise LearnerError(
+            f"{repository.root} is under disabledPaths, so Learner leaves it alone.\n"
+            f"To use Learner here, take it out of {config.sources['disabledPaths']}."
+        )
+    return config
+
+
+def project_folders(repository: Repository) -> list[str]:
+    """The folders whose project file counts, weakest first."""
+    # A worktree has no copy of its checkout's ignored file, and the shell edition kept the file
+    # in the folder where Claude Code was started.
+    folders = [repository.main_root]
+    started_in = os.environ.get("CLAUDE_PROJECT_DIR", "")
+    if paths.is_within(started_in, repository.root):
+        folders.append(started_in)
+    return [*dict.fromkeys(f for f in folders if f != repository.root), repository.root]
+
+
+def canonical_name(name: str) -> str | None:
+    return _BY_LOWER_CASE.get(name.strip().lower())
+
+
+def _apply(config: Config, path: str, *, project: bool) -> None:
+    try:
+        stored = textfile.read_object(path, limit=FILE_LIMIT) or {}
+    except LearnerError as error:
+        config.problems.append(" ".join(str(error).split("\n")))
+        config.unreadable = True
+        config.pilotEnabled = False
+        return
+    for written, raw in stored.items():
+        name = canonical_name(written)
+        if name is None:
+            if written in RETIRED:
+                config.retired.append(written)
+            continue
+        if raw is None:
+            continue
+        try:
+            value = KEYS[name].read(raw)
+        except ValueError as expected:
+            config.problems.append(f"{path}: {name} must be {expected}. It was ignored.")
+            config.unreadable |= name in ("enabled", "disabledPaths")
+            if name == "blanksPerExercise" and raw == 0:
+                config.blanksPerExercise = 1
+            continue
+        _set(config, name, value, path, project=project)
+    config.pilotEnabled &= not config.unreadable
+
+
+def _set(config: Config, name: str, value: object, path: str, *, project: bool) -> None:
+    # A project's file may have come with a clone, so it can only tighten privacy.
+    if project and name == "pilotEnabled" and value:
+        return
+    if project and name == "disabledPaths" and isinstance(value, list):
+        if not value:
+            return
+        value = [*config.disabledPaths, *value]
+    setattr(config, name, value)
+    config.sources[name] = path

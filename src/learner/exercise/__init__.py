@@ -1,0 +1,1 @@
+"""Fill exercises, the guardrail that watches their holes, and debugging drills."""

@@ -1,0 +1,14 @@
+"""UserPromptSubmit: the person has sent a message."""
+
+from learner.claude.event import Event
+from learner.claude.reply import Reply
+
+
+def nudge(event: Event, reply: Reply) -> None:
+    if event.config.pilotEnabled and not event.config.disabled:
+        from learner.pilot import triggers
+
+        triggers.at_prompt(event, reply)
+
+
+STEPS = (nudge,)

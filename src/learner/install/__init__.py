@@ -1,0 +1,1 @@
+"""Wiring Learner into its hosts, checking that wiring, and taking it out again."""

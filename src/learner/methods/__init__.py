@@ -1,0 +1,1 @@
+"""The policies of the study methods, and the directions compiled from them."""

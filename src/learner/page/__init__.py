@@ -1,0 +1,1 @@
+"""The look and the sanitising that all of Learner's HTML shares."""

@@ -1,0 +1,1 @@
+"""How well the developer steers the AI, scored from their own words."""

@@ -1,0 +1,1 @@
+"""What the developer was asked, what they answered and what falls due."""

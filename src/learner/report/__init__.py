@@ -1,0 +1,1 @@
+"""The record as a page, and as files for other programs."""

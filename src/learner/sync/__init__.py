@@ -1,0 +1,1 @@
+"""The record, carried between machines through a gist or a folder."""

@@ -1,0 +1,1 @@
+"""Functions, statements and comments, in each supported language."""

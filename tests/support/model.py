@@ -1,0 +1,126 @@
+"""A model server on loopback that plays a script, for the real clients to talk to."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+def tool(name, **arguments):
+    """A step that calls a tool. A plain string is a step that says it and ends the turn."""
+    return {"type": "tool_use", "name": name, "input": arguments}
+
+
+def bash(command):
+    return tool("Bash", command=command, description="Run it")
+
+
+def text_of(value):
+    """All the text in a request, a message or a content block."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list):
+        return "\n".join(map(text_of, value))
+    parts = [value[key] for key in ("messages", "content", "text") if value.get(key)]
+    return text_of(parts)
+
+
+def latest(request):
+    """The text that the client sent since the model last spoke."""
+    messages = request["messages"]
+    spoken = [i for i, message in enumerate(messages) if message["role"] == "assistant"]
+    return text_of(messages[spoken[-1] + 1 :] if spoken else messages)
+
+
+class ScriptedModel:
+    """Each request with tools takes the next step: a string, a `tool()`, a list of both, or a
+    function from the request to one of those. `route` may answer first, as for a subagent.
+    """
+
+    def __init__(self):
+        self.steps = []
+        self.requests = []
+        self.side_requests = []
+        self.route = lambda request: None
+        self._lock = threading.Lock()
+        self._calls = 0
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _handler_for(self))
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def script(self, *steps):
+        self.steps.extend(steps)
+
+    def heard(self):
+        """What was new in each request, in order."""
+        return [latest(request) for request in self.requests]
+
+    def answer(self, request):
+        if not request.get("tools"):
+            self.side_requests.append(request)
+            return "ok"
+        self.requests.append(request)
+        if (routed := self.route(request)) is not None:
+            return routed
+        with self._lock:
+            step = self.steps.pop(0) if self.steps else "Done."
+        return step(request) if callable(step) else step
+
+    def events(self, request):
+        step = self.answer(request)
+        blocks = step if isinstance(step, list) else [step]
+        with self._lock:
+            self._calls += 1
+            call = self._calls
+        message = {"id": f"msg_{call}", "type": "message", "role": "assistant", "content": []}
+        usage = {"input_tokens": 10, "output_tokens": 1}
+        yield "message_start", {"message": message | {"model": request["model"], "usage": usage}}
+        for index, block in enumerate(blocks):
+            if isinstance(block, str):
+                start = {"type": "text", "text": ""}
+                delta = {"type": "text_delta", "text": block}
+            else:
+                start = block | {"id": f"toolu_{call}_{index}", "input": {}}
+                delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+            yield "content_block_start", {"index": index, "content_block": start}
+            yield "content_block_delta", {"index": index, "delta": delta}
+            yield "content_block_stop", {"index": index}
+        reason = "end_turn" if isinstance(blocks[-1], str) else "tool_use"
+        yield "message_delta", {"delta": {"stop_reason": reason}, "usage": {"output_tokens": 5}}
+        yield "message_stop", {}
+
+
+def _handler_for(model):
+    class Handler(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.send_response(200)
+            self.end_headers()
+
+        def do_POST(self):
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            if self.path.partition("?")[0] != "/v1/messages":
+                self.send_error(404)
+                return
+            body = "".join(
+                f"event: {kind}\ndata: {json.dumps({'type': kind} | data)}\n\n"
+                for kind, data in model.events(request)
+            ).encode()
+            try:
+                self.send_response(200)
+                self.send_header("Content-Type", "text/event-stream")
+                self.send_header("Content-Length", str(len(body)))
+                self.end_headers()
+                self.wfile.write(body)
+            except ConnectionError:
+                return  # The test has killed the client.
+
+        def log_message(self, *_):
+            pass
+
+    return Handler
