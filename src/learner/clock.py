@@ -35,3 +35,9 @@ def stamp(moment: float) -> str:
 def local_date(moment: float) -> str:
     """`2026-03-02`, on the person's own calendar."""
     return time.strftime("%Y-%m-%d", time.localtime(moment))
+
+
+def local_time(moment: float) -> str:
+    """`09:15` today, and `2026-03-02 09:15` on any other day."""
+    day = "" if local_date(moment) == local_date(now()) else local_date(moment) + " "
+    return day + time.strftime("%H:%M", time.localtime(moment))
