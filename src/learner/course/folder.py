@@ -1,0 +1,152 @@
+"""Where a course lies, what its `.config.json` says, and where its links lead.
+
+A cloned course may be hostile, so every path goes through here and stays in the repository.
+"""
+
+from __future__ import annotations
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import unquote
+
+import orjson
+
+from learner import files, paths, textfile
+from learner.errors import LearnerError
+from learner.git import repository as repositories
+from learner.git.repository import Repository
+
+DEFAULT_FOLDER = "learn"
+TEST_FOLDER = "learn_test"
+
+CURRICULUM = "curriculum.md"
+PAGE = "curriculum.html"
+CHEATSHEET = "cheatsheet.md"
+NOTEBOOKS = "notebooks"
+CONFIG = "internals/.config.json"
+MANIFEST = "internals/exercise-plan.md"
+QUIZ_BANK = "internals/quiz-bank.md"
+
+TEXT_LIMIT = 8 * files.MEGABYTE
+
+
+@dataclass(frozen=True)
+class Course:
+    """A course folder, which need not exist yet. `root` is the project that it teaches."""
+
+    folder: str
+    repository: Repository
+    root: str
+    config: dict[str, Any]
+
+    def setting(self, group: str, key: str) -> str:
+        """A value of `.config.json`, as in `setting("user", "env_manager")`; empty if unset."""
+        return _setting(self.config, group, key)
+
+    def path(self, name: str) -> str:
+        """The real path of a file of the course. Refuses one that leads out of its folder."""
+        return _inside(self.folder, name)
+
+    def shown(self, name: str = "") -> str:
+        """A file of the course as messages name it: from the top of the repository."""
+        return os.path.relpath(os.path.join(self.folder, name), self.repository.root)
+
+    def read(self, name: str, *, limit: int = TEXT_LIMIT) -> bytes | None:
+        return files.read(self.path(name), limit=limit)
+
+    def write(self, name: str, data: bytes) -> None:
+        files.write(self.path(name), data)
+
+    def write_json(self, name: str, value: object) -> None:
+        self.write(name, orjson.dumps(value, option=orjson.OPT_INDENT_2) + b"\n")
+
+    def resolve(self, target: str, *, start: str = "") -> str | None:
+        """The real file or folder that a link's path names, if the repository has it.
+
+        It is looked for beside the file that holds the link (`start`, a folder of the course),
+        then in the course folder, then in the project. `/a/b` starts at the project.
+        """
+        bases = [os.path.join(self.folder, start), self.folder, self.root, self.repository.root]
+        for name in dict.fromkeys([unquote(target), target]):
+            if "\0" in name:
+                continue
+            candidates = [os.path.join(base, name) for base in bases]
+            if name.startswith("/"):
+                candidates = [self.root + name, self.repository.root + name, name]
+            for candidate in candidates:
+                real = os.path.realpath(candidate)
+                if _is_work_tree(self.repository, real) and os.path.exists(real):
+                    return real
+        return None
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Hold this around reading, changing and writing a file. It does not nest."""
+        # The folder itself is the lock, so that nothing is left in the repository.
+        descriptor = os.open(self.folder, os.O_RDONLY)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            yield
+        finally:
+            os.close(descriptor)
+
+
+def locate(learn_dir: str | None = None) -> Course:
+    """The course that `--learn-dir` names, or else the nearest `learn/`."""
+    repository = repositories.require()
+    folder = os.path.realpath(_folder_for(repository, learn_dir))
+    if folder == repository.root or not _is_work_tree(repository, folder):
+        raise LearnerError(
+            f"{learn_dir or DEFAULT_FOLDER} leads to {folder}, which is not a folder inside "
+            f"{repository.root}.\nGive --learn-dir a folder in the repository, such as learn."
+        )
+    config = textfile.read_object(_inside(folder, CONFIG), limit=files.MEGABYTE) or {}
+    return Course(folder, repository, _project_root(repository, folder, config), config)
+
+
+def _folder_for(repository: Repository, learn_dir: str | None) -> str:
+    if learn_dir:
+        at_top = repository.absolute(learn_dir)
+        return at_top if os.path.isdir(at_top) and not os.path.isdir(learn_dir) else learn_dir
+    above = os.path.realpath(".")
+    while above != repository.root:
+        nearby = os.path.join(above, DEFAULT_FOLDER)
+        if any(os.path.isfile(f"{nearby}/{name}") for name in (CONFIG, CURRICULUM)):
+            return nearby
+        above = os.path.dirname(above)
+    return repository.absolute(DEFAULT_FOLDER)
+
+
+def _project_root(repository: Repository, folder: str, config: dict[str, Any]) -> str:
+    # A clone inherits its author's path, which is missing here or is some other checkout.
+    stored = _setting(config, "repo", "root")
+    if stored and "\0" not in stored:
+        root = os.path.realpath(os.path.join(folder, stored))
+        if _is_work_tree(repository, root) and os.path.isdir(root):
+            return root
+    return repository.root
+
+
+def _setting(config: dict[str, Any], group: str, key: str) -> str:
+    values = config.get(group)
+    value = values.get(key) if isinstance(values, dict) else None
+    return value.strip() if isinstance(value, str) else ""
+
+
+def _is_work_tree(repository: Repository, real: str) -> bool:
+    below = real[len(repository.root) :].lower().split("/")
+    return paths.is_within(real, repository.root) and ".git" not in below
+
+
+def _inside(folder: str, name: str) -> str:
+    real = "" if "\0" in name else os.path.realpath(os.path.join(folder, name))
+    if not paths.is_within(real, folder) or ".git" in real[len(folder) :].lower().split("/"):
+        raise LearnerError(
+            f"{name} leads out of the course folder {folder}, so it was not used.\n"
+            "Keep the course's files inside that folder, as ordinary files and not links."
+        )
+    return real
