@@ -1,0 +1,79 @@
+"""Source text as coloured markup. The colours of the classes are in web/base.css."""
+
+import functools
+import html
+import itertools
+import os
+
+from pygments import lexers
+from pygments.lexer import Lexer
+from pygments.token import Comment, Generic, Keyword, Name, Number, Operator, String, _TokenType
+from pygments.util import ClassNotFound
+
+from learner.textfile import storable
+
+# Lexers are regular expressions, and some take quadratic time on a very long line.
+LONGEST_COLOURED_LINE = 2_000
+MOST_COLOURED_CHARACTERS = 500_000
+
+_CLASSES = {
+    Comment: "c",
+    Comment.Preproc: "k",
+    Keyword: "k",
+    Keyword.Constant: "n",
+    Keyword.Type: "t",
+    Operator.Word: "k",
+    String: "s",
+    Number: "n",
+    Name.Attribute: "f",
+    Name.Builtin: "t",
+    Name.Class: "t",
+    Name.Decorator: "f",
+    Name.Exception: "t",
+    Name.Function: "f",
+    Name.Tag: "k",
+    Generic.Deleted: "k",
+    Generic.Heading: "f",
+    Generic.Inserted: "s",
+    Generic.Prompt: "c",
+    Generic.Subheading: "f",
+}
+
+
+def coloured_lines(text: str, *, language: str = "", file_name: str = "") -> list[str]:
+    """The markup of each line of `text`, whose lines end in `\\n`. Each stands by itself."""
+    text = storable(text).removesuffix("\n")
+    lines = text.split("\n")
+    lexer = _lexer_for(language.lower(), os.path.basename(file_name))
+    if (
+        lexer is None
+        or len(text) > MOST_COLOURED_CHARACTERS
+        or max(map(len, lines)) > LONGEST_COLOURED_LINE
+    ):
+        return [html.escape(line, quote=False) for line in lines]
+    tokens = [(_class_of(kind), value) for kind, value in lexer.get_tokens(text + "\n")]
+    if "".join(value for _, value in tokens) != text + "\n":
+        # A few lexers drop or rewrite text, and the text matters more than its colours.
+        tokens = [("", text + "\n")]
+    pieces = []
+    for name, run in itertools.groupby(tokens, key=lambda token: token[0]):
+        parts = html.escape("".join(value for _, value in run), quote=False).split("\n")
+        pieces.append(
+            "\n".join(f'<span class="{name}">{p}</span>' if name and p else p for p in parts)
+        )
+    return "".join(pieces).split("\n")[:-1]
+
+
+@functools.cache
+def _lexer_for(language: str, file_name: str) -> Lexer | None:
+    try:
+        if language:
+            return lexers.get_lexer_by_name(language, stripnl=False)
+        return lexers.get_lexer_for_filename(file_name, stripnl=False) if file_name else None
+    except ClassNotFound:
+        return None
+
+
+@functools.cache
+def _class_of(kind: _TokenType) -> str:
+    return _CLASSES.get(kind) or (_class_of(kind.parent) if kind.parent else "")
