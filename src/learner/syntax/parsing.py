@@ -1,0 +1,107 @@
+"""Parsing with tree-sitter. A grammar loads when the first file in its language is parsed."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import re
+import time
+from collections.abc import Callable, Iterator
+
+import tree_sitter
+from tree_sitter import Node, Tree
+
+from learner import files, textfile
+from learner.errors import LearnerError
+from learner.syntax.languages import Language
+
+SIZE_LIMIT = 4 * files.MEGABYTE
+# Recovering from errors can take a grammar quadratic time on a file made to provoke it.
+TIME_LIMIT_SECONDS = 10.0
+_CHUNK = 4096
+
+
+class UnparsableError(LearnerError):
+    """The source is past the limit of size or of time."""
+
+
+def as_utf8(data: bytes) -> bytes:
+    """A file without its BOM and in UTF-8, stray bytes kept. Node offsets point into this."""
+    mark, codec = textfile.encoding_of(data)
+    return data[len(mark) :] if codec == "utf-8" else textfile.decode(data).encode()
+
+
+def parse(language: Language, source: bytes, *, edited: Tree | None = None) -> Tree:
+    """Parse what `as_utf8` gave. Take a node's text from `source`, with `text_of`."""
+    if len(source) > SIZE_LIMIT:
+        raise UnparsableError(
+            f"This {language.title} file is over {SIZE_LIMIT // files.MEGABYTE} MB, "
+            "the most that Learner parses.\nChoose a smaller file."
+        )
+    readable = _readable(source)
+    deadline = time.monotonic() + TIME_LIMIT_SECONDS
+
+    def read(offset: int, _: object) -> bytes:
+        # An early end of the input is the one way to stop the parser that every version has.
+        return readable[offset : offset + _CHUNK] if time.monotonic() < deadline else b""
+
+    parser = tree_sitter.Parser(_grammar(language))
+    tree = parser.parse(read, edited) if edited else parser.parse(read)
+    if time.monotonic() >= deadline:
+        raise UnparsableError(
+            f"Parsing this {language.title} file took over {TIME_LIMIT_SECONDS:g} s.\n"
+            "Choose another file."
+        )
+    return tree
+
+
+def replace(
+    language: Language, tree: Tree, source: bytes, start: int, end: int, text: bytes
+) -> tuple[Tree, bytes]:
+    """The tree and the source with `source[start:end]` replaced. `tree` itself stays usable."""
+    changed = source[:start] + text + source[end:]
+    edited = tree.copy()
+    new_end = start + len(text)
+    edited.edit(
+        start, end, new_end, _point(source, start), _point(source, end), _point(changed, new_end)
+    )
+    return parse(language, changed, edited=edited), changed
+
+
+def error_count(tree: Tree) -> int:
+    """How many places the grammar could not read. Valid code can have some, as C macros do."""
+    broken = walk(tree.root_node, lambda node: node.has_error)
+    return sum(node.is_error or node.is_missing for node in broken)
+
+
+def walk(root: Node, enter: Callable[[Node], bool] = lambda node: True) -> Iterator[Node]:
+    """`root` and the nodes below it in source order, without those under one not entered."""
+    stack = [root]
+    while stack:
+        node = stack.pop()
+        yield node
+        if enter(node):
+            stack.extend(reversed(node.children))
+
+
+def text_of(node: Node, source: bytes) -> str:
+    return source[node.start_byte : node.end_byte].decode(errors="replace")
+
+
+@functools.cache
+def _grammar(language: Language) -> tree_sitter.Language:
+    return tree_sitter.Language(getattr(importlib.import_module(language.module), language.entry)())
+
+
+def _readable(source: bytes) -> bytes:
+    """The source with what a grammar would trip on swapped, byte for byte."""
+    if b"\n" not in source:
+        source = source.replace(b"\r", b"\n")
+    if source.isascii():
+        return source
+    return re.sub("[\udc80-\udcff]", "_", source.decode(errors="surrogateescape")).encode()
+
+
+def _point(source: bytes, offset: int) -> tuple[int, int]:
+    newline = b"\n" if b"\n" in source else b"\r"
+    return source.count(newline, 0, offset), offset - source.rfind(newline, 0, offset) - 1
