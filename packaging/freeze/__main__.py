@@ -33,7 +33,6 @@ def main() -> None:
     if arguments.main and not arguments.output:
         parser.error("--main needs --output, so that dist/learner stays the real one")
 
-    (CHECKOUT / "build").mkdir(exist_ok=True)
     with (CHECKOUT / "build" / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         try:

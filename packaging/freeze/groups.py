@@ -12,8 +12,8 @@ import zlib
 from pathlib import Path, PurePath
 
 from freeze.distribution import NATIVE_MODULES
+from freeze.native import add_system_libraries, is_native, strip_symbols
 from freeze.stages import CHECKOUT, Stage, files_under, stage
-from freeze.system_libraries import add_system_libraries, is_native
 from freeze.targets import Target
 from freeze.wheels import installed_files
 
@@ -50,10 +50,11 @@ def library_groups(build: Path, target: Target, distribution: Stage, wheels: Sta
                 for file in filter(_is_used, map(PurePath, files)):
                     _copy_or_compile(wheels.folder, file, folder / name)
         for group in sorted(folder.iterdir()):
+            strip_symbols(group, target)
             add_system_libraries(group, target)
             _pack(group, _top_level_modules(group))
 
-    helper = Path(add_system_libraries.__code__.co_filename)
+    helper = Path(__file__).with_name("native.py")
     return stage(build / "library-groups", [distribution, wheels, helper], make)
 
 
@@ -109,7 +110,7 @@ def _pack(group: Path, modules: list[str]) -> None:
     for file in files_under(group):
         content = file.read_bytes()
         start = len(data)
-        data += zlib.compress(content, 7)
+        data += zlib.compress(content, 8)
         executable = is_native(file) or os.access(file, os.X_OK)
         listing.append((str(file.relative_to(group)), len(content), executable, start, len(data)))
     # Format 2 shares no objects, so equal listings are equal bytes, with one digest.

@@ -4,6 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
+from freeze.rust import rust_folder
 from freeze.stages import CHECKOUT, Stage, run, stage
 from freeze.targets import Target
 
@@ -30,6 +31,7 @@ def launcher(build: Path, target: Target, interpreter: Stage) -> Stage:
             *("cargo", "build", "--release", "--locked", "--target", target.rust_triple),
             cwd=_CRATE,
             env={
+                "PATH": os.pathsep.join([str(rust_folder()), *os.get_exec_path()]),
                 "CARGO_TARGET_DIR": str(workshop),
                 "CARGO_ENCODED_RUSTFLAGS": f"--remap-path-prefix={cargo_home}=cargo",
                 "PYO3_CONFIG_FILE": _write_if_changed(workshop / PYO3_CONFIG, pyo3_config),

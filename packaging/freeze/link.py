@@ -11,7 +11,7 @@ from freeze.targets import Target
 EXECUTABLE = "learner"
 
 _FLAGS = [
-    # Relocating Python's static objects at every start would cost a tenth of a hook.
+    # Debian's profile-optimised libpython is not position-independent, as in its own python3.
     "-no-pie",
     "-static-libgcc",
     "-pthread",
@@ -41,10 +41,15 @@ def link(
     def make(folder: Path) -> None:
         assembly = folder / "payload.s"
         assembly.write_text("".join(_embed(name, file) for name, file in payload.items()))
+        libpython = interpreter.folder / "libpython3.a"
         run(
-            *(target.compiler, "-o", folder / EXECUTABLE, *_FLAGS),
-            *("-Wl,--whole-archive", interpreter.folder / "libpython3.a", "-Wl,--no-whole-archive"),
-            *(launcher.folder / LIBRARY, assembly, *_libraries_of_python(interpreter)),
+            target.tool("gcc"),
+            *_FLAGS,
+            *("-o", str(folder / EXECUTABLE)),
+            *("-Wl,--whole-archive", str(libpython), "-Wl,--no-whole-archive"),
+            launcher.folder / LIBRARY,
+            assembly,
+            *_libraries_of_python(interpreter),
         )
 
     return stage(build / "executable", [interpreter, launcher, program, library, groups], make)

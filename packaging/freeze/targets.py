@@ -13,9 +13,9 @@ class Target:
     wheel_platform: str
     """The newest wheels that will do, as uv's `--python-platform` names them."""
 
-    @property
-    def compiler(self) -> str:
-        return f"{self.multiarch}-gcc"
+    def tool(self, name: str) -> str:
+        """Name the `gcc` or the `strip` that works on this target's files."""
+        return f"{self.multiarch}-{name}"
 
 
 TARGETS = {

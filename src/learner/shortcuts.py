@@ -27,11 +27,9 @@ def preload_orjson() -> None:
     """Make `import orjson` free. It then serialises plain data only."""
     if not _FROZEN or "orjson" in sys.modules:
         return
-    import _datetime
-
     # orjson looks these up once, as it loads, to recognise their instances later.
     with _StandIns(
-        datetime=_datetime,
+        datetime=__import__("_datetime"),
         uuid=_Namespace(NAMESPACE_DNS=_Unused()),
         dataclasses=_Namespace(_FIELD=_Unused()),
         enum=_Namespace(EnumMeta=_Unused),

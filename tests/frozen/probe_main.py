@@ -1,7 +1,8 @@
-"""Stands in for `learner.__main__` in the probe: an executable that runs the Python on its stdin."""
+"""The probe's `learner.__main__`: runs the code that the first line of stdin holds as a string."""
 
 import sys
 
 
 def main():
-    exec(sys.stdin.buffer.read(), {"__name__": "probe"})
+    code = eval(sys.stdin.readline())
+    exec(code, {"report": lambda value: print(ascii(value), flush=True), "sys": sys})

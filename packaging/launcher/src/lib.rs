@@ -5,7 +5,7 @@ mod payload;
 
 use pyembed::{MainPythonInterpreter, PackedResourcesSource};
 use pyo3::prelude::*;
-use std::os::raw::c_int;
+use std::{os::raw::c_int, path::PathBuf};
 
 // PyOxidizer writes `default_python_config()` from the settings in pyoxidizer.bzl.
 include!(env!("DEFAULT_PYTHON_CONFIG_RS"));
@@ -15,6 +15,7 @@ pub extern "C" fn main() -> c_int {
     frozen_modules::list_for_pyembed();
 
     let mut config = default_python_config();
+    config.exe = own_path();
     config.packed_resources = vec![PackedResourcesSource::Memory(payload::program())];
     // PyOxidizer reads an empty list as "let Python search for its library".
     config.interpreter_config.module_search_paths = Some(Vec::new());
@@ -33,6 +34,20 @@ pub extern "C" fn main() -> c_int {
             1
         }
     }
+}
+
+/// pyembed refuses to start unless it can find the executable. /proc cannot name it in a bare
+/// chroot, or when an upgrade has just replaced it; the path that started it still can.
+fn own_path() -> Option<PathBuf> {
+    let path = std::env::current_exe().ok().filter(|path| path.exists());
+    #[cfg(target_os = "linux")]
+    let path = path.or_else(|| {
+        use std::{ffi::CStr, ffi::OsStr, os::unix::ffi::OsStrExt};
+        // SAFETY: the kernel gives every process this string, for as long as it lives.
+        let started_by = unsafe { CStr::from_ptr(libc::getauxval(libc::AT_EXECFN) as _) };
+        Some(OsStr::from_bytes(started_by.to_bytes()).into())
+    });
+    path
 }
 
 fn boot(py: Python) -> PyResult<()> {

@@ -19,9 +19,13 @@ def run(library: memoryview, groups: memoryview) -> None:
     sys.executable = finder.in_memory.path_hook_base_str
 
     from learner.__main__ import main
+    from learner.errors import LearnerError
 
     try:
-        sys.exit(main())  # type: ignore[func-returns-value, unused-ignore]
+        main()
+    except LearnerError as error:
+        # With nowhere to unpack, a command fails before its own handling of errors is loaded.
+        sys.exit(f"error: {error}")
     finally:
         # Spares the interpreter's shutdown a walk over every object.
         gc.freeze()

@@ -9,6 +9,7 @@ import os
 import stat
 import time
 
+from learner.errors import LearnerError
 from learner.frozen import payload
 from learner.paths import cache_dir
 
@@ -66,8 +67,6 @@ def _unpack_somewhere(group: payload.Group) -> str:
             return _unpack(group, os.path.join(cache, _SUBFOLDER))
         except OSError as error:
             problems.append(f"  {cache}: {error.strerror or error}\n")
-    from learner.errors import LearnerError
-
     raise LearnerError(
         f"Learner has nowhere to unpack its libraries.\n{''.join(problems)}"
         "Set XDG_CACHE_HOME to a folder of yours where programs may be written and run."
@@ -108,7 +107,7 @@ def _hold(folder: str) -> None:
             fcntl.flock(descriptor, fcntl.LOCK_SH)
         except OSError:
             return  # Where there are no locks, nothing gets cleared either.
-        if os.fstat(descriptor).st_nlink:
+        if os.path.isdir(folder):
             return
         os.close(descriptor)  # It was cleared while we waited for the lock.
 

@@ -58,9 +58,9 @@ def _requests() -> bool:
     import ssl
 
     import requests
-    import requests.certs
+    from requests.utils import DEFAULT_CA_BUNDLE_PATH
 
-    authorities = ssl.create_default_context(cafile=requests.certs.where()).get_ca_certs()
+    authorities = ssl.create_default_context(cafile=DEFAULT_CA_BUNDLE_PATH).get_ca_certs()
     request = requests.Request("GET", "https://bücher.example/").prepare()
     return bool(authorities) and request.url == "https://xn--bcher-kva.example/"
 
@@ -76,9 +76,8 @@ def _nbclient() -> bool:
     import zmq
     from jupyter_client.provisioning.factory import KernelProvisionerFactory
     from nbclient import NotebookClient
-    from nbformat import NotebookNode
 
-    NotebookClient(NotebookNode())
+    NotebookClient(importlib.import_module("nbformat").v4.new_notebook())
     with zmq.Context() as context, context.socket(zmq.PAIR) as a, context.socket(zmq.PAIR) as b:
         a.bind("inproc://check")
         b.connect("inproc://check")

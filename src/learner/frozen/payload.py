@@ -2,7 +2,7 @@
 
 import marshal
 
-# A file's path in its group, its size, whether it is executable, and where its data starts and ends.
+# The path in the group, the size, whether it is executable, and where its data starts and ends.
 File = tuple[str, int, bool, int, int]
 
 providers: dict[str, str] = {}

@@ -1,4 +1,4 @@
-"""Copies of the shared libraries that native modules expect the system to have."""
+"""Makes a group's native files small, and independent of the machine that they land on."""
 
 import os
 import re
@@ -13,6 +13,14 @@ _GLIBC = re.compile(r"(libc|libm|libdl|librt|libutil|libpthread)\.so\.\d+|ld-lin
 
 def is_native(file: Path) -> bool:
     return ".so" in file.suffixes
+
+
+def strip_symbols(group: Path, target: Target) -> None:
+    for file in filter(is_native, files_under(group)):
+        # Stripping can break a file that patchelf has rearranged, as auditwheel has these.
+        rearranged = file.parent.suffix == ".libs" or run("patchelf", "--print-rpath", file).strip()
+        if not rearranged:
+            run(target.tool("strip"), "--strip-unneeded", file)
 
 
 def add_system_libraries(group: Path, target: Target) -> None:
