@@ -1,0 +1,1 @@
+"""Whether the code that a course cites is still what it was when cited."""

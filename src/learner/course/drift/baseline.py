@@ -1,0 +1,84 @@
+"""The code as it was when cited: from a stored fingerprint, else from the history."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+
+from learner.course import curriculum as curricula
+from learner.course.drift import fingerprint, store
+from learner.course.drift.citations import (
+    Citation,
+    Key,
+    bases,
+    citations_in,
+    documents,
+    file_from,
+    lines_of,
+    read_source,
+)
+from learner.course.drift.fingerprint import Fingerprint, Source
+from learner.course.drift.history import History
+from learner.course.folder import Course
+
+
+class Code:
+    """The repository's files, today and at earlier commits, each read once."""
+
+    def __init__(self, course: Course) -> None:
+        self.course = course
+        self.history = History(course)
+        self._sources: dict[tuple[str, str], Source | None] = {}
+
+    def source(self, file: str, commit: str = "") -> Source | None:
+        if (file, commit) not in self._sources:
+            data = self.history.read(commit, file) if commit else read_source(self.course, file)
+            self._sources[file, commit] = None if data is None else Source(lines_of(data))
+        return self._sources[file, commit]
+
+    def today(self, file: str | None, lines: tuple[int, int] | None) -> Fingerprint | None:
+        source = self.source(file) if file else None
+        return fingerprint.take(source, lines, file, self.history.head) if file and source else None
+
+    def when_cited(self, citations: list[Citation]) -> dict[Key, Fingerprint]:
+        """The fingerprints of those citations that a commit added, taken at that commit."""
+        found = {}
+        for document in {citation.key.document for citation in citations}:
+            keys = {citation.key for citation in citations if citation.key.document == document}
+            for key, commit in self.history.commits_adding(document, keys).items():
+                names = (file_from(self.course, base, key.path) for base in bases(self.course, key))
+                file = next((name for name in names if self.source(name, commit)), "")
+                source = self.source(file, commit)
+                if source and (mark := fingerprint.take(source, key.lines, file, commit)):
+                    found[key] = mark
+        return found
+
+
+def record(course: Course) -> int:
+    """Fingerprint the citations that have none, and return how many. Takes the course's lock.
+
+    One that is already committed is taken from its commit, so that no drift is forgiven.
+    """
+    return _update(course, lambda key: False)
+
+
+def accept(course: Course, steps: Collection[str]) -> int:
+    """Declare that these steps, or whole documents, describe the code as it is today."""
+    return _update(course, lambda key: key.step in steps or key.document in steps)
+
+
+def _update(course: Course, is_accepted: Callable[[Key], bool]) -> int:
+    curricula.load(course)
+    with course.locked():
+        citations = citations_in(course, documents(course))
+        stored = store.load(course)
+        code = Code(course)
+        known = stored | code.when_cited([c for c in citations if c.key not in stored])
+        marks = {}
+        for citation in citations:
+            key = citation.key
+            afresh = is_accepted(key) or key not in known
+            if mark := (afresh and code.today(citation.file, key.lines)) or known.get(key):
+                marks[key] = mark
+        if marks != stored:
+            store.save(course, marks)
+    return sum(mark != stored.get(key) for key, mark in marks.items())

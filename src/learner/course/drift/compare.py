@@ -1,0 +1,144 @@
+"""Each citation against the code of today: unchanged, moved, changed or gone."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from learner import paths
+from learner.authorship.material import floor_exclusion
+from learner.course.drift import search, store
+from learner.course.drift.baseline import Code
+from learner.course.drift.citations import Citation
+from learner.course.drift.fingerprint import Fingerprint, Source
+from learner.course.drift.search import Lines
+from learner.course.folder import Course
+from learner.git.command import Git
+
+Status = Literal["unchanged", "moved", "changed", "gone"]
+STATUSES: tuple[Status, ...] = ("unchanged", "moved", "changed", "gone")
+
+# Shorter code is too likely to stand in another file by chance.
+FEWEST_ANCHORS_TO_FOLLOW = 2
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The code stands in `file` at `lines`: exactly if it moved, roughly if it changed.
+
+    `was` is the file that was cited. `baseline` is what it was compared with: `fingerprint`,
+    `commit`, or `none` when there is neither.
+    """
+
+    citation: Citation
+    was: str
+    baseline: str
+    status: Status
+    file: str | None
+    lines: Lines | None
+
+
+def compare(course: Course, citations: list[Citation]) -> list[Finding]:
+    code = Code(course)
+    stored = store.load(course)
+    dated = code.when_cited([citation for citation in citations if citation.key not in stored])
+    tracker = _Tracker(code)
+    findings = []
+    for citation in citations:
+        key = citation.key
+        if mark := stored.get(key) or dated.get(key):
+            baseline = "fingerprint" if key in stored else "commit"
+            findings.append(Finding(citation, mark.file, baseline, *tracker.follow(citation, mark)))
+        else:
+            findings.append(_without_baseline(code, citation))
+    return findings
+
+
+def _without_baseline(code: Code, citation: Citation) -> Finding:
+    file, lines = citation.file, citation.key.lines
+    source = code.source(file) if file and lines else None
+    if file is None or (source and lines and not 1 <= lines[0] <= lines[1] <= len(source.lines)):
+        return Finding(citation, file or citation.key.path, "none", "gone", None, None)
+    return Finding(citation, file, "none", "unchanged", file, lines)
+
+
+class _Tracker:
+    def __init__(self, code: Code) -> None:
+        self._code = code
+        self._successors: dict[tuple[str, str], str | None] = {}
+
+    def follow(
+        self, citation: Citation, mark: Fingerprint
+    ) -> tuple[Status, str | None, Lines | None]:
+        cited = citation.key.lines
+        file = citation.file or self._successor(mark)
+        source = self._code.source(file) if file else None
+        if cited is None:
+            return ("unchanged" if citation.file else "moved" if file else "gone"), file, None
+        if source and (lines := search.intact(source, mark, cited)):
+            return ("unchanged" if citation.file and lines == cited else "moved"), file, lines
+        if source and (lines := search.edited(source, mark, cited)):
+            return "changed", file, lines
+        if elsewhere := self._elsewhere(mark, cited):
+            return elsewhere
+        if source and (lines := search.rewritten(source, mark, cited)):
+            return "changed", file, lines
+        return "gone", None, None
+
+    def _successor(self, mark: Fingerprint) -> str | None:
+        """The file that a missing one was renamed to: new since then, and most like it."""
+        if (mark.file, mark.commit) not in self._successors:
+            older = self._code.history.files_at(mark.commit) if mark.commit else {}
+            name = os.path.basename(mark.file)
+            ranked = [
+                (likeness, os.path.basename(file) == name, -len(source.lines), file)
+                for file in self._work_tree
+                if file not in older and _stem_or_ending_is_shared(file, mark.file)
+                if (source := self._code.source(file))
+                if (likeness := search.likeness(source, mark)) >= 0.5
+            ]
+            self._successors[mark.file, mark.commit] = max(ranked)[-1] if ranked else None
+        return self._successors[mark.file, mark.commit]
+
+    def _elsewhere(self, mark: Fingerprint, cited: Lines) -> tuple[Status, str, Lines] | None:
+        """The one other file that the lines were taken to, intact or nearly so."""
+        if len(mark.anchors) < FEWEST_ANCHORS_TO_FOLLOW:
+            return None
+        values = {value for _, value in mark.anchors}
+        found: list[tuple[Status, str, Lines]] = []
+        for file in self._work_tree:
+            if file == mark.file or not _stem_or_ending_is_shared(file, mark.file):
+                continue
+            source = self._code.source(file)
+            if not source or not _holds_most(source, values):
+                continue
+            before = self._code.source(file, mark.commit) if mark.commit else None
+            if before and _holds_most(before, values):
+                continue
+            if lines := search.intact(source, mark, cited):
+                found.append(("moved", file, lines))
+            elif lines := search.edited(source, mark, cited):
+                found.append(("changed", file, lines))
+        best = [place for place in found if place[0] == "moved"] or found
+        return best[0] if len(best) == 1 else None
+
+    @cached_property
+    def _work_tree(self) -> list[str]:
+        course = self._code.course
+        listing = Git(course.repository.root, "ls-files", "-zco", "--exclude-standard").names()
+        return [
+            file
+            for file in dict.fromkeys(listing)
+            if not floor_exclusion(file) and not paths.is_within(file, course.shown())
+        ]
+
+
+def _holds_most(source: Source, values: set[int]) -> bool:
+    return 3 * sum(value in source.positions for value in values) >= 2 * len(values)
+
+
+def _stem_or_ending_is_shared(one: str, other: str) -> bool:
+    halves = (os.path.splitext(os.path.basename(file)) for file in (one, other))
+    return any(a == b for a, b in zip(*halves, strict=True))

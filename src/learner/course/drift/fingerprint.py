@@ -1,0 +1,97 @@
+"""What is kept of cited code, so that it can be recognised later. It holds no source text."""
+
+from __future__ import annotations
+
+import hashlib
+import heapq
+import itertools
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+MOST_ANCHORS = 24
+NEIGHBOURS = 4
+SKETCH_SIZE = 16
+# A file of one line repeated would otherwise take quadratic time.
+MOST_COPIES = 200
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    """`sketch` samples the whole file, to know it under another name. The rest is about lines.
+
+    An anchor is `(offset from the first cited line, hash)` of a line that the file has only
+    once, if there are such. `neighbours` are anchors just outside the cited lines. The lines
+    stood in the file `copies` times, and the cited ones were number `copy`, from 0.
+    """
+
+    file: str
+    commit: str
+    sketch: tuple[int, ...]
+    digest: str = ""
+    anchors: tuple[tuple[int, int], ...] = ()
+    neighbours: tuple[tuple[int, int], ...] = ()
+    copy: int = 0
+    copies: int = 1
+
+
+class Source:
+    """The lines of a file, indexed by their hashes. Positions count from 0."""
+
+    def __init__(self, lines: list[str]) -> None:
+        self.lines = lines
+        self.hashes = [zlib.crc32(line.strip().encode(errors="replace")) for line in lines]
+
+    @cached_property
+    def positions(self) -> dict[int, list[int]]:
+        found: dict[int, list[int]] = {}
+        for position, value in enumerate(self.hashes):
+            found.setdefault(value, []).append(position)
+        return found
+
+    @cached_property
+    def sketch(self) -> tuple[int, ...]:
+        return tuple(heapq.nsmallest(SKETCH_SIZE, self.positions.keys() - {0}))
+
+    def has(self, position: int, value: int) -> bool:
+        return 0 <= position < len(self.hashes) and self.hashes[position] == value
+
+    def digest(self, start: int, length: int) -> str:
+        text = "\n".join(line.rstrip() for line in self.lines[start : start + length])
+        return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:24]
+
+    def copies_of(self, digest: str, length: int, anchor: tuple[int, int], near: int) -> list[int]:
+        """Each position where the lines with this digest start."""
+        offset, value = anchor
+        starts = (position - offset for position in self.positions.get(value, ()))
+        nearest = heapq.nsmallest(MOST_COPIES, starts, key=lambda start: abs(start - near))
+        last = len(self.lines) - length
+        return sorted(s for s in nearest if 0 <= s <= last and self.digest(s, length) == digest)
+
+    def distinctive(self, among: Iterable[int]) -> Iterable[int]:
+        return (p for p in among if self.hashes[p] and len(self.positions[self.hashes[p]]) == 1)
+
+
+def take(
+    source: Source, lines: tuple[int, int] | None, file: str, commit: str
+) -> Fingerprint | None:
+    """The fingerprint of a whole file or of its cited lines; None if it has no such lines."""
+    if lines is None:
+        return Fingerprint(file, commit, source.sketch)
+    start, end = lines[0] - 1, lines[1]
+    if not 0 <= start < end <= len(source.lines):
+        return None
+    inside = list(source.distinctive(range(start, end))) or [
+        min(range(start, end), key=lambda p: len(source.positions[source.hashes[p]]))
+    ]
+    sampled = inside[:: -(-len(inside) // MOST_ANCHORS)]
+    above = itertools.islice(source.distinctive(range(start - 1, -1, -1)), NEIGHBOURS)
+    below = itertools.islice(source.distinctive(range(end, len(source.lines))), NEIGHBOURS)
+    anchors = tuple((p - start, source.hashes[p]) for p in sampled)
+    neighbours = tuple((p - start, source.hashes[p]) for p in sorted([*above, *below]))
+    digest = source.digest(start, end - start)
+    copies = source.copies_of(digest, end - start, anchors[0], start)
+    return Fingerprint(
+        file, commit, source.sketch, digest, anchors, neighbours, copies.index(start), len(copies)
+    )

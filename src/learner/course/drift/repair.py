@@ -1,0 +1,86 @@
+"""Pointing moved citations at where their code now stands. No other byte changes."""
+
+from __future__ import annotations
+
+import os
+import re
+from urllib.parse import quote
+
+from learner.course import curriculum as curricula
+from learner.course.drift import store
+from learner.course.drift.baseline import Code
+from learner.course.drift.citations import bases, citations_in, documents, file_from
+from learner.course.drift.compare import Finding, compare
+from learner.course.folder import Course
+from learner.course.markdown import LineRange
+
+Edit = tuple[int, int, str]
+
+
+def repair(course: Course) -> list[Finding]:
+    """Repair every moved citation, and return all that was found before the repairs."""
+    curricula.load(course)
+    with course.locked():
+        parsed = documents(course)
+        findings = compare(course, citations_in(course, parsed))
+        moved = [finding for finding in findings if finding.status == "moved"]
+        if not moved:
+            return findings
+        for name, document in parsed.items():
+            own = (finding for finding in moved if finding.citation.key.document == name)
+            if edits := [edit for f in own for edit in _edits(course, document.text, f)]:
+                course.write(name, document.edited(edits))
+        _refresh_fingerprints(course, findings)
+    return findings
+
+
+def _refresh_fingerprints(course: Course, findings: list[Finding]) -> None:
+    code, stored = Code(course), store.load(course)
+    untouched = [f.citation for f in findings if f.status != "moved"]
+    known = stored | code.when_cited([c for c in untouched if c.key not in stored])
+    kept = {citation.key: known[citation.key] for citation in untouched if citation.key in known}
+    marks = {
+        citation.key: mark
+        for citation in citations_in(course, documents(course))
+        if (mark := kept.get(citation.key) or code.today(citation.file, citation.key.lines))
+    }
+    store.save(course, marks)
+
+
+def _edits(course: Course, text: str, finding: Finding) -> list[Edit]:
+    link = finding.citation.link
+    edits = []
+    if finding.lines:
+        edits += [_renumbered(text, written, *finding.lines) for written in link.ranges]
+    if finding.file and finding.file != finding.citation.file:
+        start = link.target_span[0]
+        edits.append((start, start + len(link.path), _new_path(course, finding, finding.file)))
+        edits += _relabelled(link.text, link.text_span[0], finding.was, finding.file)
+    return edits
+
+
+def _renumbered(text: str, written: LineRange, first: int, last: int) -> Edit:
+    dash = text[written.start : written.end].strip("0123456789")
+    return written.start, written.end, f"{first}{dash}{last}" if dash else str(first)
+
+
+def _new_path(course: Course, finding: Finding, file: str) -> str:
+    """The new target, starting from the same folder as the old one did."""
+    key = finding.citation.key
+    tried = bases(course, key)
+    base = next((b for b in tried if file_from(course, b, key.path) == finding.was), tried[0])
+    path = quote(os.fsencode(os.path.relpath(course.repository.absolute(file), base)))
+    return f"/{path}" if key.path.startswith("/") else path
+
+
+def _relabelled(label: str, offset: int, was: str, now: str) -> list[Edit]:
+    """Where the link's text names the old file, as many parts of the new path instead."""
+    old, new = was.split("/"), now.split("/")
+    for count in range(len(old), 0, -1):
+        name = re.escape("/".join(old[-count:]))
+        if found := re.search(rf"(?<![\w.-]){name}(?![\w-])", label):
+            shown = "/".join(new if 1 < count == len(old) else new[-count:])
+            # A file's name must not end the link, or start a tag or a line, around it.
+            safe = re.sub(r"[\[\]`<>\\\r\n]", lambda letter: quote(letter[0]), shown)
+            return [(offset + found.start(), offset + found.end(), safe)]
+    return []
