@@ -1,13 +1,12 @@
-"""Faster ways into orjson and pygit2, for the frozen executable alone.
+"""Faster ways into `os`, orjson and pygit2, for the frozen executable alone.
 
 Importing either library the ordinary way costs several times a whole hook, nearly all of it in
-modules that Learner never uses. The shortcuts here lean on private details of the versions pinned
-in requirements/runtime.txt, so an install from the wheel takes the ordinary way instead.
+modules that Learner never uses. The shortcuts here lean on private details of Python 3.11 and of
+the versions in requirements/runtime.txt, so an install from the wheel takes the ordinary way.
 """
 
 from __future__ import annotations
 
-import os
 import sys
 
 TYPE_CHECKING = False
@@ -21,6 +20,51 @@ if TYPE_CHECKING:
 _FROZEN: bool = getattr(sys, "frozen", False)
 _BINDINGS = "pygit2._pygit2"
 _CERTIFICATE_VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR")
+
+
+def preload_os() -> None:
+    """Import `os` without the abstract collections, which take twice as long as `os` itself.
+
+    It needs them as the base of `os.environ`. `complete_os` puts that base in place, as soon as
+    anything could tell the difference.
+    """
+    from abc import ABC
+
+    class EarlyMapping(ABC):  # noqa: B024
+        __slots__ = ()
+
+        def get(self: Any, key: str, default: object = None) -> object:
+            try:
+                return self[key]
+            except KeyError:
+                return default
+
+        def __contains__(self, key: str) -> bool:
+            return self.get(key) is not None
+
+        def __eq__(self, other: object) -> bool:
+            complete_os()
+            return self == other
+
+        def __getattr__(self, name: str) -> object:
+            complete_os()
+            return getattr(self, name)
+
+    early = _Namespace(
+        MutableMapping=EarlyMapping,
+        Mapping=(dict, EarlyMapping),
+        _check_methods=lambda *arguments: __import__("_collections_abc")._check_methods(*arguments),
+    )
+    with _StandIns(_collections_abc=early):
+        __import__("os")
+
+
+def complete_os() -> None:
+    """Leave `os` as an ordinary import would have."""
+    abstract, os = __import__("_collections_abc"), __import__("os")
+    os._Environ.__bases__ = (abstract.MutableMapping,)
+    for name in ("MutableMapping", "Mapping", "_check_methods"):
+        setattr(os, name, getattr(abstract, name))
 
 
 def preload_orjson() -> None:
@@ -71,7 +115,7 @@ def run_without_certificates(import_pygit2: Callable[[], None]) -> None:
 
     Learner never lets libgit2 near a network, so any folder will do as its store of certificates.
     """
-    nowhere = _Namespace(cafile=None, capath=os.path.dirname(_bindings().__file__))
+    nowhere = _Namespace(cafile=None, capath=_bindings().__file__.rpartition("/")[0])
     ssl = _Namespace(DefaultVerifyPaths=_Unused, get_default_verify_paths=lambda: nowhere)
     with _StandIns(ssl=ssl):
         import_pygit2()
@@ -80,6 +124,8 @@ def run_without_certificates(import_pygit2: Callable[[], None]) -> None:
 def _bindings() -> Any:
     if _BINDINGS in sys.modules:
         return sys.modules[_BINDINGS]
+    import os
+
     # libgit2 would parse every certificate that these name, for longer than a Stop takes.
     hidden = [name for name in _CERTIFICATE_VARIABLES if name in os.environ]
     for name in hidden:

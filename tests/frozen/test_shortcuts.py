@@ -8,6 +8,24 @@ from learner import shortcuts
 PRELOAD = "from learner import shortcuts; shortcuts.preload_orjson(); import orjson"
 
 
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "env.get('TZ') == 'UTC' and env.get('NO', 1) == 1 and 'TZ' in env and 'NO' not in env",
+        "dict(env)['TZ'] == {**env}['TZ'] == env.copy()['TZ'] == os.getenv('TZ') == 'UTC'",
+        "(env | {'A': 'b'})['A'] == ({'A': 'b'} | env)['A'] == 'b'",
+        "env != {} and env == dict(env)",
+        "env.pop('TZ') == 'UTC' and b'TZ' not in os.environb",
+        "not hasattr(env, 'nonsense')",
+        "isinstance(env, __import__('collections.abc').abc.MutableMapping)",
+        "isinstance(type('P', (), {'__fspath__': str})(), os.PathLike)",
+    ],
+)
+def test_preloaded_os_cannot_be_told_from_the_ordinary_one(probe, claim):
+    code = f"import os; env = os.environ; report(('_collections_abc' in sys.modules, {claim}))"
+    assert probe(code) == (False, True)
+
+
 def test_preloaded_orjson_handles_plain_data(probe):
     value = {"b": [1, 2.5, None, True], "a": "é\n"}
     code = f"{PRELOAD}; report(orjson.loads(orjson.dumps({value}, option=orjson.OPT_INDENT_2)))"

@@ -5,6 +5,7 @@ import sys
 
 from learner.frozen import payload
 from learner.frozen.finder import OnDemandFinder
+from learner.shortcuts import preload_os
 
 # Collecting finds next to nothing while modules load, and a hook is over before it matters.
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
@@ -12,6 +13,7 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 def run(library: memoryview, groups: memoryview) -> None:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    preload_os()
     payload.attach(groups)
     finder = OnDemandFinder(sys.meta_path[0], library)
     sys.meta_path.insert(1, finder)

@@ -6,6 +6,7 @@ import sys
 from _frozen_importlib_external import PathFinder
 
 from learner.frozen import payload
+from learner.shortcuts import complete_os, run_without_certificates
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ class OnDemandFinder:
         # Python holds its import lock around this method, so threads take turns.
         if self._unindexed is None:
             return None
+        complete_os()
         self.in_memory.index_bytes(self._unindexed)
         self._unindexed = None
         spec: ModuleSpec | None = self.in_memory.find_spec(name, path, target)
@@ -50,7 +52,5 @@ def _unpacked_spec(name: str) -> ModuleSpec | None:
 
 
 def _import_without_certificates(spec: Any) -> None:
-    from learner.shortcuts import run_without_certificates
-
     execute = spec.loader.exec_module
     spec.loader.exec_module = lambda module: run_without_certificates(lambda: execute(module))
