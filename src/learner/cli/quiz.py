@@ -1,0 +1,180 @@
+"""`learner quiz`: the steps of one question, as the skill calls them."""
+
+from __future__ import annotations
+
+import os
+
+import click
+
+from learner.cli import fields, output
+from learner.config.keys import STYLES
+from learner.errors import LearnerError
+from learner.git import repository as repositories
+from learner.quiz import choices, pacing
+from learner.record import questions
+from learner.record.outcome import Outcome
+from learner.record.vocabulary import DOMAINS, KINDS, MODES, VERDICTS, known_domain
+
+concept_option = click.option("--concept", help="The one idea that the question tested.")
+expected_option = click.option("--expected", help="The right answer, shown again in a review.")
+theme_option = click.option("--theme", help="The broad theme that the concept belongs to.")
+
+
+class QuizGroup(click.Group):
+    """Loads `brief`, which needs git and the parsers, only when it is wanted."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return ["brief", *self.commands]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name != "brief":
+            return super().get_command(ctx, cmd_name)
+        from learner.cli.quiz_brief import command as brief
+
+        return brief
+
+
+@click.group("quiz", cls=QuizGroup)
+def command() -> None:
+    """Brief, log and grade a question."""
+
+
+def _read_domain(_context: click.Context, _option: click.Parameter, text: str) -> str:
+    if domain := known_domain(text):
+        return domain
+    raise click.BadParameter(f"use one of {', '.join(DOMAINS)}.")
+
+
+@command.command()
+@click.option("--style", type=click.Choice(STYLES, case_sensitive=False), required=True)
+@click.option("--domain", callback=_read_domain, required=True, help=f"{', '.join(DOMAINS)}.")
+@click.option("--file", "files", multiple=True, help="A file that it is about. Repeat for more.")
+@click.option("--line", type=click.IntRange(1, 10**9), help="Where in the first file.")
+@click.option("--prompt", help="The question, as the person will read it.")
+@click.option("--choice", multiple=True, help="A possible answer. Repeat; they are shuffled.")
+@click.option("--mode", type=click.Choice(MODES), default=MODES[0], show_default=True)
+@click.option("--kind", type=click.Choice(KINDS), help="What the question is part of.")
+@click.option("--review-of", metavar="ID", default="", help="The due card that this brings back.")
+@fields.stdin_option
+@output.json_option
+def ask(
+    style: str,
+    domain: str,
+    files: tuple[str, ...],
+    line: int | None,
+    prompt: str | None,
+    choice: tuple[str, ...],
+    mode: str,
+    kind: str | None,
+    review_of: str,
+    from_stdin: bool,
+    as_json: bool,
+) -> None:
+    """Log a question before putting it, and print its id."""
+    text = fields.gather({"prompt": prompt, "choice": choice}, from_stdin=from_stdin)
+    if not text["prompt"]:
+        raise click.UsageError("Missing option '--prompt'.")
+    if line and not files:
+        raise click.UsageError("--line needs a --file.")
+    repository = repositories.require() if files else repositories.find(".")
+    offered = choices.shuffled(text["choice"])
+    question_id = questions.ask(
+        repository,
+        prompt=text.text("prompt"),
+        files=[_relative(repository, file) for file in files] if repository else [],
+        line=line,
+        kind=kind or ("review" if review_of else "fill" if style == "fill" else "quiz"),
+        style=style,
+        domain=domain,
+        mode=mode,
+        choices=offered,
+        review_of=review_of,
+    )
+    if as_json:
+        output.print_json({"id": question_id, "choices": offered})
+    else:
+        output.say("\n".join([question_id, *choices.labelled(offered)]))
+
+
+@command.command()
+@click.argument("question_id", metavar="ID")
+@click.option(
+    "--verdict", type=click.Choice(VERDICTS), required=True, help="A partial answer is revisit."
+)
+@concept_option
+@expected_option
+@theme_option
+@click.option("--note", help="A few words on how it went.")
+@click.option("--weak-spot", help="The text of the open weak spot that the question tested.")
+@fields.stdin_option
+@output.json_option
+def answer(
+    question_id: str, verdict: str, from_stdin: bool, as_json: bool, **options: str | None
+) -> None:
+    """Record the verdict, once the person has replied."""
+    given = {name.replace("_", "-"): value for name, value in options.items()}
+    text = fields.gather(given, from_stdin=from_stdin)
+    outcome = questions.answer(
+        question_id,
+        verdict,
+        concept=text.text("concept"),
+        expected=text.text("expected"),
+        theme=text.text("theme"),
+        note=text.text("note"),
+        weak_spot=text.text("weak-spot"),
+    )
+    pacing.note_answer()
+    _report(outcome, as_json=as_json)
+
+
+@command.command()
+@click.argument("question_id", metavar="ID")
+@concept_option
+@expected_option
+@theme_option
+@fields.stdin_option
+@output.json_option
+def skip(question_id: str, from_stdin: bool, as_json: bool, **options: str | None) -> None:
+    """Record that the person passed."""
+    text = fields.gather(options, from_stdin=from_stdin)
+    outcome = questions.skip(
+        question_id,
+        concept=text.text("concept"),
+        expected=text.text("expected"),
+        theme=text.text("theme"),
+    )
+    _report(outcome, as_json=as_json, paused=pacing.note_skip())
+
+
+def _relative(repository: repositories.Repository, file: str) -> str:
+    # The brief names files from the root, and the model may have changed folder since.
+    candidates = (os.path.abspath(file), repository.absolute(file))
+    relative = repository.relative(next(filter(os.path.lexists, candidates), candidates[1]))
+    if relative is None:
+        raise LearnerError(f"{file} is not a file of {repository.root}.\nName one inside it.")
+    return relative
+
+
+def _report(outcome: Outcome, *, as_json: bool, paused: bool = False) -> None:
+    card = outcome.card
+    if as_json:
+        output.print_json(
+            {
+                "id": card.id,
+                "verdict": card.verdict,
+                "opened": outcome.opened and outcome.opened.concept,
+                "closed": outcome.closed and outcome.closed.concept,
+                "mastered": card.theme if outcome.mastered else None,
+                "paused": paused,
+            }
+        )
+        return
+    output.say(f"Recorded: {card.verdict}.")
+    if outcome.opened:
+        output.say(f"Weak spot open: {outcome.opened.concept}")
+    if outcome.closed:
+        output.say(f"Weak spot closed: {outcome.closed.concept}")
+    if outcome.mastered:
+        output.say(f"Mastered: {card.theme}")
+    if paused:
+        output.say("That is two skips in a row, so automatic questions pause for two hours.")

@@ -1,0 +1,135 @@
+"""cards.jsonl holds what an event's schema cannot. A card is all that both logs say of one id."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from learner import clock
+from learner.record import events, log
+from learner.record.anchors import Anchor
+from learner.record.memory import WeakSpot
+from learner.record.vocabulary import VERDICTS, fold
+
+NAME = "cards.jsonl"
+OPENED = "card.opened"
+CLOSED = "card.closed"
+RETIRED = "card.retired"
+
+
+class Card(NamedTuple):
+    """Text that the logs lack is empty. `verdict` is ok, revisit, skip, or empty while open."""
+
+    id: str
+    kind: str
+    session: str
+    repo: str
+    root: str
+    style: str
+    domain: str
+    files: tuple[str, ...]
+    anchor: Anchor | None
+    prompt: str
+    choices: tuple[str, ...]
+    review_of: str = ""
+    verdict: str = ""
+    closed_at: float = 0.0
+    theme: str = ""
+    note: str = ""
+    concept: str = ""
+    expected: str = ""
+    retired: bool = False
+
+    @property
+    def subject(self) -> str:
+        """The concept's name. Without one of its own, a card is about its theme."""
+        return self.concept or self.theme or self.domain
+
+    @property
+    def key(self) -> str:
+        """What the cards on one concept share."""
+        if self.concept:
+            return concept_key(self.repo, self.concept)
+        return theme_key(self.domain, self.theme)
+
+
+def concept_key(repo: str, concept: str) -> str:
+    return "\n".join(("concept", *WeakSpot("", repo, concept, "").key))
+
+
+def theme_key(domain: str, theme: str) -> str:
+    return f"theme\n{fold(domain)}\n{fold(theme)}"
+
+
+def read_all() -> list[Card]:
+    """Every card, oldest question first. Call it inside `transaction.reading()`."""
+    return join([*log.read(events.NAME), *log.read(NAME)])
+
+
+def join(entries: Iterable[log.Entry]) -> list[Card]:
+    """The cards that entries of both logs make. Of two with one id and type, the first counts."""
+    by_id: dict[str, dict[str, log.Entry]] = {}
+    for entry in entries:
+        by_id.setdefault(entry["id"], {}).setdefault(entry["type"], entry)
+    return [card for item in by_id.items() if (card := from_entries(*item))]
+
+
+def from_entries(card_id: str, by_type: Mapping[str, log.Entry]) -> Card | None:
+    """None if no event asked, answered or skipped it."""
+    asked, opened, closed = (by_type.get(type_, {}) for type_ in (events.ASKED, OPENED, CLOSED))
+    answered = by_type.get(events.ANSWERED, {})
+    outcome = answered or by_type.get(events.SKIPPED, {})
+    if not asked and not outcome:
+        return None
+    verdict = "skip" if outcome else ""
+    if answered:
+        verdict = answered["verdict"] if answered.get("verdict") in VERDICTS else "revisit"
+    facts = asked | {name: value for name, value in outcome.items() if value}
+    style = _text(facts, "style")
+    return Card(
+        id=card_id,
+        kind=_text(opened, "kind") or ("fill" if style == "fill" else "quiz"),
+        session=_text(asked, "session"),
+        repo=_text(facts, "repo"),
+        root=_text(asked, "root"),
+        style=style,
+        domain=_text(facts, "domain"),
+        files=_texts(asked, "files"),
+        anchor=_anchor(closed.get("anchor") or opened.get("anchor") or asked.get("anchor")),
+        prompt=_text(opened, "prompt") or _text(asked, "prompt"),
+        choices=_texts(opened, "choices"),
+        review_of=_text(opened, "review_of"),
+        verdict=verdict,
+        closed_at=_moment(outcome),
+        theme=_text(outcome, "theme") or _text(closed, "theme"),
+        note=_text(outcome, "note"),
+        concept=_text(closed, "concept"),
+        expected=_text(closed, "expected"),
+        retired=RETIRED in by_type,
+    )
+
+
+def _text(entry: log.Entry, field: str) -> str:
+    value = entry.get(field)
+    return value if isinstance(value, str) else ""
+
+
+def _texts(entry: log.Entry, field: str) -> tuple[str, ...]:
+    value = entry.get(field)
+    return tuple(item for item in value if isinstance(item, str)) if isinstance(value, list) else ()
+
+
+def _count(entry: log.Entry, field: str) -> int:
+    value = entry.get(field)
+    return max(0, value) if isinstance(value, int) else 0
+
+
+def _moment(entry: log.Entry) -> float:
+    return clock.parse(entry["ts"]) if entry else 0.0
+
+
+def _anchor(stored: object) -> Anchor | None:
+    if not isinstance(stored, dict) or not _text(stored, "file"):
+        return None
+    file, function, fingerprint = (_text(stored, f) for f in ("file", "function", "fingerprint"))
+    return Anchor(file, _count(stored, "line"), function, fingerprint, _count(stored, "size"))

@@ -1,0 +1,249 @@
+"""A cache of both logs in SQLite, so that no command reads them whole.
+
+It follows the logs by itself: it reads what was appended, and starts afresh when a log was
+replaced or the cache is damaged. Use it only while holding the record's lock.
+"""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import orjson
+
+from learner import files, paths
+from learner.errors import LearnerError
+from learner.record import cards, events, log, schedule
+from learner.record.cards import Card
+
+NAME = "index-v1.sqlite3"
+
+_TAIL_BYTES = 256
+_CHUNK_BYTES = 4 * files.MEGABYTE
+_SCHEMA = (
+    "CREATE TABLE logs(name TEXT PRIMARY KEY, inode TEXT, modified INT, offset INT, tail BLOB)",
+    "CREATE TABLE entries(id TEXT, type TEXT, body BLOB, UNIQUE(id, type))",
+    # `worth` ranks the cards of one concept for showing.
+    "CREATE TABLE results(id TEXT UNIQUE, concept TEXT, at REAL, verdict TEXT, theme TEXT,"
+    " worth INT, retired INT)",
+    "CREATE INDEX results_by_concept ON results(concept, at)",
+    "CREATE INDEX results_by_verdict ON results(verdict, at)",
+    # Until `exact`, `due` is only the earliest time possible. It is null once retired.
+    "CREATE TABLE concepts(key TEXT PRIMARY KEY, card TEXT, root TEXT, theme TEXT, due REAL,"
+    " exact INT)",
+    "CREATE INDEX concepts_by_root ON concepts(root, due)",
+    "CREATE INDEX concepts_unscheduled ON concepts(due) WHERE NOT exact",
+    "CREATE TABLE places(concept TEXT, file TEXT, PRIMARY KEY(concept, file)) WITHOUT ROWID",
+    "CREATE INDEX places_by_file ON places(file)",
+)
+
+
+class Index:
+    def __init__(self) -> None:
+        self._path = paths.data_file(NAME)
+        try:
+            self._open(self._path)
+        except (sqlite3.Error, OSError):
+            self._start_afresh()
+
+    def card(self, card_id: str) -> Card | None:
+        return _card(self._query, card_id)
+
+    def concept_card(self, key: str) -> Card | None:
+        """The card that stands for a concept: the latest one that can be reviewed best."""
+        found = self._query("SELECT card FROM concepts WHERE key = ?", (key,))
+        return self.card(found[0][0]) if found else None
+
+    def theme_of(self, key: str) -> str:
+        """The theme that a concept was last given."""
+        found = self._query("SELECT theme FROM concepts WHERE key = ?", (key,))
+        return found[0][0] if found else ""
+
+    def latest_id(self, key: str) -> str | None:
+        found = self._query(
+            "SELECT id FROM results WHERE concept = ? ORDER BY at DESC, rowid DESC LIMIT 1", (key,)
+        )
+        return found[0][0] if found else None
+
+    def results(self, key: str) -> list[tuple[float, str]]:
+        return self._query(
+            "SELECT at, verdict FROM results WHERE concept = ? ORDER BY at, rowid", (key,)
+        )
+
+    def count(self, verdict: str, since: float = 0) -> int:
+        sql = "SELECT count(*) FROM results WHERE verdict = ? AND at >= ?"
+        return int(self._query(sql, (verdict, since))[0][0])
+
+    def due_by_root(self, now: float) -> dict[str, int]:
+        self._schedule(now)
+        sql = "SELECT root, count(*) FROM concepts WHERE +due <= ? GROUP BY root"
+        return dict(self._query(sql, (now,)))
+
+    def due(self, now: float, file: str | None = None) -> list[tuple[float, str, str]]:
+        """The due time, card id and root of each due concept, or of those in one file."""
+        self._schedule(now)
+        sql = "SELECT due, card, root FROM concepts WHERE due <= ?"
+        if file is None:
+            return self._query(sql, (now,))
+        within = " AND key IN (SELECT concept FROM places WHERE file = ?)"
+        return self._query(sql + within, (now, file))
+
+    def _schedule(self, now: float) -> None:
+        waiting = self._query("SELECT key FROM concepts WHERE NOT exact AND due <= ?", (now,))
+        if not waiting:
+            return
+        dues = [(schedule.due_after(self.results(key)), key) for (key,) in waiting]
+        sql = "UPDATE concepts SET due = ?, exact = 1 WHERE key = ?"
+        try:
+            with self._database:
+                self._database.executemany(sql, dues)
+        except sqlite3.Error:
+            self._open(":memory:")
+            self._database.executemany(sql, dues)
+
+    def _query(self, sql: str, values: Sequence[object]) -> list[Any]:
+        try:
+            return self._database.execute(sql, values).fetchall()
+        except sqlite3.DatabaseError:
+            self._start_afresh()
+            return self._database.execute(sql, values).fetchall()
+
+    def _start_afresh(self) -> None:
+        try:
+            files.remove(f"{self._path}-journal")
+            files.remove(self._path)
+            self._open(self._path)
+        except (sqlite3.Error, OSError, LearnerError):
+            # On a full or read-only disk the record can still be read, only more slowly.
+            self._open(":memory:")
+
+    def _open(self, path: str) -> None:
+        if path == self._path and not os.path.exists(path):
+            os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
+        self._database = sqlite3.connect(path)
+        # The rollback journal still covers a kill. After a power cut, a cache may be lost.
+        self._database.execute("PRAGMA synchronous = OFF")
+        with self._database:
+            self._database.execute("BEGIN")
+            _Follower(self._database).catch_up()
+
+
+class _StaleError(sqlite3.Error):
+    """A log was replaced, not appended to."""
+
+
+class _Follower:
+    """Brings the tables up to the ends of the logs."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        self._ids: dict[str, None] = {}
+
+    def catch_up(self) -> None:
+        if not self._query("SELECT 1 FROM sqlite_master LIMIT 1", ()):
+            for statement in _SCHEMA:
+                self._database.execute(statement)
+        for name in (events.NAME, cards.NAME):
+            self._read(name)
+        keys = {key for card_id in self._ids for key in self._note_result(card_id)}
+        for key in keys:
+            self._note_concept(key)
+
+    def _query(self, sql: str, values: Sequence[object]) -> list[Any]:
+        return self._database.execute(sql, values).fetchall()
+
+    def _read(self, name: str) -> None:
+        path = paths.data_file(name)
+        inode, modified, size = _identity(path)
+        known = self._query("SELECT inode, modified, offset, tail FROM logs WHERE name = ?", [name])
+        old_inode, old_modified, offset, tail = known[0] if known else ("", 0, 0, b"")
+        if (inode, modified, size) == (old_inode, old_modified, offset):
+            return
+        if offset and (inode != old_inode or size <= offset or _tail(path, offset) != tail):
+            raise _StaleError
+        while chunk := log.bytes_from(path, offset, _CHUNK_BYTES):
+            whole = chunk[: chunk.rfind(b"\n") + 1]
+            self._store(log.parse(chunk, path))
+            if not whole and len(chunk) < _CHUNK_BYTES:
+                # Another program may be in the middle of this line, so it is read again later.
+                break
+            offset += len(whole or chunk)
+        row = (name, inode, modified, offset, _tail(path, offset))
+        self._query("REPLACE INTO logs VALUES (?, ?, ?, ?, ?)", row)
+
+    def _store(self, entries: Iterable[log.Entry]) -> None:
+        rows = []
+        for entry in entries:
+            try:
+                rows.append((entry["id"], entry["type"], orjson.dumps(entry)))
+            except orjson.JSONEncodeError:
+                continue  # Nested deeper than any event is.
+            # A question's place among those of one second is that of its answer.
+            if entry["type"] in (events.ANSWERED, events.SKIPPED):
+                self._ids.pop(entry["id"], None)
+            self._ids[entry["id"]] = None
+        self._database.executemany("INSERT OR IGNORE INTO entries VALUES (?, ?, ?)", rows)
+
+    def _note_result(self, card_id: str) -> list[str]:
+        """Returns the concepts that this changes."""
+        card = _card(self._query, card_id)
+        if not card or not card.verdict:
+            return []
+        old = self._query("SELECT concept FROM results WHERE id = ?", (card_id,))
+        key = card.key if _is_reviewable(card) else None
+        worth = 2 * bool(card.expected) + bool(card.prompt)
+        self._query(
+            "INSERT INTO results VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT(id) DO UPDATE SET"
+            " concept = ?2, at = ?3, verdict = ?4, theme = ?5, worth = ?6, retired = ?7",
+            (card_id, key, card.closed_at, card.verdict, card.theme, worth, card.retired),
+        )
+        return [each for each in (key, old[0][0] if old else None) if each]
+
+    def _note_concept(self, key: str) -> None:
+        self._query("DELETE FROM places WHERE concept = ?", (key,))
+        shown, theme, best = "", "", -1
+        latest = None
+        newest_first = self._database.execute(
+            "SELECT id, at, theme, worth, retired FROM results WHERE concept = ?"
+            " ORDER BY at DESC, rowid DESC LIMIT 100",
+            (key,),
+        )
+        for card_id, at, its_theme, worth, retired in newest_first:
+            latest = latest or (at, retired)
+            theme = theme or its_theme
+            if worth > best:
+                shown, best = card_id, worth
+        card = _card(self._query, shown)
+        if not card or not latest:
+            self._query("DELETE FROM concepts WHERE key = ?", (key,))
+            return
+        due = None if latest[1] else latest[0] + schedule.SHORTEST_INTERVAL
+        row = (key, shown, card.root, theme, due)
+        self._query("REPLACE INTO concepts VALUES (?, ?, ?, ?, ?, 0)", row)
+        places = [(key, file) for file in set(card.files)]
+        self._database.executemany("INSERT INTO places VALUES (?, ?)", places)
+
+
+def _card(query: Any, card_id: str) -> Card | None:
+    rows = query("SELECT type, body FROM entries WHERE id = ?", (card_id,))
+    return cards.from_entries(card_id, {type_: orjson.loads(body) for type_, body in rows})
+
+
+def _is_reviewable(card: Card) -> bool:
+    named = bool(card.concept or card.theme)
+    return named or (card.verdict != "skip" and bool(card.prompt))
+
+
+def _identity(path: str) -> tuple[str, int, int]:
+    if not os.path.exists(path):
+        return "", 0, 0
+    status = os.stat(path)
+    if not os.path.isfile(path) or status.st_size > log.FILE_LIMIT:
+        files.read(path, limit=log.FILE_LIMIT)  # Refuses it, and says why.
+    return str(status.st_ino), status.st_mtime_ns, status.st_size
+
+
+def _tail(path: str, offset: int) -> bytes:
+    return log.bytes_from(path, max(0, offset - _TAIL_BYTES), min(offset, _TAIL_BYTES))

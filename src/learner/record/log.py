@@ -1,0 +1,100 @@
+"""What events.jsonl and cards.jsonl share: one JSON object a line, known by its id and type."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from learner import clock, files, paths, textfile
+from learner.errors import explain
+
+VERSION = 1
+FILE_LIMIT = 1024 * files.MEGABYTE
+_RECENT_BYTES = 4096
+# Leaves room to add an interval before the calendar ends.
+_YEAR_9000 = 221_845_392_000
+
+Entry = dict[str, Any]
+
+
+def entry(type_: str, question_id: str, moment: float, **fields: object) -> Entry:
+    return {"v": VERSION, "type": type_, "id": question_id, "ts": clock.stamp(moment), **fields}
+
+
+def optional(**fields: object) -> Entry:
+    """The fields that have a value: an optional field is left out, never null."""
+    return {name: value for name, value in fields.items() if value}
+
+
+def parse(data: bytes, path: str) -> list[Entry]:
+    """The entries of a log. Torn lines are passed over, and a newer format is refused."""
+    entries = []
+    for item in textfile.objects_in(data):
+        textfile.refuse_newer(path, item.get("v"), VERSION)
+        if (
+            isinstance(item.get("id"), str)
+            and isinstance(item.get("type"), str)
+            and _is_dated(item)
+        ):
+            entries.append(item)
+    return entries
+
+
+def read(name: str) -> list[Entry]:
+    path = paths.data_file(name)
+    return parse(files.read(path, limit=FILE_LIMIT) or b"", path)
+
+
+def missing(have: Iterable[Entry], offered: Iterable[Entry]) -> list[Entry]:
+    """The offered entries that a log lacks, each once, in their order."""
+    known = {(item["id"], item["type"]) for item in have}
+    new = []
+    for item in offered:
+        if (item["id"], item["type"]) not in known:
+            known.add((item["id"], item["type"]))
+            new.append(item)
+    return new
+
+
+def bytes_from(path: str, offset: int, count: int = FILE_LIMIT) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            size = file.seek(0, os.SEEK_END)
+            file.seek(offset)
+            return file.read(max(0, min(count, size - offset)))
+    except FileNotFoundError:
+        return b""
+    except OSError as error:
+        raise explain(error, "read", path) from error
+
+
+def size_for_append(path: str) -> int:
+    """A log's size. Refuses one that cannot be written, or that a newer Learner has written."""
+    try:
+        descriptor = os.open(path, os.O_RDWR | os.O_NONBLOCK)
+        try:
+            size = os.fstat(descriptor).st_size
+            recent = os.pread(descriptor, _RECENT_BYTES, max(0, size - _RECENT_BYTES))
+        finally:
+            os.close(descriptor)
+    except FileNotFoundError:
+        return 0
+    except OSError as error:
+        raise explain(error, "write", path) from error
+    parse(recent, path)
+    return size
+
+
+def append_once(path: str, lines: list[str], *, after: int) -> None:
+    """Append the lines that are not already there, past the offset `after`."""
+    written = set(bytes_from(path, after).splitlines())
+    if wanted := [line for line in map(str.encode, lines) if line not in written]:
+        files.append_line(path, b"\n".join(wanted))
+
+
+def _is_dated(item: Entry) -> bool:
+    try:
+        return 0 <= clock.parse(item["ts"]) < _YEAR_9000
+    except (KeyError, TypeError, ValueError):
+        return False

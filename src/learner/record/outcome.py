@@ -1,0 +1,131 @@
+"""What a verdict does to the record: its event and card, its weak spot, its theme and its row."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from learner import clock
+from learner.config.keys import STYLES
+from learner.git.repository import Repository
+from learner.record import beta, cards, events, history, log, memory, recap, weak_spots
+from learner.record.anchors import Anchor
+from learner.record.cards import Card
+from learner.record.index import Index
+from learner.record.memory import WeakSpot
+from learner.record.transaction import Transaction
+from learner.record.vocabulary import cell, fold, one_line, shortened
+
+_CONCEPT_FROM_PROMPT = 120
+_NOTE_IN_ROW = 300
+
+
+class Outcome(NamedTuple):
+    """The card as it was stored, and the weak spot that it opened, kept open or closed."""
+
+    card: Card
+    opened: WeakSpot | None
+    closed: WeakSpot | None
+    mastered: bool
+
+
+def record(
+    change: Transaction,
+    index: Index,
+    card: Card,
+    repository: Repository | None,
+    *,
+    weak_spot: str = "",
+    anchor: Anchor | None = None,
+) -> Outcome:
+    spots = weak_spots.read(repository) if card.verdict != "skip" else []
+    tested = weak_spots.named(spots, card.repo, weak_spot) if weak_spot else []
+    card = _completed(index, card, tested[0].concept if tested else "")
+    tested = tested or weak_spots.on(spots, card.repo, card.subject)
+    date = clock.local_date(card.closed_at)
+    opened = closed = None
+    if card.verdict == "revisit":
+        opened = tested[0] if tested else WeakSpot(card.domain, card.repo, card.subject, date)
+        missed = [opened._replace(seen=date)]
+        change.edit(memory.NAME, lambda text: memory.add(text, missed))
+    elif tested:
+        closed = tested[0]
+        weak_spots.close(change, repository, tested)
+    others = [spot for spot in spots if spot not in tested]
+    mastered = card.verdict == "ok" and bool(card.theme) and not _held_back(index, card, others)
+    card = _update_recap(change, card, date, mastered=mastered)
+    if card.theme and card.verdict != "skip" and (path := beta.path_of(repository, beta.RECAP)):
+        change.edit(path, lambda text: _moved_if_listed(text, card, mastered=mastered))
+    _log(change, card, anchor)
+    return Outcome(card, opened, closed, mastered)
+
+
+def _completed(index: Index, card: Card, tested: str) -> Card:
+    """Fill in what the caller left out, so that the card joins the right concept."""
+    card = card._replace(domain=card.domain or "Code")
+    reviewed = index.card(card.review_of) if card.review_of else None
+    if reviewed and not tested:
+        # The schedule that made it due must move, however the concept was worded this time.
+        card = card._replace(concept=reviewed.concept, domain=reviewed.domain or card.domain)
+        if not reviewed.concept:
+            return card._replace(theme=reviewed.theme)
+    concept = tested or card.concept
+    if concept and (earlier := index.concept_card(cards.theme_key(card.domain, concept))):
+        return card._replace(concept="", theme=earlier.theme)
+    if not concept and not card.theme and card.verdict != "skip":
+        concept = shortened(one_line(card.prompt), _CONCEPT_FROM_PROMPT)
+    card = card._replace(concept=concept)
+    return card._replace(theme=card.theme or index.theme_of(card.key))
+
+
+def _held_back(index: Index, card: Card, spots: list[WeakSpot]) -> bool:
+    """Whether another weak spot of the card's theme is still open."""
+    theme = fold(card.theme)
+    return any(
+        theme
+        in (fold(spot.concept), fold(index.theme_of(cards.concept_key(spot.repo, spot.concept))))
+        for spot in spots
+    )
+
+
+def _update_recap(change: Transaction, card: Card, date: str, *, mastered: bool) -> Card:
+    """Returns the card with its theme spelled as the recap spells it."""
+
+    def update(text: str) -> str:
+        nonlocal card
+        listed = recap.find(text, card.domain, card.theme) if card.theme else None
+        if listed:
+            card = card._replace(theme=listed.name)
+        if card.theme and (card.verdict != "skip" or not listed):
+            theme = listed or recap.Theme(card.domain, cell(card.theme), mastered)
+            text = recap.place(text, theme._replace(mastered=mastered))
+        style = card.style if card.kind == "quiz" else card.kind
+        note = shortened(card.note or card.concept, _NOTE_IN_ROW)
+        row = history.Row(date, card.repo, card.domain, style, card.verdict, note, card.theme)
+        return history.add(text, [row])
+
+    change.edit(recap.NAME, update, leaving=history.middle)
+    return card
+
+
+def _moved_if_listed(text: str, card: Card, *, mastered: bool) -> str:
+    listed = recap.find(text, card.domain, card.theme)
+    return recap.place(text, listed._replace(mastered=mastered)) if listed else text
+
+
+def _log(change: Transaction, card: Card, anchor: Anchor | None) -> None:
+    skipped = card.verdict == "skip"
+    closed = log.optional(
+        concept=card.concept,
+        expected=card.expected,
+        theme=card.theme if skipped else "",
+        anchor=anchor and log.optional(**anchor._asdict()),
+    )
+    fields = log.optional(
+        domain=card.domain, repo=card.repo, style=card.style if card.style in STYLES else ""
+    )
+    if not skipped:
+        fields = {"verdict": card.verdict, **fields, "theme": card.theme or None}
+        fields |= log.optional(note=card.note)
+    type_ = events.SKIPPED if skipped else events.ANSWERED
+    change.append(cards.NAME, [log.entry(cards.CLOSED, card.id, card.closed_at, **closed)])
+    change.append(events.NAME, [log.entry(type_, card.id, card.closed_at, **fields)])

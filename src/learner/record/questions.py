@@ -1,0 +1,198 @@
+"""Asking, answering and skipping: each is one transaction over the whole record."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from learner import clock
+from learner import files as filesystem
+from learner.claude import session as sessions
+from learner.claude.session import Session
+from learner.config import layers
+from learner.errors import LearnerError
+from learner.git import repository as repositories
+from learner.git.repository import Repository
+from learner.record import anchors, cards, events, log, open_questions, outcome
+from learner.record.anchors import Anchor
+from learner.record.cards import Card
+from learner.record.index import Index
+from learner.record.outcome import Outcome
+from learner.record.transaction import Transaction, transaction
+from learner.record.vocabulary import cell, one_line, require_domain, shortened
+from learner.textfile import storable
+
+TEXT_LIMIT = 8000
+NAME_LIMIT = 300
+FILES_LIMIT = 200
+SOURCE_LIMIT = 4 * filesystem.MEGABYTE
+# An event must name a level, and exercises work before one is chosen.
+DEFAULT_LEVEL = "C"
+
+
+def ask(
+    repository: Repository | None,
+    *,
+    prompt: str,
+    files: Sequence[str] = (),
+    line: int | None = None,
+    kind: str = "quiz",
+    style: str = "code",
+    domain: str = "Code",
+    mode: str = "granular",
+    choices: Sequence[str] = (),
+    source: bytes | None = None,
+    review_of: str = "",
+) -> str:
+    """Log a question for the current session, and return its id.
+
+    `files` are repo-relative, and `line` is in the first. Pass `source` when that file's true
+    bytes are not the ones on disk, as while an exercise has holes in it.
+    """
+    config = layers.load_enabled(repository) if repository else layers.load(None)
+    prompt = _bounded("prompt", prompt, TEXT_LIMIT)
+    if not prompt:
+        raise LearnerError("The prompt is empty.\nGive the question as the person will read it.")
+    if len(files) > FILES_LIMIT:
+        raise LearnerError(f"A question can name {FILES_LIMIT} files at most.\nName fewer.")
+    anchor = _anchor(repository, files[0], line or 0, source) if repository and files else None
+    session = sessions.current()
+    card = Card(
+        id=events.new_id(clock.now()),
+        kind=kind,
+        session=storable(session.id) if session else "",
+        repo=storable(repository.name) if repository else "",
+        root=storable(repository.root) if repository else "",
+        style=style,
+        domain=require_domain(domain),
+        files=tuple(dict.fromkeys(map(storable, files))),
+        anchor=anchor,
+        prompt=prompt,
+        choices=tuple(_bounded("choice", choice, TEXT_LIMIT) for choice in choices),
+        review_of=review_of,
+    )
+    with transaction() as change:
+        if review_of:
+            find(Index(), review_of)
+        log_asked(change, card, config.level, mode)
+        if session:
+            open_questions.store(change, session, open_questions.kinds(session) | {card.id: kind})
+    return card.id
+
+
+def answer(
+    question_id: str,
+    verdict: str,
+    *,
+    concept: str = "",
+    expected: str = "",
+    theme: str = "",
+    note: str = "",
+    weak_spot: str = "",
+    source: bytes | None = None,
+) -> Outcome:
+    """Record `ok` or `revisit`, once, even after the question's session has ended.
+
+    `weak_spot` is the text of an open one that the question tested, and outranks `concept`.
+    Pass `source` when the person's own code is to stand for the anchor from now on.
+    """
+    with transaction() as change:
+        index = Index()
+        card = _still_open(index, question_id)
+        repository = repositories.find(card.root) if os.path.isdir(card.root) else None
+        if repository:
+            layers.load_enabled(repository)
+        card = card._replace(
+            verdict=verdict,
+            closed_at=clock.now(),
+            concept=one_line(_bounded("concept", concept, NAME_LIMIT)),
+            expected=_bounded("expected answer", expected, TEXT_LIMIT),
+            theme=cell(_bounded("theme", theme, NAME_LIMIT)),
+            note=_bounded("note", note, TEXT_LIMIT),
+        )
+        moved = None
+        if source is not None and card.anchor:
+            place = anchors.locate(card.anchor, source)
+            moved = anchors.make(card.anchor.file, source, place.first_line or card.anchor.line)
+        result = outcome.record(change, index, card, repository, weak_spot=weak_spot, anchor=moved)
+        if card.session:
+            session = Session(card.session)
+            others = {k: v for k, v in open_questions.kinds(session).items() if k != card.id}
+            open_questions.store(change, session, others)
+    return result
+
+
+def skip(question_id: str, *, concept: str = "", expected: str = "", theme: str = "") -> Outcome:
+    """Record that the person passed. With a concept or a theme, the card comes back tomorrow."""
+    return answer(question_id, "skip", concept=concept, expected=expected, theme=theme)
+
+
+def find(index: Index, question_id: str) -> Card:
+    card = index.card(storable(question_id))
+    if card is None:
+        raise LearnerError(
+            f"No question has the id {question_id[:100]!r}.\n"
+            "Use the id that `learner quiz ask` or `learner review --list` printed."
+        )
+    return card
+
+
+def log_asked(change: Transaction, card: Card, level: str | None, mode: str = "granular") -> None:
+    now, anchor = clock.now(), card.anchor
+    prompt = shortened(card.prompt, events.PROMPT_LIMIT)
+    opened = log.optional(
+        kind=card.kind,
+        anchor=anchor and log.optional(**anchor._asdict()),
+        prompt=card.prompt if prompt != card.prompt else "",
+        choices=list(card.choices),
+        review_of=card.review_of,
+    )
+    asked = {
+        "session": card.session or "unknown",
+        "repo": card.repo or None,
+        "root": card.root or None,
+        "style": card.style,
+        "mode": mode,
+        "level": level or DEFAULT_LEVEL,
+        "domain": card.domain,
+        "files": list(card.files),
+        "prompt": prompt,
+    }
+    if anchor and anchor.line:
+        asked["anchor"] = {"file": anchor.file, "line": anchor.line}
+    change.append(cards.NAME, [log.entry(cards.OPENED, card.id, now, **opened)])
+    change.append(events.NAME, [log.entry(events.ASKED, card.id, now, **asked)])
+
+
+def read_source(repository: Repository, file: str) -> bytes | None:
+    """A file of the repository; None if it is missing, too large, or a link that leads out."""
+    path = repository.absolute(file)
+    if "\0" in file or repository.relative(path) is None or not os.path.isfile(path):
+        return None
+    return filesystem.read(path) if os.path.getsize(path) <= SOURCE_LIMIT else None
+
+
+def _anchor(repository: Repository, file: str, line: int, source: bytes | None) -> Anchor:
+    source = read_source(repository, file) if source is None else source
+    anchor = Anchor(file, line) if source is None else anchors.make(file, source, line)
+    return anchor._replace(file=storable(file))
+
+
+def _still_open(index: Index, question_id: str) -> Card:
+    card = find(index, question_id)
+    if card.verdict:
+        done = "skipped" if card.verdict == "skip" else "answered"
+        raise LearnerError(
+            f"Question {card.id} was already {done}, and that stands.\n"
+            "To test it again, ask a new question."
+        )
+    return card
+
+
+def _bounded(name: str, text: str, limit: int) -> str:
+    if len(text) > limit:
+        raise LearnerError(
+            f"The {name} has {len(text)} characters, and {limit} is the most.\n"
+            "Shorten it, then try again."
+        )
+    return storable(text).strip()

@@ -1,0 +1,204 @@
+"""Changing several files of the record together: all of them or none, whatever kills us.
+
+New contents are first staged beside their files. Writing the journal is the moment of decision:
+before it nothing has changed, and after it whoever takes the lock next finishes the job.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import orjson
+
+from learner import files, paths, textfile
+from learner.errors import LearnerError, explain
+from learner.record import log
+from learner.record.open_questions import JOURNAL
+
+VERSION = 1
+TEXT_LIMIT = 64 * files.MEGABYTE
+
+Span = Callable[[bytes], tuple[int, int]]
+_SET_ASIDE = "\0set aside\0\n"
+
+
+class Transaction:
+    """Changes that wait for the end of `with transaction()`.
+
+    A file is named relative to `$CFG/learner/`, or by an absolute path.
+    """
+
+    def __init__(self) -> None:
+        self._contents: dict[str, bytes] = {}
+        self._replacements: dict[str, dict[str, Any]] = {}
+        self._appends: dict[str, list[str]] = {}
+
+    def read(self, name: str) -> str:
+        """A file's text as edited so far, with its own line ends; empty if there is no file."""
+        return textfile.decode(self._content(_resolved(name))[0])
+
+    def edit(self, name: str, change: Callable[[str], str], *, leaving: Span | None = None) -> None:
+        """Pass a file's text through `change`, but for the lines that `leaving` finds."""
+        path = _resolved(name)
+        data, seen = self._content(path)
+        before, aside = _split(data, leaving)
+        after = change(before)
+        if after == before:
+            return
+        head, _, tail = after.partition(_SET_ASIDE) if aside else (after, "", "")
+        self._contents[path] = b"".join(
+            (textfile.encode(head, like=data), aside, textfile.encode(tail))
+        )
+        step = self._replacements.setdefault(path, {"path": path, "seen": seen, "edits": []})
+        step["edits"].append([textfile.storable(before), textfile.storable(after)])
+
+    def write(self, name: str, text: str) -> None:
+        self.edit(name, lambda _: text)
+
+    def append(self, name: str, entries: Iterable[log.Entry]) -> None:
+        """Add entries to events.jsonl or cards.jsonl."""
+        for entry in entries:
+            self._appends.setdefault(_resolved(name), []).append(orjson.dumps(entry).decode())
+
+    def commit(self) -> None:
+        if not self._contents and not self._appends:
+            return
+        appends = [
+            {"path": path, "from": log.size_for_append(path), "lines": lines}
+            for path, lines in self._appends.items()
+        ]
+        journal = {"v": VERSION, "appends": appends, "replacements": [*self._replacements.values()]}
+        stored = _dumps(journal)
+        try:
+            for path, data in self._contents.items():
+                _stage(path, data)
+            files.write(paths.data_file(JOURNAL), stored, private=True)
+        except LearnerError:
+            for path in self._contents:
+                files.remove(_staged(path))
+            raise
+        _finish(journal)
+
+    def _content(self, path: str) -> tuple[bytes, list[int]]:
+        seen = _signature(path)
+        if path in self._contents:
+            return self._contents[path], seen
+        return files.read(path, limit=TEXT_LIMIT) or b"", seen
+
+
+@contextmanager
+def transaction() -> Iterator[Transaction]:
+    """Hold the record's lock, and commit on leaving unless something was raised. Never nest it."""
+    with files.Lock(paths.data_file("record.lock")):
+        if journal := textfile.read_object(paths.data_file(JOURNAL), limit=log.FILE_LIMIT):
+            textfile.refuse_newer(paths.data_file(JOURNAL), journal.get("v"), VERSION)
+            _finish(_with_real_paths(journal))
+        change = Transaction()
+        yield change
+        change.commit()
+
+
+@contextmanager
+def reading() -> Iterator[None]:
+    """See the record whole. One that is missing or read-only is read without the lock."""
+    if os.access(paths.data_dir(), os.W_OK):
+        with transaction():
+            yield
+    else:
+        yield
+
+
+def read(name: str, *, leaving: Span | None = None) -> str:
+    """A file's text, for use inside `reading()`."""
+    return _split(files.read(_resolved(name), limit=TEXT_LIMIT) or b"", leaving)[0]
+
+
+def _resolved(name: str) -> str:
+    # A record kept with someone's dotfiles is made of links, which must stay links.
+    path = os.path.join(paths.data_dir(), name)
+    return os.path.realpath(path) if os.path.islink(path) else path
+
+
+def _split(data: bytes, leaving: Span | None) -> tuple[str, bytes]:
+    start, end = leaving(data) if leaving and textfile.encoding_of(data)[1] == "utf-8" else (0, 0)
+    if start == end:
+        return textfile.decode(data), b""
+    return textfile.decode(data[:start] + _SET_ASIDE.encode() + data[end:]), data[start:end]
+
+
+def _dumps(journal: dict[str, Any]) -> bytes:
+    # JSON cannot hold a path that is not UTF-8, so its bytes are stored as Latin-1.
+    return orjson.dumps(_with_paths(journal, lambda path: os.fsencode(path).decode("latin-1")))
+
+
+def _with_real_paths(journal: dict[str, Any]) -> dict[str, Any]:
+    return _with_paths(journal, lambda path: os.fsdecode(path.encode("latin-1")))
+
+
+def _with_paths(journal: dict[str, Any], convert: Callable[[str], str]) -> dict[str, Any]:
+    return journal | {
+        part: [step | {"path": convert(step["path"])} for step in journal.get(part, [])]
+        for part in ("appends", "replacements")
+    }
+
+
+def _signature(path: str) -> list[int]:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return []
+    return [status.st_size, status.st_mtime_ns]
+
+
+def _staged(path: str) -> str:
+    folder, name = os.path.split(path)
+    return f"{folder}/.{name}.staged"
+
+
+def _stage(path: str, data: bytes) -> None:
+    try:
+        files.make_dirs(os.path.dirname(path), private=True)
+        # What an earlier kill left, or a link that a cloned repository planted.
+        files.remove(_staged(path))
+        descriptor = os.open(_staged(path), os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+        with open(descriptor, "wb") as file:
+            file.write(data)
+            file.flush()
+            if os.path.exists(path):
+                os.fchmod(descriptor, os.stat(path).st_mode & 0o777)
+            os.fsync(descriptor)
+    except OSError as error:
+        raise explain(error, "write", path) from error
+
+
+def _finish(journal: dict[str, Any]) -> None:
+    """Carry out a journal. Doing so twice changes nothing more."""
+    try:
+        for step in journal["appends"]:
+            log.append_once(step["path"], step["lines"], after=step["from"])
+        for step in journal["replacements"]:
+            if os.path.exists(_staged(step["path"])):
+                _replace(step["path"], step["seen"], step["edits"])
+        files.remove(paths.data_file(JOURNAL))
+    except LearnerError as error:
+        raise LearnerError(
+            f"{error}\nThe last change to the record is safe, and the next command completes it."
+        ) from error
+
+
+def _replace(path: str, seen: list[int], edits: list[list[str]]) -> None:
+    if _signature(path) != seen and (data := files.read(path, limit=TEXT_LIMIT)) is not None:
+        # The person has saved the file since we read it.
+        from learner.record.replay import replay
+
+        text = textfile.decode(data)
+        for before, after in edits:
+            text = replay(before, after, onto=text)
+        files.write(_staged(path), textfile.encode(text, like=data), private=True)
+    try:
+        os.replace(_staged(path), path)
+    except OSError as error:
+        raise explain(error, "write", path) from error

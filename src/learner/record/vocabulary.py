@@ -1,0 +1,64 @@
+"""The record's fixed words, and how its free text is compared and kept on one line."""
+
+from __future__ import annotations
+
+import unicodedata
+
+from learner.errors import LearnerError
+from learner.textfile import storable
+
+DOMAINS = ("Code", "Architecture", "Tests", "CI/Build", "Data & DB", "Integrations")
+KINDS = ("quiz", "improve", "salvo", "fill", "drill", "course", "review")
+MODES = ("granular", "synthesis")
+VERDICTS = ("ok", "revisit")
+
+_DOMAIN_BY_LETTERS = {
+    "code": "Code",
+    "architecture": "Architecture",
+    "archi": "Architecture",
+    "tests": "Tests",
+    "cibuild": "CI/Build",
+    "datadb": "Data & DB",
+    "dataanddb": "Data & DB",
+    "donneesdb": "Data & DB",
+    "donneesbdd": "Data & DB",
+    "donneesbd": "Data & DB",
+    "integrations": "Integrations",
+}
+_WITHOUT_CONTROLS = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], " ")
+
+
+def one_line(text: str) -> str:
+    if not text.isprintable():
+        text = storable(text).translate(_WITHOUT_CONTROLS)
+    return " ".join(text.split())
+
+
+def cell(text: str) -> str:
+    """Text for a table. The format has no escape for a pipe, so a broken bar stands in."""
+    return one_line(text).replace("|", "¦")
+
+
+def fold(text: str) -> str:
+    """What two wordings share when they differ only in case, spacing or code marks."""
+    return unicodedata.normalize("NFC", cell(text.replace("`", ""))).casefold().rstrip(". ")
+
+
+def letters(text: str) -> str:
+    """Only the unaccented letters, in lower case: `## 🎯 À améliorer :` gives `aameliorer`."""
+    return "".join(filter(str.isalpha, unicodedata.normalize("NFD", text.casefold())))
+
+
+def known_domain(text: str) -> str | None:
+    return text if text in DOMAINS else _DOMAIN_BY_LETTERS.get(letters(text))
+
+
+def require_domain(text: str) -> str:
+    domain = known_domain(text)
+    if domain is None:
+        raise LearnerError(f"{text[:80]!r} is not a domain.\nUse one of: {', '.join(DOMAINS)}.")
+    return domain
+
+
+def shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
