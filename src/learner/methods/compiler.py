@@ -56,7 +56,8 @@ def _directions_section(document: Document, faults: Faults) -> Section | None:
         faults.add(
             document.path,
             DIRECTIONS,
-            f"An open fence or HTML block hides the heading on line {line}. Close it.",
+            f"Cannot tell whether it ends at the heading on line {line}. "
+            "Close any fence or HTML block above that line, and do not indent it.",
         )
         return None
     return section

@@ -20,7 +20,10 @@ def directions(policy: Policy) -> list[str]:
         ],
         ["Use this method when at least one of these holds:"],
         _bullets(policy.when),
-        ["Do not use it when one of these holds, even if a condition above holds too:"],
+        [
+            "These override the conditions above. When one holds, say so in a line and help "
+            "without the method:"
+        ],
         _bullets(policy.unless),
         [
             "Look at the source first. Open a reference only when one of its conditions holds "

@@ -16,6 +16,7 @@ DIRECTIONS = "Context Directions"
 
 # Markdown's own line ends. `str.splitlines` knows more, and would miscount.
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_HEADING = re.compile(r" {0,3}##[ \t]")
 _BLOCKS = MarkdownIt("commonmark").disable(["inline", "reference"])
 
 
@@ -59,11 +60,13 @@ class Document:
         return any(line.strip() for line in self.lines[section.start : section.end])
 
     def swallowed_heading(self, section: Section) -> int | None:
-        """The number of a `## ` line that an unclosed fence or HTML block hides, if any."""
+        """The number of a `## ` line that an open fence, HTML block or list hides, if any."""
         for index in range(section.start, section.end):
-            if self.lines[index].startswith("## ") and index not in self._fenced:
+            if _HEADING.match(self.lines[index]) and index not in self._fenced:
                 return index + 1
-        return None
+        # The list that ends a compiled section would take in an indented heading after it.
+        following = "".join(self.lines[section.end : section.end + 1])
+        return section.end + 1 if following.startswith("  ") else None
 
     def with_section(self, section: Section, lines: list[str]) -> bytes:
         """The file with other lines under one heading, ended as that heading is."""
