@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from hashlib import blake2b
+# hashlib would load OpenSSL.
+from _blake2 import blake2b
 from typing import TYPE_CHECKING, NamedTuple
 
 from learner import textfile

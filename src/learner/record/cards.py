@@ -32,6 +32,7 @@ class Card(NamedTuple):
     prompt: str
     choices: tuple[str, ...]
     review_of: str = ""
+    self_graded: bool = False
     verdict: str = ""
     closed_at: float = 0.0
     theme: str = ""
@@ -99,6 +100,7 @@ def from_entries(card_id: str, by_type: Mapping[str, log.Entry]) -> Card | None:
         prompt=_text(opened, "prompt") or _text(asked, "prompt"),
         choices=_texts(opened, "choices"),
         review_of=_text(opened, "review_of"),
+        self_graded=opened.get("self_graded") is True,
         verdict=verdict,
         closed_at=_moment(outcome),
         theme=_text(outcome, "theme") or _text(closed, "theme"),

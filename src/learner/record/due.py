@@ -6,6 +6,8 @@ import os
 from collections.abc import Iterable
 
 from learner import clock
+from learner.config import disabled
+from learner.config.layers import Config
 from learner.git.repository import Repository
 from learner.record import transaction, weak_spots
 from learner.record.cards import Card
@@ -17,7 +19,10 @@ from learner.textfile import storable
 def open_weak_spots(repository: Repository | None) -> list[WeakSpot]:
     """Every open weak spot: this repository's first, and of those the latest seen first."""
     with transaction.reading():
-        spots = weak_spots.read(repository)
+        return most_relevant_first(weak_spots.read(repository), repository)
+
+
+def most_relevant_first(spots: list[WeakSpot], repository: Repository | None) -> list[WeakSpot]:
     here = WeakSpot("", repository.name if repository else "", "", "").key[0]
     return sorted(spots, key=lambda spot: (spot.key[0] == here, spot.seen))[::-1]
 
@@ -31,6 +36,11 @@ def cards_in(repository: Repository, files: Iterable[str] | None, limit: int = 5
         ours = {root for root in {row[2] for row in due} if is_here(root, repository)}
         ids = [card_id for _, card_id, root in sorted(due) if root in ours]
         return [card for card_id in ids[:limit] if (card := index.card(card_id))]
+
+
+def is_disabled(root: str, config: Config) -> bool:
+    """Whether a card's repository has been put under `disabledPaths` since."""
+    return bool(root and config.disabledPaths) and disabled.covers(config.disabledPaths, root)
 
 
 def is_here(root: str, repository: Repository | None) -> bool:

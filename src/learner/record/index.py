@@ -61,11 +61,11 @@ class Index:
         found = self._query("SELECT theme FROM concepts WHERE key = ?", (key,))
         return found[0][0] if found else ""
 
-    def latest_id(self, key: str) -> str | None:
+    def latest(self, key: str) -> Card | None:
         found = self._query(
             "SELECT id FROM results WHERE concept = ? ORDER BY at DESC, rowid DESC LIMIT 1", (key,)
         )
-        return found[0][0] if found else None
+        return self.card(found[0][0]) if found else None
 
     def results(self, key: str) -> list[tuple[float, str]]:
         return self._query(
@@ -193,7 +193,7 @@ class _Follower:
             return []
         old = self._query("SELECT concept FROM results WHERE id = ?", (card_id,))
         key = card.key if _is_reviewable(card) else None
-        worth = 2 * bool(card.expected) + bool(card.prompt)
+        worth = 0 if card.self_graded else 1 + 2 * bool(card.expected) + bool(card.prompt)
         self._query(
             "INSERT INTO results VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT(id) DO UPDATE SET"
             " concept = ?2, at = ?3, verdict = ?4, theme = ?5, worth = ?6, retired = ?7",

@@ -93,8 +93,12 @@ def append_once(path: str, lines: list[str], *, after: int) -> None:
         files.append_line(path, b"\n".join(wanted))
 
 
+def is_plausible(moment: float) -> bool:
+    return 0 <= moment < _YEAR_9000
+
+
 def _is_dated(item: Entry) -> bool:
     try:
-        return 0 <= clock.parse(item["ts"]) < _YEAR_9000
+        return is_plausible(clock.parse(item["ts"]))
     except (KeyError, TypeError, ValueError):
         return False

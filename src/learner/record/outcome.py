@@ -65,7 +65,11 @@ def _completed(index: Index, card: Card, tested: str) -> Card:
     reviewed = index.card(card.review_of) if card.review_of else None
     if reviewed and not tested:
         # The schedule that made it due must move, however the concept was worded this time.
-        card = card._replace(concept=reviewed.concept, domain=reviewed.domain or card.domain)
+        card = card._replace(
+            concept=reviewed.concept,
+            domain=reviewed.domain or card.domain,
+            repo=reviewed.repo or card.repo,
+        )
         if not reviewed.concept:
             return card._replace(theme=reviewed.theme)
     concept = tested or card.concept
@@ -81,8 +85,7 @@ def _held_back(index: Index, card: Card, spots: list[WeakSpot]) -> bool:
     """Whether another weak spot of the card's theme is still open."""
     theme = fold(card.theme)
     return any(
-        theme
-        in (fold(spot.concept), fold(index.theme_of(cards.concept_key(spot.repo, spot.concept))))
+        fold(index.theme_of(cards.concept_key(spot.repo, spot.concept)) or spot.concept) == theme
         for spot in spots
     )
 

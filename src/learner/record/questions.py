@@ -146,8 +146,9 @@ def log_asked(change: Transaction, card: Card, level: str | None, mode: str = "g
         prompt=card.prompt if prompt != card.prompt else "",
         choices=list(card.choices),
         review_of=card.review_of,
+        self_graded=card.self_graded,
     )
-    asked = {
+    asked: log.Entry = {
         "session": card.session or "unknown",
         "repo": card.repo or None,
         "root": card.root or None,

@@ -1,0 +1,165 @@
+"""`learner review`."""
+
+from __future__ import annotations
+
+import textwrap
+
+import click
+
+from learner import clock
+from learner.cli import output
+from learner.config import layers
+from learner.git import repository as repositories
+from learner.quiz import choices, review
+from learner.quiz.review import Item
+from learner.record import anchors
+from learner.record.vocabulary import one_line, shortened
+
+_REMARKS = {
+    anchors.CHANGED: "This code has changed since the question was asked.",
+    anchors.GONE: "This code is gone.",
+    review.ELSEWHERE: "Its repository is not where it was. Review from inside it to see the code.",
+}
+_WAYS_OUT = {"s": "skip", "r": "retire", "q": "quit"}
+_GRADES = {"y": "yes", "p": "partly", "n": "no"}
+_LONGEST_LINE = 200
+
+
+@click.command("review")
+@click.option("--here", is_flag=True, help="Only this repository's cards.")
+@click.option("--limit", type=click.IntRange(1), default=20, show_default=True, help="Most cards.")
+@click.option("--list", "listing", is_flag=True, help="List what is due, and ask nothing.")
+@click.option("--retire", metavar="ID", help="Stop reviewing a card, and close its weak spot.")
+@output.json_option
+def command(here: bool, limit: int, listing: bool, retire: str | None, as_json: bool) -> None:
+    """Review what is due: recall the answer, reveal it, and grade yourself."""
+    if retire is not None:
+        card = review.retire(retire)
+        if as_json:
+            output.print_json({"retired": card.id, "concept": card.subject})
+        else:
+            output.say(f"Retired: {card.subject}")
+        return
+    repository = repositories.require() if here else repositories.find(".")
+    if here and repository:
+        layers.load_enabled(repository)
+    items, total = review.due_items(repository, only_here=here, limit=limit)
+    if as_json:
+        output.print_json({"due": total, "cards": [_described(item) for item in items]})
+    elif not items:
+        output.say("Nothing is due.")
+    elif listing or not output.has_terminal():
+        _list(items, total)
+    else:
+        _go_through(items, total)
+
+
+def _described(item: Item) -> dict[str, object]:
+    card = item.card
+    return {
+        "id": card.id,
+        "concept": card.subject,
+        "question": item.question,
+        "kind": card.kind,
+        "domain": card.domain,
+        "repo": card.repo or None,
+        "file": item.file or None,
+        "line": item.code[0][0] if item.code else None,
+        "code": item.state,
+        "due": clock.stamp(item.due),
+    }
+
+
+def _list(items: list[Item], total: int) -> None:
+    for item in items:
+        output.say(f"{item.card.id}  {_whereabouts(item)}", colour="dim")
+        output.say(f"  {shortened(one_line(item.question), _LONGEST_LINE)}")
+        if item.state in _REMARKS:
+            output.say(f"  {_REMARKS[item.state]}", colour="yellow")
+    output.say(f"\n{output.counted(total, 'card')} due. Run `learner review` in a terminal.")
+
+
+def _go_through(items: list[Item], total: int) -> None:
+    actions = []
+    for number, item in enumerate(items, 1):
+        output.say(f"\nCard {number} of {len(items)}  {_whereabouts(item)}", bold=True)
+        action = _put(item)
+        if action == "quit":
+            break
+        actions.append(action)
+        _act(item, action)
+    graded = sum(action in _GRADES.values() for action in actions)
+    left = total - graded - actions.count("retire")
+    rest = f"{left} still due." if left else "Nothing else is due."
+    output.say(f"\nReviewed {graded}, with {actions.count('yes')} right. {rest}", bold=True)
+
+
+def _put(item: Item) -> str:
+    """Show a card, and return the grade or the way out that the person chose."""
+    if item.state in _REMARKS:
+        output.say(f"{_REMARKS[item.state]} Type r to retire the card.", colour="yellow")
+    output.say("\n".join(["", item.question, *choices.labelled(item.card.choices)]))
+    if not item.code_is_answer:
+        _show_code(item)
+    reply = _read(f"\nYour answer, then Enter to reveal ({_menu(_WAYS_OUT)})")
+    if action := _chosen(reply, _WAYS_OUT):
+        return action
+    _reveal(item)
+    options = _GRADES | _WAYS_OUT
+    while not (action := _chosen(_read(f"\nDid you have it? ({_menu(options)})"), options)):
+        continue
+    return action
+
+
+def _reveal(item: Item) -> None:
+    card = item.card
+    output.say(f"\n{card.subject}", colour="cyan", bold=True)
+    if card.expected:
+        output.say(card.expected)
+    elif not (item.code_is_answer and item.code):
+        note = f" Noted at the time: {card.note}" if card.note else ""
+        output.say(f"No answer was kept with this question.{note}")
+    if item.code_is_answer:
+        _show_code(item)
+
+
+def _act(item: Item, action: str) -> None:
+    if action == "retire":
+        review.retire(item.card.id)
+        output.say("Retired.")
+    elif action in _GRADES.values():
+        outcome, days = review.grade(item, "ok" if action == "yes" else "revisit")
+        closed = " That closes a weak spot." if outcome.closed else ""
+        colour = "green" if action == "yes" else None
+        output.say(f"Next in {output.counted(days, 'day')}.{closed}", colour=colour)
+
+
+def _show_code(item: Item) -> None:
+    if not item.code:
+        return
+    output.say()
+    code = textwrap.dedent("\n".join(text.expandtabs(4) for _, text in item.code))
+    for (number, _), text in zip(item.code, code.split("\n"), strict=True):
+        output.say(f"{number:>5} │ ", colour="dim", end="")
+        output.say(shortened(text, _LONGEST_LINE))
+    if item.more_lines:
+        output.say(f"        and {output.counted(item.more_lines, 'more line')}", colour="dim")
+
+
+def _whereabouts(item: Item) -> str:
+    function = item.card.anchor.function if item.card.anchor else ""
+    return " · ".join(filter(None, (item.card.repo, item.file, function))) or item.card.domain
+
+
+def _menu(options: dict[str, str]) -> str:
+    return ", ".join(f"{key} {word}" for key, word in options.items())
+
+
+def _chosen(reply: str, options: dict[str, str]) -> str | None:
+    return reply if reply in options.values() else options.get(reply)
+
+
+def _read(question: str) -> str:
+    output.say(question, colour="dim")
+    reply: str = click.prompt(">", default="", show_default=False, prompt_suffix=" ")
+    return reply.strip().lower()

@@ -1,0 +1,119 @@
+"""`learner status`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import click
+
+from learner import __version__, clock
+from learner.cli import output
+from learner.config import layers
+from learner.config.keys import LEVELS
+from learner.config.layers import Config
+from learner.git import repository as repositories
+from learner.git.repository import Repository
+from learner.quiz import pacing, status
+from learner.quiz.status import Standing
+
+_MOST_LISTED = 10
+_LABEL_WIDTH = 13
+
+# The lines to print by their labels, and the fields to add to `--json`.
+Part = tuple[dict[str, str], dict[str, object]]
+
+
+def _level(repository: Repository | None, config: Config) -> Part:
+    level = config.level
+    line = f"{level} ({LEVELS[level]})" if level else "not set: run `learner config level=C`"
+    return {"Level": line}, {"level": level, "version": __version__}
+
+
+def _questions(repository: Repository | None, config: Config) -> Part:
+    paused_until = pacing.paused_until()
+    if config.disabled:
+        line = "off: this repository is under disabledPaths"
+    elif config.unreadable:
+        line = "off until the settings can be read"
+    elif not config.enabled:
+        line = "off: `learner on` turns them on"
+    elif config.level is None:
+        line = "off until a level is set"
+    else:
+        line = f"paused until {clock.local_time(paused_until)}" if paused_until else "on"
+    until = clock.stamp(paused_until) if paused_until else None
+    return {"Questions": line}, {"enabled": config.active, "paused_until": until}
+
+
+# A feature that has something to say adds a function here, and imports its modules inside it.
+PARTS: tuple[Callable[[Repository | None, Config], Part], ...] = (_level, _questions)
+
+
+@click.command("status")
+@output.json_option
+def command(as_json: bool) -> None:
+    """Show your level, weak spots, what is due and recent progress."""
+    repository = repositories.find(".")
+    config = layers.load(repository)
+    standing = status.standing(repository, config)
+    parts = [part(repository, config) for part in PARTS]
+    for problem in config.problems:
+        output.warn(problem)
+    if as_json:
+        fields = {name: value for _, added in parts for name, value in added.items()}
+        output.print_json(fields | _fields(standing))
+        return
+    output.say(f"Learner {__version__}", bold=True)
+    for lines in (*(lines for lines, _ in parts), _progress(standing)):
+        for label, line in lines.items():
+            output.say(f"  {label:<{_LABEL_WIDTH}}{line}")
+    _list_weak_spots(standing)
+    to_improve = [theme.name for theme in standing.themes if not theme.mastered]
+    if to_improve:
+        _list("Themes to improve", to_improve)
+    if standing.has_unimported_history:
+        output.say("\nYour earlier history is not counted yet: run `learner events import`.")
+
+
+def _fields(standing: Standing) -> dict[str, object]:
+    return {
+        "weak_spots": [spot._asdict() for spot in standing.weak_spots],
+        "themes": [theme._asdict() for theme in standing.themes],
+        "due": standing.due,
+        "due_here": standing.due_here,
+        "answered": standing.answered,
+        "recent": {"days": status.RECENT_DAYS, **standing.recent},
+    }
+
+
+def _progress(standing: Standing) -> dict[str, str]:
+    here = f" ({standing.due_here} here)" if 0 < standing.due_here < standing.due else ""
+    due = f"{output.counted(standing.due, 'concept')}{here}: run `learner review`"
+    recent = "{ok} right, {revisit} to revisit, {skip} skipped".format_map(standing.recent)
+    mastered = output.counted(sum(theme.mastered for theme in standing.themes), "theme")
+    return {
+        "Due": due if standing.due else "nothing",
+        f"Last {status.RECENT_DAYS} days": recent,
+        "In all": f"{standing.answered} answered, {mastered} mastered",
+    }
+
+
+def _list_weak_spots(standing: Standing) -> None:
+    if not standing.weak_spots:
+        output.say("\nNo open weak spots.")
+        return
+    _list(
+        "Weak spots",
+        [
+            f"{spot.concept}  ({', '.join(filter(None, (spot.domain, spot.repo, spot.seen)))})"
+            for spot in standing.weak_spots
+        ],
+    )
+
+
+def _list(title: str, lines: list[str]) -> None:
+    output.say(f"\n{title} ({len(lines)})", bold=True)
+    for line in lines[:_MOST_LISTED]:
+        output.say(f"  {line}")
+    if len(lines) > _MOST_LISTED:
+        output.say(f"  and {len(lines) - _MOST_LISTED} more, in `--json`", colour="dim")

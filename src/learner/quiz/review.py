@@ -1,0 +1,158 @@
+"""Spaced review with no model: which cards are due, their code as it is now, and the grade."""
+
+from __future__ import annotations
+
+import os
+from typing import NamedTuple
+
+from learner import clock, textfile
+from learner.authorship.material import is_secret
+from learner.config import layers
+from learner.config.keys import STYLES
+from learner.errors import LearnerError
+from learner.git import repository as repositories
+from learner.git.repository import Repository
+from learner.record import (
+    anchors,
+    cards,
+    due,
+    events,
+    log,
+    outcome,
+    questions,
+    schedule,
+    weak_spots,
+)
+from learner.record.anchors import Anchor, Place
+from learner.record.cards import Card
+from learner.record.index import Index
+from learner.record.transaction import reading, transaction
+
+NO_CODE = "none"
+ELSEWHERE = "elsewhere"
+
+_MOST_LINES = 60
+# The code is itself the answer to an exercise.
+_EXERCISES = ("fill", "drill", "course")
+
+
+class Item(NamedTuple):
+    """A due card. `state` is one of an anchor's, or NO_CODE, or ELSEWHERE.
+
+    `code` is numbered lines. `repository` is where they were found.
+    """
+
+    card: Card
+    due: float
+    repository: Repository | None
+    state: str
+    code: list[tuple[int, str]]
+    more_lines: int = 0
+
+    @property
+    def question(self) -> str:
+        return self.card.prompt or f"What do you know about {self.card.subject}?"
+
+    @property
+    def file(self) -> str:
+        return anchor.file if (anchor := _anchor_of(self.card)) else ""
+
+    @property
+    def code_is_answer(self) -> bool:
+        return self.card.kind in _EXERCISES or self.card.style == "fill"
+
+
+def due_items(here: Repository | None, *, only_here: bool, limit: int) -> tuple[list[Item], int]:
+    """The first due cards, those of this repository and the longest overdue first; and how many."""
+    with reading():
+        index = Index()
+        rows = index.due(clock.now())
+        homes = {root: _repository_at(root, here) for root in {row[2] for row in rows}}
+        ours = {root for root, home in homes.items() if home and home is here}
+        allowed = {
+            root
+            for root in (ours if only_here else homes)
+            if not (config := layers.load(homes[root])).disabled
+            and not due.is_disabled(root, config)
+        }
+        queue = sorted(
+            (root not in ours, at, card_id, root) for at, card_id, root in rows if root in allowed
+        )
+        first = [(index.card(card_id), at, homes[root]) for _, at, card_id, root in queue[:limit]]
+    return [_item(card, at, home) for card, at, home in first if card], len(queue)
+
+
+def grade(item: Item, verdict: str) -> tuple[outcome.Outcome, int]:
+    """Log a review as a new question with its answer. Also returns the days until the next."""
+    now, old = clock.now(), item.card
+    # The anchor stays as it was: grading oneself shows nothing about code that has since changed.
+    card = old._replace(
+        id=events.new_id(now),
+        kind="review",
+        session="",
+        style=old.style if old.style in STYLES else STYLES[0],
+        domain=old.domain or "Code",
+        prompt=item.question,
+        review_of=old.id,
+        self_graded=True,
+        verdict=verdict,
+        closed_at=now,
+        note="",
+    )
+    with transaction() as change:
+        index = Index()
+        questions.log_asked(change, card, layers.load(item.repository).level)
+        result = outcome.record(change, index, card, item.repository)
+        results = sorted([*index.results(old.key), (now, verdict)], key=lambda each: each[0])
+    return result, round((schedule.due_after(results) - now) / schedule.DAY)
+
+
+def retire(card_id: str) -> Card:
+    """Stop reviewing a card's concept and close its weak spot, until it is next answered."""
+    with transaction() as change:
+        index = Index()
+        card = questions.find(index, card_id)
+        latest = index.latest(card.key) if card.verdict else None
+        if latest is None:
+            raise LearnerError(
+                f"Question {card.id} is not scheduled for review.\n"
+                "`learner review --list` shows the cards that are due."
+            )
+        if not latest.retired:
+            change.append(cards.NAME, [log.entry(cards.RETIRED, latest.id, clock.now())])
+        repository = _repository_at(card.root, None)
+        spots = weak_spots.on(weak_spots.read(repository), card.repo, card.subject)
+        weak_spots.close(change, repository, spots)
+    return card
+
+
+def _repository_at(root: str, here: Repository | None) -> Repository | None:
+    if due.is_here(root, here):
+        return here
+    found = repositories.find(root) if os.path.isdir(root) else None
+    return found if found and found.root == os.path.realpath(root) else None
+
+
+def _anchor_of(card: Card) -> Anchor | None:
+    return card.anchor or (Anchor(card.files[0]) if card.files else None)
+
+
+def _item(card: Card, moment: float, repository: Repository | None) -> Item:
+    anchor = _anchor_of(card)
+    if anchor is None or is_secret(os.path.basename(anchor.file)):
+        return Item(card, moment, repository, NO_CODE, [])
+    if repository is None:
+        return Item(card, moment, None, ELSEWHERE, [])
+    source = questions.read_source(repository, anchor.file)
+    place = anchors.locate(anchor, source)
+    code = _excerpt(source or b"", place)
+    more = place.last_line - code[-1][0] if code else 0
+    return Item(card, moment, repository, place.state, code, more)
+
+
+def _excerpt(source: bytes, place: Place) -> list[tuple[int, str]]:
+    if not place.first_line or "\0" in textfile.decode(source[:4096]):
+        return []
+    last = min(place.last_line, place.first_line + _MOST_LINES - 1)
+    lines = anchors.lines_of(source)[place.first_line - 1 : last]
+    return [(n, textfile.decode(line).rstrip()) for n, line in enumerate(lines, place.first_line)]
