@@ -78,6 +78,7 @@ def test_the_heading_may_be_the_last_line(sandbox, skill):
         pytest.param(HEAD + STALE + "  " + TAIL, "Context Directions", id="indented"),
         pytest.param(HEAD + SECTION + "  " + TAIL, "Context Directions", id="inside-a-list"),
         pytest.param(COMPILED + "x" * 2**20, "file", id="huge"),
+        pytest.param(COMPILED + "\n" * 20_000, "file", id="long"),
     ],
 )
 def test_a_file_without_a_clear_section_is_left_untouched(sandbox, skill, text, field):

@@ -95,6 +95,12 @@ def test_in_a_terminal_names_complete_and_the_shortcut_keeps_the_draft(pi, model
 
     with pi.terminal() as terminal:
         terminal.wait_for("learning.ts")
+        terminal.enter("/learning oops my draft")
+        terminal.wait_for('There is no study method "oops"')
+        terminal.press("Up")
+        terminal.wait_for("/learning oops my draft")
+        terminal.press("C-c")
+
         type_in("/learning conc")
         terminal.wait_for("The idea that outlives")
         terminal.press("Tab")

@@ -5,10 +5,10 @@ from learner.errors import LearnerError
 from learner.methods.directions import directions
 from learner.methods.document import (
     DIRECTIONS,
-    FILE_LIMIT,
     QUESTION,
     Document,
     Section,
+    fits,
     read_document,
 )
 from learner.methods.faults import Faults
@@ -37,8 +37,8 @@ def compiled(document: Document, policy: Policy | None, faults: Faults) -> bytes
     if section is None or policy is None:
         return None
     data = document.with_section(section, directions(policy))
-    if len(data) > FILE_LIMIT:
-        faults.add(document.path, DIRECTIONS, f"Would take the file over 1 MB. Shorten {POLICY}.")
+    if not fits(data):
+        faults.add(document.path, DIRECTIONS, f"Would make the file too long. Shorten {POLICY}.")
         return None
     return data
 

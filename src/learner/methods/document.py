@@ -11,13 +11,15 @@ from learner.methods.faults import Faults
 from learner.methods.folder import SKILL, Method
 
 FILE_LIMIT = files.MEGABYTE
+MOST_LINES = 20_000
 QUESTION = "Core Question"
 DIRECTIONS = "Context Directions"
 
 # Markdown's own line ends. `str.splitlines` knows more, and would miscount.
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _HEADING = re.compile(r" {0,3}##[ \t]")
-_BLOCKS = MarkdownIt("commonmark").disable(["inline", "reference"])
+# None of these holds a section's heading, and the last two can take quadratic time.
+_BLOCKS = MarkdownIt("commonmark").disable(["inline", "reference", "blockquote"])
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,10 @@ class Document:
         return line.startswith(opening) and not line.strip(opening[0])
 
 
+def fits(data: bytes) -> bool:
+    return len(data) <= FILE_LIMIT and len(data.splitlines()) <= MOST_LINES
+
+
 def read_document(method: Method, faults: Faults) -> Document | None:
     try:
         data = files.read(method.own_path(SKILL), limit=FILE_LIMIT)
@@ -90,6 +96,8 @@ def read_document(method: Method, faults: Faults) -> Document | None:
             raise LearnerError("There is no such file. Write the method in it.")
         if textfile.encoding_of(data)[1] != "utf-8":
             raise LearnerError("Pi reads a skill as UTF-8, and this is not. Save it as UTF-8.")
+        if not fits(data):
+            raise LearnerError(f"Has over {MOST_LINES:,} lines. Move some into references.")
     except LearnerError as error:
         faults.add(method.path(SKILL), "file", error)
         return None
