@@ -1,0 +1,84 @@
+"""`learner install`, which is also `learner-install`."""
+
+import click
+
+from learner import __version__, files
+from learner.cli import output, plans
+from learner.config import edit
+from learner.config.keys import LEVELS, read_level
+from learner.install import executable, installing, receipt
+from learner.install.plan import Plan
+
+_USUAL_LEVEL = "C"
+
+
+@click.command("install")
+@click.option("--level", metavar="D|J|C|S|E", help="How deep questions go, Discovering to Expert.")
+@click.option("--synthesis", metavar="off|rare|normal|often", help="How often to ask how it fits.")
+@click.option("--blanks", metavar="N", help="Holes in a fill exercise.")
+@click.option("--pi", is_flag=True, help="Install into Pi instead of Claude Code.")
+@click.option("--checkout", hidden=True, help="For scripts/install: where this copy was built.")
+@click.option("--origin", hidden=True, expose_value=False, help="The shell edition's; ignored.")
+@output.dry_run_option
+@output.yes_option
+@output.json_option
+def command(
+    level: str | None,
+    synthesis: str | None,
+    blanks: str | None,
+    pi: bool,
+    checkout: str | None,
+    dry_run: bool,
+    yes: bool,
+    as_json: bool,
+) -> None:
+    """Wire Learner into Claude Code: hooks, permission rules and skills.
+
+    Your own hooks, rules and skills stay as they are, and so does a learner.json that has a
+    level. With --yes and no --level, the level is Competent.
+    """
+    flags = {"level": level, "synthesisFrequency": synthesis, "blanksPerExercise": blanks}
+    chosen = edit.parse_assignments([f"{key}={text}" for key, text in flags.items() if text])
+    program = executable.stable_path()
+    missing = installing.missing_folders(pi=pi)
+
+    def make_plan() -> Plan:
+        if pi:
+            return installing.for_pi(program, missing)
+        return installing.for_claude(program, checkout, missing)
+
+    # Whatever would stop the install does so here, before any question or lock file.
+    plan = make_plan()
+    lacks_level = not pi and "level" not in chosen and installing.needs_level()
+    if lacks_level and (yes or (output.has_terminal() and not as_json)):
+        chosen["level"] = _USUAL_LEVEL if yes or dry_run else _ask_level()
+        lacks_level = False
+
+    def follow(plan: Plan) -> None:
+        installing.configure(plan, chosen)
+        if lacks_level:
+            plan.notes.append("No question comes until you set a level: `learner config level=C`.")
+        then = "Start Pi and type /learning." if pi else "Start Claude Code and work as usual."
+        plans.follow(
+            plan,
+            dry_run=dry_run,
+            as_json=as_json,
+            closing=f"Learner {__version__} is installed. {then}",
+            if_idle=f"Learner {__version__} is already installed. Nothing was changed.",
+        )
+
+    if dry_run:
+        follow(plan)
+        return
+    with files.Lock(receipt.lock_path()):
+        follow(make_plan())
+
+
+def _ask_level() -> str:
+    output.say("How deep should the questions go?")
+    output.say("  " + "   ".join(f"{letter} {name}" for letter, name in LEVELS.items()))
+    while True:
+        try:
+            return read_level(click.prompt("Level", default=_USUAL_LEVEL))
+        except ValueError as expected:
+            output.say(f"Type {expected}.")

@@ -1,0 +1,75 @@
+"""`learner uninstall`, which is also `learner-uninstall`."""
+
+import os
+
+import click
+
+from learner import files, paths
+from learner.cli import output, plans
+from learner.errors import LearnerError
+from learner.install import executable, origin, project, receipt, removing
+from learner.install.plan import shown
+
+
+@click.command("uninstall")
+@click.option("--purge", is_flag=True, help="Also delete your settings and your whole record.")
+@click.option(
+    "--project",
+    "folder",
+    type=click.Path(file_okay=False),
+    metavar="DIR",
+    help="Only clear an early, per-repository install out of DIR.",
+)
+@output.dry_run_option
+@output.yes_option
+@output.json_option
+def command(purge: bool, folder: str | None, dry_run: bool, yes: bool, as_json: bool) -> None:
+    """Take Learner out of Claude Code and Pi, after restoring every open exercise.
+
+    Your settings and your record stay, unless you add --purge.
+    """
+    if folder is None:
+        _uninstall(purge=purge, dry_run=dry_run, agreed=yes or dry_run, as_json=as_json)
+        return
+    if not os.path.isdir(folder):
+        raise LearnerError(f"{folder!r} is not a folder.\nGive --project a repository's path.")
+    plan = project.clear(folder, purge=purge)
+    if purge and plan.summaries:
+        question = f"Delete Learner's settings and notes in {folder} for good?"
+        output.require_consent(question, given=yes or dry_run)
+    plans.follow(
+        plan,
+        dry_run=dry_run,
+        as_json=as_json,
+        closing="That project's own install is gone.",
+        if_idle="That project has no install of its own. Nothing was changed.",
+    )
+
+
+def _uninstall(*, purge: bool, dry_run: bool, agreed: bool, as_json: bool) -> None:
+    # Settings that cannot be parsed stop the command here, before any change.
+    plan = removing.everything(purge=purge)
+    if purge and removing.has_data():
+        question = f"Delete your settings and your whole record in {shown(paths.data_dir())}?"
+        output.require_consent(question, given=agreed)
+    kept = "" if purge else " Your settings and your record stay."
+    ending = f"Learner is uninstalled.{kept}{_how_to_remove_program()}"
+    idle = "Learner is not installed. Nothing was changed."
+    if dry_run:
+        plans.follow(plan, dry_run=True, as_json=as_json, closing=ending, if_idle=idle)
+        return
+    from learner.exercise import closing
+
+    with files.Lock(receipt.lock_path()):
+        restored = closing.restore_everything()
+        plan = removing.everything(purge=purge)
+        plan.steps[:0] = [(message, lambda: None) for message in restored]
+        plans.follow(plan, dry_run=False, as_json=as_json, closing=ending, if_idle=idle)
+
+
+def _how_to_remove_program() -> str:
+    try:
+        removal = origin.detect(executable.stable_path()).removal
+    except LearnerError:
+        return ""  # A copy under another name can still uninstall.
+    return f"\nTo remove the program as well: {removal}"

@@ -1,0 +1,88 @@
+"""The path by which hooks reach this program, and whether skills can reach it by name."""
+
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from learner import textfile
+from learner.errors import LearnerError
+
+NAME = "learner"
+_MOST_LINKS = 40
+
+
+def stable_path() -> str:
+    """The path that the user invoked, with links kept: those are what an upgrade repoints."""
+    invoked = _invoked()
+    for candidate in _candidates(invoked):
+        if _is_same_program(candidate, invoked) and textfile.storable(candidate) == candidate:
+            return candidate
+    raise LearnerError(
+        f"Hooks and skills call this program `{NAME}`, but it is {invoked}.\n"
+        f"Rename it to {NAME}, in a folder whose name is valid UTF-8, then try again."
+    )
+
+
+def path_problem(executable: str, settings: dict[str, Any]) -> str | None:
+    """Why the `learner` that skills run in Claude's Bash would not be `executable`."""
+    env = settings.get("env")
+    own_path = env.get("PATH") if isinstance(env, dict) else None
+    folder = os.path.dirname(executable)
+    if isinstance(own_path, str):
+        found = shutil.which(NAME, path=own_path)
+        remedy = f"Put {folder} first in env.PATH in Claude Code's settings.json."
+    else:
+        found = shutil.which(NAME)
+        line = f'export PATH={shlex.quote(folder)}:"$PATH"'
+        remedy = f"Add `{line}` to your shell's profile, then open a new terminal."
+    if found is None:
+        return f"`{NAME}` is not on the PATH, so the skills cannot work.\n{remedy}"
+    if not _is_same_program(found, executable):
+        return f"Skills would run {found}, while hooks run {executable}.\n{remedy}"
+    return None
+
+
+def _invoked() -> str:
+    name = sys.argv[0]
+    found = name if "/" in name else shutil.which(name)
+    if getattr(sys, "frozen", False):
+        # Whoever starts a program chooses its argv[0], which may name something else.
+        trusted = found and _is_same_program(found, sys.executable)
+        return os.path.abspath(found if found and trusted else sys.executable)
+    if found and os.path.basename(found).startswith(NAME):
+        return os.path.abspath(found)
+    return f"{os.path.dirname(sys.executable)}/{NAME}"
+
+
+def _candidates(path: str) -> Iterator[str]:
+    for _ in range(_MOST_LINKS):
+        folder = os.path.dirname(path)
+        prefix, in_cellar, _ = folder.partition(f"/Cellar/{NAME}/")
+        if in_cellar:
+            # Homebrew deletes this folder at the next upgrade.
+            yield from (f"{prefix}/bin/{NAME}", f"{prefix}/opt/{NAME}/bin/{NAME}")
+        yield f"{folder}/{NAME}"
+        if not os.path.islink(path):
+            break
+        path = os.path.normpath(os.path.join(os.path.realpath(folder), os.readlink(path)))
+    if on_path := shutil.which(NAME):
+        yield os.path.abspath(on_path)
+
+
+def _is_same_program(one: str, other: str) -> bool:
+    if not (os.path.isfile(one) and os.path.isfile(other)):
+        return False
+    if os.path.samefile(one, other):
+        return True
+    # A wheel's three names are three scripts side by side, and an archive's may be copies.
+    (folder, name), (other_folder, other_name) = (
+        os.path.split(os.path.realpath(path)) for path in (one, other)
+    )
+    return folder == other_folder and {name, other_name} <= {
+        NAME,
+        f"{NAME}-install",
+        f"{NAME}-uninstall",
+    }

@@ -1,0 +1,71 @@
+"""The permission rules: what a misled model may run unasked, and what only the person decides."""
+
+import os
+import re
+
+from learner import paths
+from learner.install.plan import shown
+
+# These run no project code, and write only inside the repository and Learner's data folder.
+ALLOWED = {
+    "quiz": (),
+    "status": (),
+    "check": (),
+    "fill": ("cut", "list", "hint", "keep", "diff", "restore"),
+    "coach": ("review", "record"),
+    "pilot": ("submit",),
+    "course": (
+        *("init", "scaffold", "student", "insert", "reconcile", "status"),
+        *("next", "tick", "map", "html", "serve", "drift"),
+    ),
+}
+
+# An ask rule beats any allow rule, however broad.
+ASKED = {
+    "sync": ("push", "pull", "use"),
+    "pilot": ("on", "forget"),
+    "coach": ("off", "delegate"),
+    "config": (),
+    "on": (),
+    "install": (),
+    "uninstall": (),
+}
+
+# The skills that the model may start by itself. The study methods are for the person alone.
+_MODEL_SKILLS = ("learner", "learn")
+
+
+def for_skills(names: list[str]) -> dict[str, list[str]]:
+    """The rules of an install that put these skills into Claude Code's own folder."""
+    folders = [f"{paths.claude_dir()}/skills/{name}" for name in names]
+    return _rules([name for name in _MODEL_SKILLS if name in names], folders)
+
+
+def for_plugin() -> dict[str, list[str]]:
+    """The rules that go with the plugin, which cannot bring any itself."""
+    folder = f"{paths.claude_dir()}/plugins/cache/learner/learner"
+    return _rules([f"learner:{name}" for name in _MODEL_SKILLS], [folder])
+
+
+def _rules(skills: list[str], readable: list[str]) -> dict[str, list[str]]:
+    # Claude Code wants a rule for a link and another for where it leads.
+    folders = dict.fromkeys(f for folder in readable for f in (folder, os.path.realpath(folder)))
+    return {
+        "allow": [
+            *_bash_rules(ALLOWED),
+            *(f"Skill({name})" for name in skills),
+            *map(_read_rule, folders),
+        ],
+        "ask": [*_bash_rules(ASKED), "Bash(learner-install *)", "Bash(learner-uninstall *)"],
+    }
+
+
+def _bash_rules(table: dict[str, tuple[str, ...]]) -> list[str]:
+    commands = (f"{name} {sub}".strip() for name, subs in table.items() for sub in subs or [""])
+    return [f"Bash(learner {command} *)" for command in commands]
+
+
+def _read_rule(folder: str) -> str:
+    # The pattern is read as in .gitignore. One slash would mean "beside settings.json".
+    pattern = re.sub(r"[\\*?\[\]()]", r"\\\g<0>", shown(folder))
+    return f"Read({'' if pattern.startswith('~') else '/'}{pattern}/**)"

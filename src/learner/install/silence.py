@@ -1,0 +1,44 @@
+"""Why nothing is being asked: about one file, or at all."""
+
+import os
+
+from learner import paths
+from learner.authorship import material
+from learner.config import layers
+from learner.config.layers import Config
+from learner.git import repository as repositories
+from learner.git.repository import Repository
+from learner.install.plan import shown
+
+
+def about_file(path: str) -> str | None:
+    """Why a file is not material, to follow "it is"; None when it is."""
+    repository = repositories.find(path)
+    if repository is None:
+        linked = repositories.find(os.path.dirname(os.path.abspath(path)))
+        return "a link that leads out of the repository" if linked else "not in a git repository"
+    relative = repository.relative(path)
+    if relative is None or os.path.isdir(path):
+        return "a folder, and only files are asked about"
+    config = layers.load(repository)
+    if config.disabled:
+        return f"in a repository under disabledPaths, in {shown(config.sources['disabledPaths'])}"
+    if material.is_course_file(repository, relative):
+        return "part of a course that /learn wrote"
+    return material.exclusion(repository, relative, config)
+
+
+def in_general(config: Config, repository: Repository | None) -> str | None:
+    """What in the settings stops automatic questions, with the remedy; None if nothing does."""
+    if repository and config.disabled:
+        source = shown(config.sources["disabledPaths"])
+        return f"this repository is under disabledPaths.\nTake it out of {source}."
+    if config.unreadable:
+        return "the settings cannot be read.\nMend them first."
+    if not config.enabled:
+        source = config.sources["enabled"]
+        remedy = "learner config enabled=true" if source == paths.global_config() else "learner on"
+        return f"questions are turned off in {shown(source)}.\nRun `{remedy}`."
+    if config.level is None:
+        return "no level is set.\nRun `learner config level=C`, or D, J, S or E."
+    return None
