@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from typing import TYPE_CHECKING
 
 import click
 
@@ -12,8 +13,10 @@ from learner.errors import LearnerError
 from learner.git import repository as repositories
 from learner.quiz import choices, pacing
 from learner.record import questions
-from learner.record.outcome import Outcome
 from learner.record.vocabulary import DOMAINS, KINDS, MODES, VERDICTS, known_domain
+
+if TYPE_CHECKING:
+    from learner.record.outcome import Outcome
 
 concept_option = click.option("--concept", help="The one idea that the question tested.")
 expected_option = click.option("--expected", help="The right answer, shown again in a review.")

@@ -111,7 +111,7 @@ def retire(card_id: str) -> Card:
     """Stop reviewing a card's concept and close its weak spot, until it is next answered."""
     with transaction() as change:
         index = Index()
-        card = questions.find(index, card_id)
+        card = index.require(card_id)
         latest = index.latest(card.key) if card.verdict else None
         if latest is None:
             raise LearnerError(

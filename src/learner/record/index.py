@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import orjson
@@ -17,6 +17,7 @@ from learner import files, paths
 from learner.errors import LearnerError
 from learner.record import cards, events, log, schedule
 from learner.record.cards import Card
+from learner.textfile import storable
 
 NAME = "index-v1.sqlite3"
 
@@ -50,6 +51,15 @@ class Index:
 
     def card(self, card_id: str) -> Card | None:
         return _card(self._query, card_id)
+
+    def require(self, card_id: str) -> Card:
+        card = self.card(storable(card_id))
+        if card is None:
+            raise LearnerError(
+                f"No question has the id {card_id[:100]!r}.\n"
+                "Use the id that `learner quiz ask` or `learner review --list` printed."
+            )
+        return card
 
     def concept_card(self, key: str) -> Card | None:
         """The card that stands for a concept: the latest one that can be reviewed best."""
@@ -226,7 +236,7 @@ class _Follower:
         self._database.executemany("INSERT INTO places VALUES (?, ?)", places)
 
 
-def _card(query: Any, card_id: str) -> Card | None:
+def _card(query: Callable[[str, Sequence[object]], list[Any]], card_id: str) -> Card | None:
     rows = query("SELECT type, body FROM entries WHERE id = ?", (card_id,))
     return cards.from_entries(card_id, {type_: orjson.loads(body) for type_, body in rows})
 

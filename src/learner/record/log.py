@@ -86,11 +86,11 @@ def size_for_append(path: str) -> int:
     return size
 
 
-def append_once(path: str, lines: list[str], *, after: int) -> None:
+def append_once(path: str, lines: list[str], *, after: int, durable: bool) -> None:
     """Append the lines that are not already there, past the offset `after`."""
     written = set(bytes_from(path, after).splitlines())
     if wanted := [line for line in map(str.encode, lines) if line not in written]:
-        files.append_line(path, b"\n".join(wanted))
+        files.append_line(path, b"\n".join(wanted), durable=durable)
 
 
 def is_plausible(moment: float) -> bool:

@@ -31,7 +31,7 @@ def abandon(session: Session) -> None:
     from learner.record import events, log
     from learner.record.transaction import transaction
 
-    with transaction() as change:
+    with transaction(durable=False) as change:
         now = clock.now()
         change.append(
             events.NAME,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from learner import clock
 from learner import files as filesystem
@@ -13,14 +14,18 @@ from learner.config import layers
 from learner.errors import LearnerError
 from learner.git import repository as repositories
 from learner.git.repository import Repository
-from learner.record import anchors, cards, events, log, open_questions, outcome
+from learner.record import anchors, cards, events, log, open_questions
 from learner.record.anchors import Anchor
 from learner.record.cards import Card
-from learner.record.index import Index
-from learner.record.outcome import Outcome
+from learner.record.revision import Revision
 from learner.record.transaction import Transaction, transaction
-from learner.record.vocabulary import cell, one_line, require_domain, shortened
+from learner.record.vocabulary import MODES, cell, one_line, require_domain, shortened
 from learner.textfile import storable
+
+# Asking needs neither, and has a parser to load instead.
+if TYPE_CHECKING:
+    from learner.record.index import Index
+    from learner.record.outcome import Outcome
 
 TEXT_LIMIT = 8000
 NAME_LIMIT = 300
@@ -55,6 +60,7 @@ def ask(
         raise LearnerError("The prompt is empty.\nGive the question as the person will read it.")
     if len(files) > FILES_LIMIT:
         raise LearnerError(f"A question can name {FILES_LIMIT} files at most.\nName fewer.")
+    revision = Revision(repository, files) if repository and files else None
     anchor = _anchor(repository, files[0], line or 0, source) if repository and files else None
     session = sessions.current()
     card = Card(
@@ -71,10 +77,14 @@ def ask(
         choices=tuple(_bounded("choice", choice, TEXT_LIMIT) for choice in choices),
         review_of=review_of,
     )
-    with transaction() as change:
+    context = revision.fields() if revision else {}
+    # A power cut may take a question that nobody has answered yet, so this waits for no disk.
+    with transaction(durable=False) as change:
         if review_of:
-            find(Index(), review_of)
-        log_asked(change, card, config.level, mode)
+            from learner.record.index import Index
+
+            Index().require(review_of)
+        log_asked(change, card, config.level, mode=mode, **context)
         if session:
             open_questions.store(change, session, open_questions.kinds(session) | {card.id: kind})
     return card.id
@@ -96,6 +106,9 @@ def answer(
     `weak_spot` is the text of an open one that the question tested, and outranks `concept`.
     Pass `source` when the person's own code is to stand for the anchor from now on.
     """
+    from learner.record import outcome
+    from learner.record.index import Index
+
     with transaction() as change:
         index = Index()
         card = _still_open(index, question_id)
@@ -127,17 +140,8 @@ def skip(question_id: str, *, concept: str = "", expected: str = "", theme: str 
     return answer(question_id, "skip", concept=concept, expected=expected, theme=theme)
 
 
-def find(index: Index, question_id: str) -> Card:
-    card = index.card(storable(question_id))
-    if card is None:
-        raise LearnerError(
-            f"No question has the id {question_id[:100]!r}.\n"
-            "Use the id that `learner quiz ask` or `learner review --list` printed."
-        )
-    return card
-
-
-def log_asked(change: Transaction, card: Card, level: str | None, mode: str = "granular") -> None:
+def log_asked(change: Transaction, card: Card, level: str | None, **context: object) -> None:
+    """Add a question to both logs. `context` is more fields for its event."""
     now, anchor = clock.now(), card.anchor
     prompt = shortened(card.prompt, events.PROMPT_LIMIT)
     opened = log.optional(
@@ -153,11 +157,12 @@ def log_asked(change: Transaction, card: Card, level: str | None, mode: str = "g
         "repo": card.repo or None,
         "root": card.root or None,
         "style": card.style,
-        "mode": mode,
+        "mode": MODES[0],
         "level": level or DEFAULT_LEVEL,
         "domain": card.domain,
         "files": list(card.files),
         "prompt": prompt,
+        **context,
     }
     if anchor and anchor.line:
         asked["anchor"] = {"file": anchor.file, "line": anchor.line}
@@ -180,7 +185,7 @@ def _anchor(repository: Repository, file: str, line: int, source: bytes | None) 
 
 
 def _still_open(index: Index, question_id: str) -> Card:
-    card = find(index, question_id)
+    card = index.require(question_id)
     if card.verdict:
         done = "skipped" if card.verdict == "skip" else "answered"
         raise LearnerError(

@@ -63,7 +63,7 @@ class Transaction:
         for entry in entries:
             self._appends.setdefault(_resolved(name), []).append(orjson.dumps(entry).decode())
 
-    def commit(self) -> None:
+    def commit(self, *, durable: bool) -> None:
         if not self._contents and not self._appends:
             return
         appends = [
@@ -74,13 +74,13 @@ class Transaction:
         stored = _dumps(journal)
         try:
             for path, data in self._contents.items():
-                _stage(path, data)
-            files.write(paths.data_file(JOURNAL), stored, private=True)
+                _stage(path, data, durable=durable)
+            files.write(paths.data_file(JOURNAL), stored, private=True, durable=durable)
         except LearnerError:
             for path in self._contents:
                 files.remove(_staged(path))
             raise
-        _finish(journal)
+        _finish(journal, durable=durable)
 
     def _content(self, path: str) -> tuple[bytes, list[int]]:
         seen = _signature(path)
@@ -90,15 +90,16 @@ class Transaction:
 
 
 @contextmanager
-def transaction() -> Iterator[Transaction]:
-    """Hold the record's lock, and commit on leaving unless something was raised. Never nest it."""
+def transaction(*, durable: bool = True) -> Iterator[Transaction]:
+    """Hold the record's lock, and commit on leaving unless something was raised. Never nest it.
+
+    Without `durable` the change survives a kill but perhaps not a power cut.
+    """
     with files.Lock(paths.data_file("record.lock")):
-        if journal := textfile.read_object(paths.data_file(JOURNAL), limit=log.FILE_LIMIT):
-            textfile.refuse_newer(paths.data_file(JOURNAL), journal.get("v"), VERSION)
-            _finish(_with_real_paths(journal))
+        _recover()
         change = Transaction()
         yield change
-        change.commit()
+        change.commit(durable=durable)
 
 
 @contextmanager
@@ -114,6 +115,18 @@ def reading() -> Iterator[None]:
 def read(name: str, *, leaving: Span | None = None) -> str:
     """A file's text, for use inside `reading()`."""
     return _split(files.read(_resolved(name), limit=TEXT_LIMIT) or b"", leaving)[0]
+
+
+def _recover() -> None:
+    path = paths.data_file(JOURNAL)
+    data = files.read(path, limit=log.FILE_LIMIT)
+    if data is None:
+        return
+    for journal in textfile.objects_in(data):
+        textfile.refuse_newer(path, journal.get("v"), VERSION)
+        _finish(_with_real_paths(journal), durable=True)
+    # A journal that a power cut tore decided nothing.
+    files.remove(path)
 
 
 def _resolved(name: str) -> str:
@@ -158,7 +171,7 @@ def _staged(path: str) -> str:
     return f"{folder}/.{name}.staged"
 
 
-def _stage(path: str, data: bytes) -> None:
+def _stage(path: str, data: bytes, *, durable: bool) -> None:
     try:
         files.make_dirs(os.path.dirname(path), private=True)
         # What an earlier kill left, or a link that a cloned repository planted.
@@ -169,16 +182,17 @@ def _stage(path: str, data: bytes) -> None:
             file.flush()
             if os.path.exists(path):
                 os.fchmod(descriptor, os.stat(path).st_mode & 0o777)
-            os.fsync(descriptor)
+            if durable:
+                os.fsync(descriptor)
     except OSError as error:
         raise explain(error, "write", path) from error
 
 
-def _finish(journal: dict[str, Any]) -> None:
+def _finish(journal: dict[str, Any], *, durable: bool) -> None:
     """Carry out a journal. Doing so twice changes nothing more."""
     try:
         for step in journal["appends"]:
-            log.append_once(step["path"], step["lines"], after=step["from"])
+            log.append_once(step["path"], step["lines"], after=step["from"], durable=durable)
         for step in journal["replacements"]:
             if os.path.exists(_staged(step["path"])):
                 _replace(step["path"], step["seen"], step["edits"])
