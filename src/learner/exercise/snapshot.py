@@ -39,6 +39,17 @@ class Hole:
         self.answer: list[int] = fields["answer"]
         self.hints_given: int = fields.get("hints_given", 0)
 
+    @property
+    def hint(self) -> str:
+        words = self.marker.partition(f"{MARKER}: ")[2]
+        for closer in (" */", " *)", " #}", " -->"):
+            words = words.removesuffix(closer)
+        return words
+
+    def answer_in(self, original: bytes) -> str:
+        start, end = self.answer
+        return textfile.encode(textfile.decode(original))[start:end].decode(errors="replace")
+
     def line_in(self, lines: list[str]) -> int | None:
         """The first line, from 1, that still has this hole's marker or its placeholder."""
         for number, line in enumerate(lines, 1):
@@ -68,7 +79,7 @@ class Exercise:
         self.client: dict[str, Any] = fields.get("client", {})
         self.owner_ended: bool = fields.get("owner_ended", False)
         self.question: str | None = fields.get("question")
-        self.failed_checks: int = fields.get("failed_checks", 0)
+        # The original of a hole was shown while that hole was still open.
         self.revealed: bool = fields.get("revealed", False)
         self.outcome: str | None = fields.get("outcome")
 
@@ -138,6 +149,15 @@ class Exercise:
         self.owner = session.id if session else None
         self.client = session.read("client") if session and session.is_running() else {}
         self.owner_ended = False
+
+    def save_attempt(self, data: bytes) -> str:
+        """Keep a version of the file, once, and return its name in the snapshot."""
+        ending = os.path.splitext(self.file)[1]
+        number = 1
+        while files.read(f"{self.folder}/attempt-{number}{ending}") not in (None, data):
+            number += 1
+        files.write(f"{self.folder}/attempt-{number}{ending}", data, private=True)
+        return f"attempt-{number}{ending}"
 
     def save(self) -> None:
         fields = {"v": FORMAT, **vars(self), "root": _packed(self.root), "file": _packed(self.file)}

@@ -1,0 +1,283 @@
+"""`learner fill`: exercises cut into the person's own code."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from learner import clock
+from learner.claude import session as sessions
+from learner.cli import output
+from learner.errors import LearnerError
+from learner.exercise import selection, store
+from learner.exercise.results import Grade
+
+if TYPE_CHECKING:
+    from learner.exercise.snapshot import Exercise
+
+_TEST_SECONDS = 300
+_id_argument = click.argument("name", metavar="[ID]", required=False)
+_verdict_option = click.option(
+    "--verdict", type=click.Choice(["ok", "revisit"]), help="How the attempt goes in the record."
+)
+
+
+def _record_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    for flag, text in (
+        ("--note", "A remark for the record."),
+        ("--theme", "The broad theme that it belongs to."),
+        ("--concept", "What the exercise tested; by default, writing its function."),
+    ):
+        function = click.option(flag, default="", help=text)(function)
+    return function
+
+
+def _line_range(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    found = re.fullmatch(r"\s*(\d{1,9})\s*(?:[-–:,]\s*(\d{1,9})\s*)?", text)
+    if not found or not 1 <= int(found[1]) <= int(found[2] or found[1]):
+        raise click.BadParameter("give the first line and the last, counted from 1, like 12-18.")
+    return int(found[1]), int(found[2] or found[1])
+
+
+@click.group("fill")
+def command() -> None:
+    """Cut holes in your own code, fill them in, and get the original back at any time.
+
+    ID is an exercise's id or its file. Leave it out when only one is open here.
+    """
+
+
+@command.command()
+@click.argument("file", type=click.Path())
+@click.option("--function", metavar="NAME", help="Cut in this function, or Class.method.")
+@click.option("--lines", metavar="A-B", callback=_line_range, help="Cut on these lines.")
+@click.option("--hint", "hints", multiple=True, help="The words of a marker; one for each hole.")
+@click.option("--blanks", type=click.IntRange(1), help="How many holes; else blanksPerExercise.")
+@click.option("--copy", is_flag=True, help="Cut a scratch copy, and leave the file alone.")
+@output.json_option
+def cut(file: str, as_json: bool, **choices: Any) -> None:
+    """Save FILE, then cut holes in it. With no --function or --lines, Learner picks."""
+    if choices["function"] is not None and choices["lines"]:
+        raise click.UsageError("Give --function or --lines, not both.")
+    from learner.exercise import cutting
+
+    exercise = cutting.cut(file, **choices)
+    facts = _facts(exercise)
+    if as_json:
+        return output.print_json(facts)
+    inside = f"{exercise.function} in " if exercise.function else ""
+    holes = output.counted(len(exercise.holes), "hole")
+    output.say(f"Cut {holes} in {inside}{_shown(exercise)} (exercise {exercise.id}).", bold=True)
+    for hole in facts["holes"]:
+        output.say(f"  line {hole['line']}: {hole['hint']}")
+    output.say("Write the missing code and remove each marker, then run `learner fill check`.")
+    output.say(
+        f"Stuck? `learner fill hint`. Had enough? `{exercise.restore_command}`.", colour="dim"
+    )
+    return None
+
+
+@command.command("list")
+@click.option("--all", "everywhere", is_flag=True, help="Every repository's, and finished ones.")
+@output.json_option
+def list_(everywhere: bool, as_json: bool) -> None:
+    """Show the open exercises of this repository."""
+    found = (
+        [*store.finished_exercises(), *store.open_exercises()] if everywhere else selection.here()
+    )
+    for problem in store.unreadable().values():
+        output.warn(problem)
+    if as_json:
+        return output.print_json({"exercises": [_facts(exercise) for exercise in found]})
+    for exercise in found:
+        inside = f" ({exercise.function})" if exercise.function else ""
+        output.say(f"{exercise.id}  {_state(exercise):<9}  {_shown(exercise)}{inside}")
+    if not found:
+        output.say("No exercise is open here. Cut one with `learner fill cut FILE`.")
+    return None
+
+
+@command.command()
+@_id_argument
+@click.option("--hole", type=click.IntRange(1), help="Which hole; else the first still open.")
+@output.json_option
+def hint(name: str | None, hole: int | None, as_json: bool) -> None:
+    """Get the next of three hints for a hole. None of them is the answer."""
+    from learner.exercise import hints, working
+
+    with store.lock():
+        exercise = selection.one(name)
+        number, given = working.hint(exercise, hole)
+    if as_json:
+        stages = {"stage": len(given), "stages": hints.STAGES}
+        return output.print_json({"id": exercise.id, "hole": number, "hint": given[-1], **stages})
+    output.say(f"Hole {number}: {exercise.holes[number - 1].hint}", bold=True)
+    for stage, text in enumerate(given, 1):
+        output.say(f"Hint {stage} of {hints.STAGES}: {text}")
+    return None
+
+
+@command.command()
+@_id_argument
+@output.json_option
+def keep(name: str | None, as_json: bool) -> None:
+    """Say that you are still at it, so that the guardrail waits another 30 minutes."""
+    from learner.exercise import working
+
+    with store.lock():
+        exercise = selection.one(name)
+        working.keep(exercise)
+    if as_json:
+        return output.print_json(_facts(exercise))
+    return output.say(f"Exercise {exercise.id} in {_shown(exercise)} is live for 30 more minutes.")
+
+
+@command.command()
+@_id_argument
+@click.option("--test", metavar="CMD", help="The command that runs the tests; else detected.")
+@click.option(
+    "--timeout",
+    metavar="SECONDS",
+    type=click.IntRange(1, 86400),
+    default=_TEST_SECONDS,
+    show_default=True,
+    help="Stop the tests after this long.",
+)
+@_record_options
+@output.json_option
+def check(name: str | None, test: str | None, timeout: int, as_json: bool, **said: str) -> int:
+    """List the holes left and run the tests. A pass ends the exercise, with your code kept."""
+    from learner.exercise import checking
+
+    result = checking.check(name, test, timeout, Grade(**said), on_start=output.progress)
+    if as_json:
+        output.print_json(result.as_object())
+    else:
+        for hole in result.holes:
+            output.say(f"Hole {hole.number} is open at line {hole.line}: {hole.text}")
+        if result.run and result.run.status != "passed":
+            output.say(result.run.tail())
+        output.say(result.summary(), colour="green" if result.passed else "yellow")
+    return 0 if result.passed else 1
+
+
+@command.command()
+@_id_argument
+@click.option("--reveal", is_flag=True, help="In Claude Code, show the original of open holes too.")
+@output.json_option
+def diff(name: str | None, reveal: bool, as_json: bool) -> None:
+    """Show your attempt beside the original."""
+    import shutil
+
+    from learner.exercise import comparison
+
+    with store.lock():
+        exercise = selection.one(name, or_finished=True)
+        found = comparison.compare(exercise, withhold=bool(sessions.current()) and not reveal)
+    if as_json:
+        holes = [pair._asdict() for pair in found.pairs]
+        return output.print_json({**_facts(exercise), "holes": holes, "diff": found.whole_file})
+    for pair in found.pairs:
+        same = ", the same as the original" if pair.attempt == pair.original else ""
+        output.say(f"{_shown(exercise)}:{pair.line}{same}", bold=True)
+        output.say("\n".join(comparison.side_by_side(pair, shutil.get_terminal_size().columns)))
+    if found.whole_file:
+        output.say(found.whole_file)
+    return None
+
+
+@command.command()
+@_id_argument
+@click.option("--all", "everything", is_flag=True, help="Every open exercise of this repository.")
+@click.option("--force", is_flag=True, help="Take the whole original, dropping your other edits.")
+@click.option("--recreate", is_flag=True, help="Bring the file back if it was deleted.")
+@_verdict_option
+@_record_options
+@output.json_option
+def restore(
+    name: str | None, everything: bool, force: bool, recreate: bool, as_json: bool, **said: str
+) -> int:
+    """Put the original code back. Your attempt is saved, and your other edits are kept."""
+    if name and everything:
+        raise click.UsageError("Give an ID or --all, not both.")
+    from learner.exercise import restoring
+
+    done, failures = [], []
+    with store.lock():
+        for exercise in selection.all_here() if everything else [selection.one(name)]:
+            try:
+                restored = restoring.restore_and_record(
+                    exercise, Grade(**said), force=force, recreate=recreate
+                )
+            except LearnerError as error:
+                failures.append(str(error))
+                continue
+            done.append({"id": exercise.id, "file": exercise.file, **restored.as_object()})
+            if not as_json:
+                output.say(restored.summary(_shown(exercise)))
+    failures += store.unreadable().values() if everything else []
+    if as_json:
+        error_field = {"error": "\n".join(failures)} if failures else {}
+        output.print_json({"ok": not failures, "restored": done, **error_field})
+    elif not done and not failures:
+        output.say("There is nothing to restore here.")
+    for failure in failures:
+        output.warn(failure, label="error")
+    return 1 if failures else 0
+
+
+@command.command()
+@_id_argument
+@_verdict_option
+@_record_options
+@output.json_option
+def done(name: str | None, as_json: bool, **said: str) -> None:
+    """End an exercise without the tests, and keep your own code."""
+    from learner.exercise import working
+
+    with store.lock():
+        exercise = selection.one(name)
+        verdict = working.accept(exercise, "kept", Grade(**said))
+    if as_json:
+        return output.print_json({**_facts(exercise), "verdict": verdict})
+    output.say(f"Exercise {exercise.id} has ended, and {exercise.file} stays as it is.")
+    if not exercise.copy:
+        output.say(f"For 30 days, `{exercise.restore_command}` still brings the original back.")
+    return None
+
+
+def _facts(exercise: Exercise) -> dict[str, Any]:
+    return {
+        "id": exercise.id,
+        "file": exercise.path if exercise.copy else exercise.file,
+        "path": exercise.path,
+        "function": exercise.function,
+        "copy": exercise.copy,
+        "owner": exercise.owner,
+        "state": _state(exercise),
+        "holes": [
+            {"line": hole.cut[0] + 1, "kind": hole.kind, "hint": hole.hint}
+            for hole in exercise.holes
+        ],
+    }
+
+
+def _state(exercise: Exercise) -> str:
+    if store.is_finished(exercise):
+        return exercise.outcome or "finished"
+    return "live" if exercise.is_live(clock.now()) else "abandoned"
+
+
+def _shown(exercise: Exercise) -> str:
+    """The file as the person would type it from here."""
+    path = (
+        os.path.join(exercise.root, exercise.file) if store.is_finished(exercise) else exercise.path
+    )
+    relative = os.path.relpath(path)
+    return path if relative.startswith("..") else relative

@@ -1,0 +1,111 @@
+"""Checking an attempt: which holes remain, and what the project's own tests say."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from learner.config import layers
+from learner.errors import LearnerError
+from learner.exercise import selection, store, testrun, working
+from learner.exercise.results import Grade
+from learner.exercise.snapshot import Exercise
+from learner.exercise.testrun import TestRun
+from learner.exercise.working import OpenHole
+from learner.git import repository
+
+
+@dataclass
+class Check:
+    """`run` is None when no tests were given or found."""
+
+    exercise: Exercise
+    holes: list[OpenHole]
+    run: TestRun | None
+    timeout: float
+    is_original: bool
+    verdict: str | None = None
+
+    @property
+    def passed(self) -> bool:
+        return not self.holes and self.run is not None and self.run.passed
+
+    @property
+    def tests(self) -> str:
+        return self.run.status if self.run else "no_tests"
+
+    def as_object(self) -> dict[str, object]:
+        return {
+            "ok": self.passed,
+            "id": self.exercise.id,
+            "holes": [{"hole": hole.number, "line": hole.line} for hole in self.holes],
+            "tests": self.tests,
+            "command": self.run.command if self.run else None,
+            "output": self.run.tail() if self.run else "",
+            "same_as_original": self.is_original,
+            "verdict": self.verdict,
+            "message": self.summary(),
+        }
+
+    def summary(self) -> str:
+        name = self.exercise.id
+        if self.passed:
+            stays = "" if self.exercise.copy else " Your code stays."
+            return (
+                f"The tests pass.{stays} `learner fill diff {name}` shows it beside the original."
+            )
+        said = {
+            "passed": "The tests do not notice the open holes.",
+            "failed": "The tests fail.",
+            "timed_out": f"The tests were stopped after {self.timeout:g} s. Look for a loop that "
+            "never ends, or allow longer with --timeout.",
+            "cannot_run": "The tests could not be started. Give their command with --test.",
+            "no_tests": "No tests were found, so nothing is proven. Name some with --test.",
+        }[self.tests]
+        if self.holes:
+            return f"{said} A hole is open until its marker and its placeholder are both gone."
+        if self.tests in ("failed", "timed_out"):
+            return said
+        same = "What you wrote is the same as the original. " if self.is_original else ""
+        return (
+            f"No hole is left. {same}{said}\nOr compare with `learner fill diff {name}`, then end "
+            f"with `learner fill done {name}` or `{self.exercise.restore_command}`."
+        )
+
+
+def check(
+    name: str | None,
+    command: str | None,
+    timeout: float,
+    grade: Grade,
+    *,
+    on_start: Callable[[str], None],
+) -> Check:
+    """A pass ends the exercise. The store is not locked meanwhile, so a restore never waits."""
+    with store.lock():
+        exercise = selection.one(name)
+        working.keep(exercise)
+        attempt = working.attempt_of(exercise)
+    if home := repository.find(exercise.root):
+        layers.load_enabled(home)
+    run = None
+    if command := (command or "").strip() or testrun.detect(exercise.root, exercise.file):
+        on_start(f"Running {command}")
+        run = _run(exercise, attempt, command, timeout)
+    holes = working.open_holes(exercise, attempt)
+    result = Check(
+        exercise, holes, run, timeout, working.is_same(exercise.stored("original"), attempt)
+    )
+    if result.passed:
+        with store.lock():
+            exercise = selection.one(exercise.id)
+            if store.is_finished(exercise) or not working.is_same(exercise.current(), attempt):
+                raise LearnerError(f"{exercise.file} changed while the tests ran.\nCheck again.")
+            result.verdict = working.accept(exercise, "passed", grade)
+    return result
+
+
+def _run(exercise: Exercise, attempt: bytes, command: str, timeout: float) -> TestRun:
+    if not exercise.copy:
+        return testrun.run(command, exercise.root, timeout=timeout)
+    raise NotImplementedError

@@ -1,0 +1,54 @@
+"""Ending every open exercise, before Learner is taken away."""
+
+from __future__ import annotations
+
+import os
+
+from learner import files, paths
+from learner.errors import LearnerError
+from learner.exercise import restoring, store
+from learner.exercise.snapshot import Exercise
+
+
+def restore_everything() -> list[str]:
+    """Restore what can be, save the other originals where a purge spares them, and say so."""
+    if not store.open_exercises() and not store.unreadable():
+        return []
+    with store.lock():
+        messages = [_restore_or_save(exercise) for exercise in reversed(store.open_exercises())]
+        for folder, problem in store.unreadable().items():
+            saved = _save(folder, "original")
+            messages.append(f"{problem.splitlines()[0]} Its original is saved as {saved}.")
+    return messages
+
+
+def _restore_or_save(exercise: Exercise) -> str:
+    try:
+        restored = restoring.restore(exercise)
+    except LearnerError as error:
+        saved = _save(exercise.folder, os.path.basename(exercise.file))
+        cause = str(error).splitlines()[0]
+        return f"Could not restore {exercise.path}: {cause} Its original is saved as {saved}."
+    path = os.path.join(exercise.root, exercise.file)
+    message = f"Closed the scratch copy of {path}." if exercise.copy else f"Restored {path}."
+    if restored.attempt and restored.grade == "revisit":
+        target = f"{_rescue_folder(exercise.id)}/{os.path.basename(restored.attempt)}"
+        files.write(target, files.read(restored.attempt) or b"", private=True)
+        message += f" Your attempt is saved as {target}."
+    return message
+
+
+def _save(folder: str, name: str) -> str:
+    original = files.read(f"{folder}/original")
+    if original is None:
+        raise LearnerError(
+            f"{folder} is an open exercise, but its original is missing.\n"
+            "Check the file that it names for holes, remove that folder, then try again."
+        )
+    target = f"{_rescue_folder(os.path.basename(folder))}/{name}"
+    files.write(target, original, private=True)
+    return target
+
+
+def _rescue_folder(exercise_id: str) -> str:
+    return f"{paths.claude_dir()}/learner-saved/{exercise_id}"
