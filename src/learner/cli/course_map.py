@@ -1,0 +1,87 @@
+"""`learner course map`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from learner.cli import output
+from learner.cli.course_options import learn_dir_option
+from learner.course import folder
+from learner.course.map import digest
+from learner.course.map.ranking import Map
+from learner.course.map.survey import survey
+
+_SHOWN = 10
+
+
+@click.command("map")
+@learn_dir_option
+@click.option(
+    "--budget",
+    metavar="BYTES",
+    type=click.IntRange(min=digest.SMALLEST_BUDGET),
+    default=digest.DEFAULT_BUDGET,
+    show_default=True,
+    help="The most that --json prints. The lowest-ranked modules are left out.",
+)
+@click.option("--all", "whole", is_flag=True, help="List every module, whatever the size.")
+@output.json_option
+def command(learn_dir: str | None, budget: int, whole: bool, as_json: bool) -> None:
+    """Map the repository and propose a reading order. It needs no course and no model."""
+    found = digest.digest(Map(survey(folder.locate(learn_dir))), None if whole else budget)
+    if as_json:
+        output.print_json(found)
+    else:
+        _show(found, None if whole else _SHOWN)
+
+
+def _show(found: dict[str, Any], most: int | None) -> None:
+    if found["files"]:
+        modules = output.counted(found["module_count"], "module")
+        tests = output.counted(found["test_count"], "test file")
+        output.say(f"{modules} and {tests}: {_counts(found['languages'])}", bold=True)
+    else:
+        output.say("There is no Python, JavaScript, TypeScript, Go, Rust or Java here to map.")
+    if skipped := _counts(found["skipped"]):
+        output.say(f"Skipped: {skipped}", colour="dim")
+    _table("Entry points", [(e["path"], e["why"]) for e in found["entry_points"][:most]])
+    stops = enumerate(found["reading_order"], 1)
+    _table("Reading order", [(f"{n:>2}. {stop['path']}", stop["why"]) for n, stop in stops])
+    changed = found["most_changed"]
+    _table("Most changed", [(c["path"], output.counted(c["commits"], "commit")) for c in changed])
+    listed = found["modules"][:most]
+    if listed:
+        output.say("\nModules, by rank", bold=True)
+    for module in listed:
+        _show_module(module, most and 4)
+    if rest := found["module_count"] - len(listed):
+        output.say(f"\n{output.counted(rest, 'more module')}: add --all.", colour="dim")
+
+
+def _show_module(module: dict[str, Any], most: int | None) -> None:
+    output.say(f"  {module['path']}", colour="cyan", end="")
+    lines = output.counted(module["lines"], "line")
+    output.say(f"  {lines}, imported by {module['imported_by']}", colour="dim")
+    for label, names, count in (
+        ("defines", [symbol["name"] for symbol in module["symbols"]], module["symbol_count"]),
+        ("imports", module["imports"], module["import_count"]),
+        ("tests", module["tests"], module["test_count"]),
+    ):
+        if shown := names[:most]:
+            more = f" and {count - len(shown)} more" if count > len(shown) else ""
+            output.say(f"    {label:<8} {', '.join(shown)}{more}")
+
+
+def _table(title: str, rows: list[tuple[str, str]]) -> None:
+    if rows:
+        output.say(f"\n{title}", bold=True)
+    width = min(max((len(name) for name, _ in rows), default=0), 60)
+    for name, remark in rows:
+        output.say(f"  {name:<{width}}  ", end="")
+        output.say(remark, colour="dim")
+
+
+def _counts(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count} {name}" for name, count in counts.items() if count)

@@ -1,0 +1,1 @@
+"""The structure of a repository, read from its syntax and its history without a model."""

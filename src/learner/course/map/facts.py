@@ -1,0 +1,126 @@
+"""What the readers find in each file, and what they share to find it."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from learner import files, textfile
+from learner.errors import LearnerError
+from learner.syntax.parsing import text_of
+
+# Each look-up walks down the tree, so a file made of keywords would take quadratic time.
+MOST_LOOKUPS = 2000
+_WORD_BYTES = bytes(b if chr(b).isalnum() or b == 95 or b > 127 else 32 for b in range(256))
+_COMMENT_OR_STRING = re.compile(rb'//[^\n]*+|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]++|\\.)*+"?', re.S)
+
+
+class Symbol(NamedTuple):
+    name: str
+    kind: str
+    line: int
+
+
+@dataclass(slots=True)
+class Facts:
+    """`imports` are as written. `entry` says why the file is an entry point, if it is one.
+
+    Go and Java files use each other without naming files: `words` are the names that a file
+    mentions and `defines` those that it declares in its `package`.
+    """
+
+    imports: list[str] = field(default_factory=list)
+    symbols: list[Symbol] = field(default_factory=list)
+    entry: str = ""
+    has_own_tests: bool = False
+    package: str = ""
+    defines: list[str] = field(default_factory=list)
+    words: str = ""
+
+
+@dataclass(frozen=True)
+class Project:
+    """`paths` is every file that is not skipped; `facts` has the source files of one reader."""
+
+    root: str
+    paths: list[str]
+    facts: dict[str, Facts]
+
+    def manifests(self, *names: str) -> Iterator[tuple[str, str]]:
+        """The folder and text of each file with one of these names that can be read."""
+        for path in self.paths:
+            if path.endswith(names) and name_of(path) in names:
+                try:
+                    text = textfile.read_text(f"{self.root}/{path}", limit=files.MEGABYTE)
+                except LearnerError:
+                    continue
+                yield folder_of(path), textfile.storable(text or "")
+
+    def first(self, candidates: Iterable[str]) -> str | None:
+        return next((path for path in candidates if path in self.facts), None)
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def below(folder: str, path: str) -> str:
+    joined = os.path.normpath(f"{folder}/{path}" if folder else path)
+    return "" if joined == "." else joined
+
+
+def upwards(folder: str) -> Iterator[str]:
+    """A folder and each one above it, ending with the top, which is empty."""
+    while folder:
+        yield folder
+        folder = folder_of(folder)
+    yield ""
+
+
+def nearest(candidates: list[str], path: str) -> str:
+    """Of several things with one name, the one that shares the most of its path with `path`."""
+    if len(candidates) == 1:
+        return candidates[0]
+    return max(candidates, key=lambda candidate: len(os.path.commonpath([candidate, path])))
+
+
+def field_text(node: Node, name: str, source: bytes) -> str:
+    child = node.child_by_field_name(name)
+    return text_of(child, source) if child else ""
+
+
+def symbol_at(node: Node, name: str, kind: str) -> Symbol:
+    return Symbol(name, kind, node.start_point[0] + 1)
+
+
+def nodes_at(root: Node, source: bytes, keyword: bytes) -> Iterator[Node]:
+    """The innermost named node at each place where `keyword` is written.
+
+    Searching the bytes finds an import at any depth for a fraction of the cost of a walk.
+    """
+    position = source.find(keyword)
+    for _ in range(MOST_LOOKUPS):
+        if position < 0:
+            return
+        end = position + len(keyword)
+        if node := root.named_descendant_for_byte_range(position, end):
+            yield node
+        position = source.find(keyword, end)
+
+
+def words_in(source: bytes) -> str:
+    """The distinct words, in one string, which takes a tenth of the memory of a set."""
+    return b" ".join(set(source.translate(_WORD_BYTES).split())).decode(errors="replace")
+
+
+def words_in_code(source: bytes) -> str:
+    return words_in(_COMMENT_OR_STRING.sub(b" ", source))

@@ -1,0 +1,45 @@
+"""Modules grouped by folder, into few enough groups to take in at a glance."""
+
+from __future__ import annotations
+
+from learner.course.map.facts import folder_of
+from learner.course.map.ranking import Map
+
+MOST_GROUPS = 20
+
+
+def grouped(found: Map) -> dict[str, list[int]]:
+    """Each folder with its modules, both in order of rank.
+
+    The fullest folder is opened again and again. What is too small to earn a group of its own
+    stays with the folder above it.
+    """
+    folders = {index: folder_of(found.files[index].path) for index in found.ranked}
+    groups = {"": list(found.ranked)}
+    while len(groups) < MOST_GROUPS:
+        choices = [
+            (len(members), parent, child, members)
+            for parent, held in groups.items()
+            for child, members in _subfolders(parent, held, folders).items()
+        ]
+        if not choices:
+            break
+        _, parent, child, members = max(choices, key=lambda choice: choice[0])
+        groups[child] = members
+        taken = set(members)
+        groups[parent] = [index for index in groups[parent] if index not in taken]
+        if not groups[parent]:
+            del groups[parent]
+    rank = {index: place for place, index in enumerate(found.ranked)}
+    filled = (group for group in groups.items() if group[1])
+    return dict(sorted(filled, key=lambda group: rank[group[1][0]]))
+
+
+def _subfolders(parent: str, held: list[int], folders: dict[int, str]) -> dict[str, list[int]]:
+    found: dict[str, list[int]] = {}
+    for index in held:
+        folder = folders[index]
+        if folder != parent:
+            end = folder.find("/", len(parent) + 1)
+            found.setdefault(folder if end < 0 else folder[:end], []).append(index)
+    return found
