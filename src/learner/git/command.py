@@ -20,6 +20,7 @@ _OPTIONS = (
     *("-c", "core.fsmonitor="),
     *("-c", "core.hooksPath=/dev/null"),
     *("-c", "core.safecrlf=false"),
+    *("-c", "core.bigFileThreshold=8m"),
     # A partial clone would fetch a missing object, and GIT_NO_LAZY_FETCH needs git 2.44.
     *("-c", "protocol.allow=never"),
 )
@@ -40,11 +41,11 @@ class Git:
 
     __slots__ = ("_arguments", "_errors", "_output", "_pid", "_root")
 
-    def __init__(self, root: str, *arguments: str) -> None:
+    def __init__(self, root: str, *arguments: str, env: dict[bytes, bytes] | None = None) -> None:
         self._root = root
         self._arguments = arguments
         environment = {k: v for k, v in os.environb.items() if k not in _LOCATION_VARIABLES}
-        environment.update({b"GIT_NO_LAZY_FETCH": b"1", b"GIT_ALLOW_PROTOCOL": b""})
+        environment.update({b"GIT_NO_LAZY_FETCH": b"1", b"GIT_ALLOW_PROTOCOL": b"", **(env or {})})
         self._output, output_end = os.pipe()
         self._errors, errors_end = os.pipe()
         try:

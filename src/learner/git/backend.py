@@ -1,0 +1,84 @@
+"""What Learner asks of a repository, and the choice of who answers."""
+
+from __future__ import annotations
+
+import os
+
+from learner.git import index
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from typing import Protocol, TypeVar
+
+    from learner.git.repository import Repository
+
+    Answer = TypeVar("Answer")
+
+    class Backend(Protocol):
+        """Paths are repo-relative. Links and submodules never count as files."""
+
+        def suspects(self) -> list[str]:
+            """Every path that differs from HEAD or is new and not ignored, and perhaps others."""
+
+        def resolve(self, revision: str) -> str | None:
+            """The id of the commit that a revision names, if it names one."""
+
+        def merge_base(self, one: str, other: str) -> str | None: ...
+
+        def files(self, commit: str) -> dict[str, str]:
+            """The blob id of each file in a commit."""
+
+        def staged_files(self) -> dict[str, str]:
+            """The blob id of each file in the index."""
+
+        def blob_id(self, commit: str, path: str) -> str | None: ...
+
+        def chunks(self, blob_id: str) -> Iterable[bytes]:
+            """A blob's content; nothing if a partial clone has not fetched it."""
+
+
+# Past this many files, starting git costs less than libgit2's slower walk.
+LARGE_INDEX = 1000
+# libgit2 would not obey these.
+_GIT_ONLY_VARIABLES = (
+    *("GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES"),
+    *("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_COUNT"),
+)
+
+
+def consult(repository: Repository, question: Callable[[Backend], Answer]) -> Answer:
+    """Put a question to libgit2, or to the git command where that is quicker or the only way.
+
+    `LEARNER_GIT_BACKEND=libgit2` or `=cli` allows only that one.
+    """
+    from learner.errors import LearnerError
+
+    forced = os.environ.get("LEARNER_GIT_BACKEND")
+    if forced == "libgit2" or (forced != "cli" and not _git_suits_better(repository)):
+        from learner.git.libgit2 import Libgit2Backend
+
+        try:
+            return question(Libgit2Backend(repository))
+        except LearnerError:
+            raise
+        except Exception:
+            # It reports what it cannot read as GitError, KeyError, ValueError or OSError.
+            if forced:
+                raise
+
+    from learner.git.cli import CliBackend
+
+    return question(CliBackend(repository))
+
+
+def _git_suits_better(repository: Repository) -> bool:
+    suits = index.entry_count(repository.git_dir) > LARGE_INDEX or any(
+        name in os.environ for name in _GIT_ONLY_VARIABLES
+    )
+    return suits and has_git_command()
+
+
+def has_git_command() -> bool:
+    folders = os.environ.get("PATH", os.defpath).split(":")
+    return any(os.access(f"{folder}/git", os.X_OK) for folder in folders)

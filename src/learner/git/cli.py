@@ -1,0 +1,78 @@
+"""The backend for large repositories, and for those that libgit2 cannot read."""
+
+from __future__ import annotations
+
+import os
+
+from learner import files, paths
+from learner.git.command import Git, GitError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from learner.git.repository import Repository
+
+# How `ls-files -v` tags the untracked, the assumed unchanged and the skipped.
+_SUSPECT_TAGS = (b"\0? ", b"\0h ", b"\0S ", b"\0s ")
+_MISSING_OBJECT = 128
+
+
+class CliBackend:
+    def __init__(self, repository: Repository) -> None:
+        self._root = repository.root
+        self._env = {}
+        if os.path.exists(f"{repository.git_dir}/info/sparse-checkout"):
+            # Merely reading a sparse index makes git write tree objects. They go elsewhere.
+            scratch = f"{paths.cache_dir()}/git-objects"
+            files.make_dirs(scratch, private=True)
+            real = f"{repository.common_dir}/objects".replace("\\", "\\\\").replace('"', '\\"')
+            self._env[b"GIT_OBJECT_DIRECTORY"] = os.fsencode(scratch)
+            self._env[b"GIT_ALTERNATE_OBJECT_DIRECTORIES"] = os.fsencode(f'"{real}"')
+
+    def suspects(self) -> list[str]:
+        # These are the two halves of `git status`, run side by side. Unlike status, they also
+        # name the files that git has been told to take on trust.
+        listing = self._git("ls-files", "-zv", "--cached", "--others", "--exclude-standard")
+        changes = self._git("diff-index", "-z", "--name-only", "--ignore-submodules", "HEAD", "--")
+        listed = b"\0" + listing.output()
+        try:
+            changed = changes.names()
+        except GitError:
+            if self.resolve("HEAD"):
+                raise
+            return [os.fsdecode(entry[2:]) for entry in listed.split(b"\0") if entry]
+        for tag in _SUSPECT_TAGS:
+            changed += [os.fsdecode(part.partition(b"\0")[0]) for part in listed.split(tag)[1:]]
+        return changed
+
+    def resolve(self, revision: str) -> str | None:
+        query = ("rev-parse", "-q", "--verify", "--end-of-options", revision + "^{commit}")
+        return self._git(*query).line() or None
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        return self._git("merge-base", one, other).line() or None
+
+    def files(self, commit: str) -> dict[str, str]:
+        return self._tree("-r", commit)
+
+    def staged_files(self) -> dict[str, str]:
+        rows = (row.partition("\t") for row in self._git("ls-files", "-zs").names())
+        return {
+            path: facts.split()[1]
+            for facts, _, path in rows
+            if facts.startswith("100") and facts.endswith(" 0")
+        }
+
+    def blob_id(self, commit: str, path: str) -> str | None:
+        return self._tree(commit, "--", "./" + path).get(path)
+
+    def chunks(self, blob_id: str) -> Iterable[bytes]:
+        return self._git("cat-file", "blob", blob_id).chunks(accept=(0, _MISSING_OBJECT))
+
+    def _git(self, *arguments: str) -> Git:
+        return Git(self._root, *arguments, env=self._env)
+
+    def _tree(self, *arguments: str) -> dict[str, str]:
+        rows = (row.partition("\t") for row in self._git("ls-tree", "-z", *arguments).names())
+        return {path: facts.split()[2] for facts, _, path in rows if facts.startswith("100")}

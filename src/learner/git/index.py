@@ -1,0 +1,81 @@
+"""The few facts that Learner reads straight from a SHA-1 repository's index file.
+
+pygit2's own index class costs a hook ten times its budget to import.
+"""
+
+from __future__ import annotations
+
+import os
+
+from learner import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_HEADER = 12
+_MODE, _ID, _FLAGS, _NAME = 24, 40, 60, 62
+_ASSUME_UNCHANGED, _EXTENDED, _STAGE = 0x80, 0x40, 0x30
+_SKIP_WORKTREE = 0x40
+
+
+def entry_count(git_dir: str) -> int:
+    try:
+        with open(f"{git_dir}/index", "rb", buffering=0) as index:
+            return int.from_bytes(index.read(_HEADER)[8:])
+    except OSError:
+        return 0
+
+
+def survey(git_dir: str) -> tuple[list[str], list[str]]:
+    """The paths that `git status` has been told not to look at, and the ignore files."""
+    data = _read(git_dir)
+    unwatched, ignore_files = [], []
+    for start, name in _entries(data):
+        flags = data[start + _FLAGS]
+        if flags & _ASSUME_UNCHANGED or (
+            flags & _EXTENDED and data[start + _NAME] & _SKIP_WORKTREE
+        ):
+            unwatched.append(os.fsdecode(name))
+        if name.endswith(b".gitignore"):
+            ignore_files.append(os.fsdecode(name))
+    return unwatched, ignore_files
+
+
+def staged_files(git_dir: str) -> dict[str, str]:
+    """The blob id of each ordinary file that a commit would hold."""
+    data = _read(git_dir)
+    return {
+        os.fsdecode(name): data[start + _ID : start + _FLAGS].hex()
+        for start, name in _entries(data)
+        if data[start + _MODE + 2] >> 4 == 0o10 and not data[start + _FLAGS] & _STAGE
+    }
+
+
+def _read(git_dir: str) -> bytes:
+    return files.read(f"{git_dir}/index", limit=1024 * files.MEGABYTE) or b""
+
+
+def _entries(data: bytes) -> Iterator[tuple[int, bytes]]:
+    shares_prefixes = data[4:8] == b"\0\0\0\4"
+    start, name = _HEADER, b""
+    for _ in range(int.from_bytes(data[8:_HEADER])):
+        position = start + _NAME + (2 if data[start + _FLAGS] & _EXTENDED else 0)
+        if shares_prefixes:
+            dropped, position = _varint(data, position)
+            end = data.index(0, position)
+            name = name[: len(name) - dropped] + data[position:end]
+            yield start, name
+            start = end + 1
+        else:
+            end = data.index(0, position)
+            yield start, data[position:end]
+            start += (end - start + 8) & ~7
+
+
+def _varint(data: bytes, position: int) -> tuple[int, int]:
+    value = data[position] & 0x7F
+    while data[position] & 0x80:
+        position += 1
+        value = (value + 1) << 7 | data[position] & 0x7F
+    return value, position + 1

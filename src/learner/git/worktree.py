@@ -1,0 +1,73 @@
+"""Reading working files as git would: through no link, and never from a pipe or a device."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from learner.git.repository import Repository
+
+CHUNK = 256 * 1024
+_OPEN = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK | os.O_NOCTTY
+
+
+class Worktree:
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self._real_folders = {"": True}
+
+    def chunks(self, relative: str) -> Iterator[bytes]:
+        """A file's content; nothing for whatever is not a readable, ordinary file."""
+        if not self._is_real_folder(relative.rpartition("/")[0]):
+            return
+        try:
+            descriptor = os.open(f"{self._repository.root}/{relative}", _OPEN)
+        except OSError:
+            return
+        try:
+            status = os.fstat(descriptor)
+            # Reading no further than this size also ends the reading of a log that is growing.
+            left = status.st_size if stat.S_ISREG(status.st_mode) else 0
+            while left > 0 and (chunk := os.read(descriptor, min(left, CHUNK))):
+                left -= len(chunk)
+                yield chunk
+        finally:
+            os.close(descriptor)
+
+    def blob_ids(self, relative: str, *, like: str) -> set[str]:
+        """The ids that a file has as a blob, as it is and with LF line ends.
+
+        `like` is any id from this repository, and tells which hash it uses.
+        """
+        import hashlib
+
+        ids = set()
+        for content in (self.chunks, self._chunks_with_lf):
+            digest = hashlib.sha1() if len(like) == 40 else hashlib.sha256()
+            digest.update(b"blob %d\0" % sum(map(len, content(relative))))
+            for chunk in content(relative):
+                digest.update(chunk)
+            ids.add(digest.hexdigest())
+        return ids
+
+    def _chunks_with_lf(self, relative: str) -> Iterator[bytes]:
+        held = b""
+        for chunk in self.chunks(relative):
+            joined = held + chunk
+            held = b"\r" if joined.endswith(b"\r") else b""
+            yield joined.removesuffix(held).replace(b"\r\n", b"\n")
+        yield held
+
+    def _is_real_folder(self, folder: str) -> bool:
+        if folder not in self._real_folders:
+            path = f"{self._repository.root}/{folder}"
+            self._real_folders[folder] = (
+                self._is_real_folder(folder.rpartition("/")[0])
+                and os.path.isdir(path)
+                and not os.path.islink(path)
+            )
+        return self._real_folders[folder]
