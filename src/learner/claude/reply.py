@@ -56,6 +56,14 @@ class Reply:
         return answer
 
 
+def listed(names: list[str], most: int) -> str:
+    """File names for a message. One with a space, a comma or a control character is quoted."""
+    shown = [
+        n if n.isprintable() and " " not in n and "," not in n else repr(n) for n in names[:most]
+    ]
+    return ", ".join(shown) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
 def _stop_takes_context() -> bool:
     # A block is shown as "Stop hook reported a problem", but an old client rejects context at
     # a Stop. Only clients that accept it set this variable.

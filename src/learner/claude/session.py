@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 import orjson
 
@@ -12,6 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+STALE_SECONDS = 7 * 86400
 _SAFE_LETTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_")
 
 
@@ -62,3 +64,15 @@ def current() -> Session | None:
     """The session whose Bash tool started this command; None in a plain terminal."""
     session_id = os.environ.get("CLAUDE_CODE_SESSION_ID") or os.environ.get("LEARNER_SESSION_ID")
     return Session(session_id) if session_id else None
+
+
+def prune() -> None:
+    """Remove what sessions that crashed a week ago or more have left."""
+    for name in files.names_in(paths.sessions_dir()):
+        session = Session(name)
+        try:
+            idle = time.time() - os.stat(session.folder).st_mtime
+        except OSError:
+            continue
+        if idle > STALE_SECONDS and not session.is_running():
+            session.end()

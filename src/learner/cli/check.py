@@ -1,0 +1,50 @@
+"""`learner check`: the guardrail's verdict, for a terminal, a pre-commit hook or CI."""
+
+import click
+
+from learner import clock
+from learner.cli import output
+from learner.config import layers
+from learner.exercise import findings, leftovers
+from learner.git.repository import require
+
+
+@click.command("check")
+@click.option("--staged", is_flag=True, help="Check what the next commit would add.")
+@click.option("--base", metavar="REF", help="Check what this branch has added since REF.")
+@output.json_option
+def command(staged: bool, base: str | None, as_json: bool) -> int:
+    """List the files with a leftover exercise hole, and exit 1 if there are any.
+
+    In the working tree, an exercise that someone is still working on is shown but passes.
+    """
+    if staged and base is not None:
+        raise click.UsageError("Give --staged or --base, not both.")
+    repository = require()
+    disabled = layers.load(repository).disabled
+    live: list[str] = []
+    if disabled:
+        found: findings.Findings = {}
+    elif base is not None:
+        found = dict.fromkeys(leftovers.on_branch(repository, base))
+    elif staged:
+        found = findings.in_index(repository)
+    else:
+        found = findings.in_worktree(repository)
+        live = sorted(path for path, e in found.items() if e and e.is_live(clock.now()))
+    left = sorted(found.keys() - live)
+
+    if as_json:
+        output.print_json({"ok": not left, "leftovers": left, "live": live, "disabled": disabled})
+        return 1 if left else 0
+    for path in live:
+        output.say(f"{path}: an exercise in progress", colour="dim")
+    for path in left:
+        exercise = found[path]
+        remedy = (
+            f"run `{exercise.restore_command}`" if exercise else "fill it and remove its marker"
+        )
+        output.say(f"{path}: a hole is left; {remedy}", colour="red")
+    if not left:
+        output.say("Not checked: under disabledPaths." if disabled else "No leftover holes.")
+    return 1 if left else 0
