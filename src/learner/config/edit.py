@@ -39,8 +39,6 @@ def set_global(values: Mapping[str, object]) -> str:
 
 def set_project(repository: Repository, values: Mapping[str, object]) -> str:
     """Like `set_global`, for one repository. Git is told to ignore the file."""
-    if values.get("pilotEnabled"):
-        raise LearnerError("A project cannot turn Pilot on.\nRun `learner pilot on` instead.")
     path = paths.project_config(repository.root)
     if repository.relative(path) is None:
         raise LearnerError(
@@ -67,6 +65,8 @@ def _parse_assignment(assignment: str) -> tuple[str, object]:
         value = KEYS[name].read(_typed(name, text))
     except ValueError as expected:
         raise ValueError(f"{name} must be {expected}, not {text!r}.") from None
+    if name == "pilotEnabled" and value:
+        raise ValueError("Pilot reads your prompts, so it asks first: run `learner pilot on`.")
     if name == "disabledPaths" and isinstance(value, list):
         return name, [path if path.startswith("~") else os.path.abspath(path) for path in value]
     return name, value
