@@ -1,7 +1,28 @@
-"""SessionEnd."""
+"""SessionEnd: each feature closes what it has open, and then the session's state goes."""
 
 from learner.claude.event import Event
 from learner.claude.reply import Reply
+
+
+def restore_exercises(event: Event, reply: Reply) -> None:
+    from learner.exercise import lifecycle
+
+    lifecycle.at_session_end(event, reply)
+
+
+def close_questions(event: Event, reply: Reply) -> None:
+    from learner.record import open_questions
+
+    open_questions.abandon(event.session)
+
+
+def hold_back_edits(event: Event, reply: Reply) -> None:
+    from learner.authorship import journal
+
+    if event.repository and journal.end(event.session):
+        from learner.quiz import trigger
+
+        trigger.hold_back(event.session, event.repository)
 
 
 def queue_for_pilot(event: Event, reply: Reply) -> None:
@@ -11,4 +32,8 @@ def queue_for_pilot(event: Event, reply: Reply) -> None:
         triggers.at_session_end(event, reply)
 
 
-STEPS = (queue_for_pilot,)
+def end(event: Event, reply: Reply) -> None:
+    event.session.end()
+
+
+STEPS = (restore_exercises, close_questions, hold_back_edits, queue_for_pilot, end)

@@ -1,7 +1,35 @@
-"""SessionStart."""
+"""SessionStart: a session begins, resumes, or goes on after a compaction."""
 
+from learner.claude import client, session
 from learner.claude.event import Event
 from learner.claude.reply import Reply
+
+
+def begin(event: Event, reply: Reply) -> None:
+    if event.config.disabled:
+        return
+    event.session.begin(client.pid())
+    client.name_session_to_bash(event.session)
+    session.prune()
+
+
+def report_config(event: Event, reply: Reply) -> None:
+    config = event.config
+    if config.disabled or event.text("source") == "compact":
+        return
+    for problem in config.problems[:5]:
+        reply.notify(f"🎓 Learner: {problem}")
+    if config.unreadable:
+        reply.notify("Automatic questions are off until that is fixed.")
+    elif config.level is None and config.enabled and event.repository:
+        reply.notify(
+            "🎓 Learner has no level yet, so it asks nothing. Type /learner to choose one."
+        )
+    if config.retired:
+        from learner.config import retired
+
+        if names := retired.not_yet_reported(config.retired):
+            reply.notify(f"🎓 Learner no longer uses these settings: {', '.join(names)}.")
 
 
 def offer_pilot(event: Event, reply: Reply) -> None:
@@ -11,4 +39,16 @@ def offer_pilot(event: Event, reply: Reply) -> None:
         triggers.at_session_start(event, reply)
 
 
-STEPS = (offer_pilot,)
+def refresh_install(event: Event, reply: Reply) -> None:
+    from learner.install import refresh
+
+    refresh.at_session_start(event, reply)
+
+
+def announce_exercises(event: Event, reply: Reply) -> None:
+    from learner.exercise import lifecycle
+
+    lifecycle.at_session_start(event, reply)
+
+
+STEPS = (begin, report_config, announce_exercises, refresh_install, offer_pilot)

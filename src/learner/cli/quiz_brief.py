@@ -1,0 +1,41 @@
+"""`learner quiz brief`."""
+
+import click
+
+from learner.claude import session as sessions
+from learner.cli import output
+from learner.config import layers
+from learner.git.repository import require
+from learner.quiz import brief, scope
+
+
+@click.command("brief")
+@click.option("--base", metavar="REF", help="Cover this branch since REF, and uncommitted work.")
+@click.option("--branch", is_flag=True, help="The same, since develop, main or master.")
+@click.option("--at", metavar="FILE[:FUNCTION]", help="Cover one file, or one function.")
+@output.json_option
+def command(base: str | None, branch: bool, at: str | None, as_json: bool) -> None:
+    """Say what to ask about and how: by default Claude's latest edits, else uncommitted work."""
+    if (base is not None) + branch + (at is not None) > 1:
+        raise click.UsageError("Give only one of --base, --branch and --at.")
+    repository = require()
+    config = layers.load_enabled(repository)
+    session = sessions.current()
+    state = {}
+    if at is not None:
+        chosen = scope.of_place(repository, config, at)
+    elif base is not None or branch:
+        chosen = scope.of_branch(
+            repository, config, scope.usual_base(repository) if branch else base
+        )
+    elif session and (chosen := scope.of_session(session, repository)):
+        state = session.read("quiz")
+    else:
+        chosen = scope.of_branch(repository, config, None)
+    facts = brief.gather(
+        repository, config, chosen, state.get("mode", "granular"), state.get("asked", 0)
+    )
+    if as_json:
+        output.print_json(brief.as_object(facts))
+    else:
+        output.say(brief.as_text(facts))

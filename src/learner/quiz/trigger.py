@@ -1,0 +1,154 @@
+"""Deciding at a Stop whether to ask about Claude's edits.
+
+The session's `quiz` part says how far into the journal the questions have got (`start` to
+`stop` is the last question's share), how many were asked, and the last one's mode.
+"""
+
+from __future__ import annotations
+
+import os
+
+from learner import files, paths
+from learner.claude.reply import listed
+from learner.config.keys import SYNTHESIS_EVERY
+from learner.record import open_questions
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from learner.claude.event import Event
+    from learner.claude.reply import Reply
+    from learner.claude.session import Session
+    from learner.git.repository import Repository
+
+MOST_FILES = {"granular": 20, "synthesis": 40}
+_NAMED_ON_SCREEN = 5
+_BYTES_ON_SCREEN = 120
+
+
+def may_speak(event: Event) -> bool:
+    """Whether this Stop may be answered with a question of any kind."""
+    return (
+        event.config.active
+        and (event.attended or event.config.unattended)
+        and not event.fields.get("stop_hook_active")
+        and not _ends_in_question(event.text("last_assistant_message"))
+    )
+
+
+def at_stop(event: Event, reply: Reply, repository: Repository) -> None:
+    from learner.authorship import journal
+
+    session = event.session
+    state = session.read("quiz")
+    start, stop = state.get("stop", 0), journal.end(session)
+    if stop <= start:
+        return
+    from learner.quiz import pacing
+
+    if pacing.hindrance(event.config) or _open_questions(session):
+        return
+    if not journal.surviving_in(repository, journal.between(session, start)):
+        return
+    if not pacing.claim(event.config):
+        return
+    _adopt_held_edits(session, repository)
+    asked = state.get("asked", 0) + 1
+    every = SYNTHESIS_EVERY[event.config.synthesisFrequency]
+    mode = "synthesis" if every and asked % every == 0 else "granular"
+    state = {"start": start, "stop": journal.end(session), "asked": asked, "mode": mode}
+    session.write("quiz", state)
+    styles = event.config.questionStyles
+    names = list(topic(session, repository))
+    lengths = (len(listed(names, most).encode()) for most in range(1, _NAMED_ON_SCREEN + 1))
+    most = sum(length <= _BYTES_ON_SCREEN for length in lengths)
+    about = listed(names, most) if most else "your latest changes"
+    reply.tell_model(
+        f"🎓 Learner: a question on {about} "
+        f"(level {event.config.level}, {mode}"
+        f"{'' if styles == 'auto' else ', ' + ' or '.join(styles)}). "
+        "Run `learner quiz brief` and follow it."
+    )
+
+
+def topic(session: Session, repository: Repository) -> dict[str, list[int]]:
+    """The files and lines that the latest automatic question is about."""
+    from learner.authorship import journal
+
+    state = session.read("quiz")
+    if "mode" not in state:
+        return {}
+    start = 0 if state["mode"] == "synthesis" else state["start"]
+    standing = journal.surviving_in(repository, journal.between(session, start, state["stop"]))
+    return dict(list(standing.items())[: MOST_FILES[state["mode"]]])
+
+
+def notice_moving_on(event: Event, reply: Reply) -> None:
+    """Count a question as skipped once a later turn has gone by without it."""
+    session = event.session
+    still_open = _open_questions(session)
+    if not still_open:
+        return
+    from learner.authorship import journal
+
+    watch: dict[str, Any] = session.read("waiting")
+    edits = journal.end(session)
+    # A subagent's end starts a turn that the person had no part in, and a turn that ends in
+    # a question, with no edit in it, is still about ours.
+    moved_on = not (event.fields.get("stop_hook_active") or watch.get("background")) and (
+        edits > watch.get("edits", edits)
+        or not _ends_in_question(event.text("last_assistant_message"))
+    )
+    passed_over = [q for q in still_open if moved_on and q in watch.get("ids", ())]
+    background = bool(event.fields.get("background_tasks"))
+    session.write("waiting", {"ids": still_open, "edits": edits, "background": background})
+    if passed_over:
+        from learner.quiz import pacing
+        from learner.record import questions
+
+        for question in passed_over:
+            questions.skip(question)
+        if pacing.note_skip():
+            reply.notify("🎓 Learner: two skips in a row, so no questions for two hours.")
+
+
+def hold_back(session: Session, repository: Repository) -> None:
+    """Keep the edits that no question has covered, for the next question in this repository."""
+    from learner.authorship import journal
+
+    if pending := journal.between(session, session.read("quiz").get("stop", 0)):
+        path = _held_path(repository)
+        kept = ((files.read(path) or b"") + pending)[-files.MEGABYTE :]
+        files.write(path, kept, private=True, durable=False)
+
+
+def _open_questions(session: Session) -> list[str]:
+    # An exercise or a drill takes many turns, and ends by a command of its own.
+    kinds = open_questions.kinds(session)
+    return [question for question, kind in kinds.items() if kind not in ("fill", "drill")]
+
+
+def _adopt_held_edits(session: Session, repository: Repository) -> None:
+    from learner.authorship import journal
+
+    if held := files.read(_held_path(repository)):
+        journal.extend(session, held.rstrip(b"\n"))
+        files.remove(_held_path(repository))
+
+
+def _held_path(repository: Repository) -> str:
+    from learner.authorship.lines import fingerprint
+
+    return f"{paths.sessions_dir()}/held-{fingerprint(os.fsencode(repository.root))}"
+
+
+def _ends_in_question(message: str) -> bool:
+    """Whether the last paragraph asks something, or is the list of options after one that does."""
+    paragraphs = message.strip()[-2000:].split("\n\n")
+    if len(paragraphs) > 1 and paragraphs[-1].lstrip()[:2] in ("- ", "* ", "1.", "1)", "A)", "a)"):
+        paragraphs[-2:] = ["\n".join(paragraphs[-2:])]
+    prose = "".join(paragraphs[-1].split("`")[::2])
+    return "？" in prose or any(
+        word.rstrip("*_)\"'”»").endswith(("?", "؟")) for word in prose.split()
+    )
