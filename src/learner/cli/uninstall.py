@@ -7,6 +7,7 @@ import click
 from learner import files, paths
 from learner.cli import output, plans
 from learner.errors import LearnerError
+from learner.exercise import closing
 from learner.install import executable, origin, project, receipt, removing
 from learner.install.plan import shown
 
@@ -53,23 +54,18 @@ def _uninstall(*, purge: bool, dry_run: bool, agreed: bool, as_json: bool) -> No
         question = f"Delete your settings and your whole record in {shown(paths.data_dir())}?"
         output.require_consent(question, given=agreed)
     kept = "" if purge else " Your settings and your record stay."
-    ending = f"Learner is uninstalled.{kept}{_how_to_remove_program()}"
+    removal = origin.detect(executable.invoked_path()).removal
+    ending = f"Learner is uninstalled.{kept}\nTo remove the program as well: {removal}"
     idle = "Learner is not installed. Nothing was changed."
     if dry_run:
         plans.follow(plan, dry_run=True, as_json=as_json, closing=ending, if_idle=idle)
         return
-    from learner.exercise import closing
-
     with files.Lock(receipt.lock_path()):
         restored = closing.restore_everything()
+        # At once, because they say where originals went, and a later step may fail.
+        for message in restored:
+            (output.progress if as_json else output.say)(message)
         plan = removing.everything(purge=purge)
-        plan.steps[:0] = [(message, lambda: None) for message in restored]
+        if restored:
+            plan.steps.insert(0, ("Close the open exercises", lambda: None))
         plans.follow(plan, dry_run=False, as_json=as_json, closing=ending, if_idle=idle)
-
-
-def _how_to_remove_program() -> str:
-    try:
-        removal = origin.detect(executable.stable_path()).removal
-    except LearnerError:
-        return ""  # A copy under another name can still uninstall.
-    return f"\nTo remove the program as well: {removal}"

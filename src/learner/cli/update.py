@@ -16,7 +16,7 @@ def command(as_json: bool) -> None:
 
     It changes nothing. It looks for a newer version only if LEARNER_VERSION_URL is set.
     """
-    source = origin.detect(executable.stable_path())
+    source = origin.detect(executable.invoked_path())
     url = os.environ.get("LEARNER_VERSION_URL")
     if not as_json:
         output.say(f"Learner {__version__} was installed {source.description}. To upgrade it:")

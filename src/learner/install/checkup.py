@@ -116,12 +116,12 @@ def _freshness(settings: Settings, receipt: Receipt, programs: list[str]) -> Ite
         yield Finding("settings", "problem", str(error))
         return
     if settings.changed:
-        message = f"The hooks or permission rules are not those of this version.\n{_RUN_INSTALL}"
+        message = f"Some hooks or permission rules are missing, edited or old.\n{_RUN_INSTALL}"
         yield Finding("settings", "problem", message)
     else:
         yield Finding("settings", "ok", f"{shown(settings.path)} is up to date.")
     if plan.summaries:
-        message = f"Some skills are missing, edited or out of date.\n{_RUN_INSTALL}"
+        message = f"Some skills are missing, edited or old.\n{_RUN_INSTALL}"
         yield Finding("skills", "problem", message)
     elif names:
         yield Finding("skills", "ok", f"{len(names)} skills are in place.")

@@ -16,7 +16,7 @@ _MOST_LINKS = 40
 
 def stable_path() -> str:
     """The path that the user invoked, with links kept: those are what an upgrade repoints."""
-    invoked = _invoked()
+    invoked = invoked_path()
     for candidate in _candidates(invoked):
         if _is_same_program(candidate, invoked) and textfile.storable(candidate) == candidate:
             return candidate
@@ -45,7 +45,8 @@ def path_problem(executable: str, settings: dict[str, Any]) -> str | None:
     return None
 
 
-def _invoked() -> str:
+def invoked_path() -> str:
+    """This program, under whichever of its names it was started."""
     name = sys.argv[0]
     found = name if "/" in name else shutil.which(name)
     if getattr(sys, "frozen", False):

@@ -35,7 +35,8 @@ def contents_of(folder: str) -> Contents:
 
 
 def is_ours(folder: str) -> bool:
-    return os.path.isfile(f"{folder}/{LISTING}")
+    """A copy or a link that the user made under another name has the listing too, but is theirs."""
+    return _listing(folder).get("name") == os.path.basename(folder)
 
 
 def is_free(folder: str) -> bool:
@@ -115,14 +116,18 @@ def _edited(plan: Plan, folder: str, listed: _Listed) -> list[str]:
     return edited
 
 
-def _listed(folder: str) -> _Listed:
+def _listing(folder: str) -> dict[str, object]:
     path = f"{folder}/{LISTING}"
     try:
         stored = textfile.read_object(path, limit=files.MEGABYTE) or {}
     except LearnerError:
         return {}
     textfile.refuse_newer(path, stored.get("v"), FORMAT)
-    listed = stored.get("files")
+    return stored
+
+
+def _listed(folder: str) -> _Listed:
+    listed = _listing(folder).get("files")
     return {
         name: [str(entry) for entry in digests]
         for name, digests in (listed.items() if isinstance(listed, dict) else ())
@@ -133,7 +138,8 @@ def _listed(folder: str) -> _Listed:
 
 def _write_listing(folder: str, listed: _Listed) -> None:
     options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE | orjson.OPT_SORT_KEYS
-    files.write(f"{folder}/{LISTING}", orjson.dumps({"v": FORMAT, "files": listed}, option=options))
+    listing = {"v": FORMAT, "name": os.path.basename(folder), "files": listed}
+    files.write(f"{folder}/{LISTING}", orjson.dumps(listing, option=options))
 
 
 def _remove_files(folder: str, names: list[str], all_names: list[str]) -> None:

@@ -5,8 +5,9 @@ any point can be finished by another, or undone by `learner uninstall`.
 """
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
+from typing import Any
 
 from learner import __version__, files, paths, textfile
 from learner.claude.settings import Settings
@@ -22,9 +23,14 @@ from learner.install.receipt import Receipt
 
 def read_state() -> tuple[Settings, Receipt]:
     """The settings and the receipt. Raises if either cannot be used."""
-    receipt = receipts.load()
-    settings = Settings(recognition.settings_path(), receipt.found_empty if receipt else None)
-    return settings, receipt or _guessed_receipt(settings)
+    receipt = receipts.load() or Receipt()
+    settings = Settings(recognition.settings_path(), receipt.found_empty)
+    if not receipt.executable and recognition.is_wired(settings.values()):
+        # The receipt was lost, or stayed on the machine that these settings were copied from.
+        # Learner's hooks show that the rules beside them are its own too.
+        known = rules.for_skills(list(skills.shipped()))
+        receipt.allow, receipt.ask = known["allow"], known["ask"]
+    return settings, receipt
 
 
 def backup_path() -> str:
@@ -64,7 +70,14 @@ def for_claude(executable: str, checkout: str | None, missing_folders: list[str]
             skills.give_pi(later, agent_dir)
     rewire(settings, receipt, names)
     plugins = recognition.enabled_plugins(before)
-    backup = _note_original(receipt, settings) if settings.changed else None
+    backup = None
+    if settings.changed:
+        _note_original(receipt, settings)
+        if not (
+            settings.was_blank or recognition.is_wired(before) or os.path.lexists(backup_path())
+        ):
+            backup = settings.original or b""
+            receipt.backup_digest = folders.digest(backup)
 
     plan = Plan(notes=later.notes)
     plan.add(partial(receipts.store, receipt.as_bytes()))
@@ -78,11 +91,7 @@ def for_claude(executable: str, checkout: str | None, missing_folders: list[str]
     plan.add(partial(receipts.store, receipt.as_bytes()))
     plan.add(cache.unpack_for_hooks)
 
-    plan.notes += map(_plugin_note, plugins)
-    if problem := path_problem(executable, before):
-        plan.notes.append(problem)
-    if before.get("disableAllHooks") is True:
-        plan.notes.append(f"No hook will run while {shown(settings.path)} has disableAllHooks.")
+    plan.notes += _warnings(executable, before)
     return plan
 
 
@@ -129,29 +138,25 @@ def configure(plan: Plan, chosen: Mapping[str, object]) -> None:
         plan.add(partial(edit.set_global, chosen), f"Set {', '.join(words)} in {path}")
 
 
-def _guessed_receipt(settings: Settings) -> Receipt:
-    """With the receipt lost, Learner's hooks show that the rules beside them are its own too."""
-    receipt = Receipt()
-    if any(recognition.is_ours(hook) for _, _, hook in recognition.hooks_in(settings.values())):
-        known = rules.for_skills(list(skills.shipped()))
-        receipt.allow, receipt.ask = known["allow"], known["ask"]
-    return receipt
-
-
 def _note_folders(receipt: Receipt, missing: list[str]) -> None:
     receipt.made_folders = sorted({*receipt.made_folders, *missing})
 
 
-def _note_original(receipt: Receipt, settings: Settings) -> bytes | None:
-    """Note what settings.json was before its first edit. Returns the backup to make, if any."""
+def _note_original(receipt: Receipt, settings: Settings) -> None:
     receipt.found_empty = settings.found_empty
     if settings.was_blank:
         receipt.settings_were = "missing" if settings.original is None else "blank"
         receipt.blank_text = textfile.decode(settings.original or b"")
-    if receipt.version or receipt.settings_were or os.path.lexists(backup_path()):
-        return None
-    receipt.backup_digest = folders.digest(settings.original or b"")
-    return settings.original
+
+
+def _warnings(executable: str, settings: dict[str, Any]) -> Iterator[str]:
+    yield from map(_plugin_note, recognition.enabled_plugins(settings))
+    if problem := path_problem(executable, settings):
+        yield problem
+    if settings.get("disableAllHooks") is True:
+        yield f"No hook will run while {shown(recognition.settings_path())} has disableAllHooks."
+    if os.geteuid() == 0 and os.environ.get("SUDO_USER", "root") != "root":
+        yield "Under sudo this installs for root. For yourself, run it again without sudo."
 
 
 def _plugin_note(name: str) -> str:

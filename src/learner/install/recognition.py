@@ -54,6 +54,10 @@ def is_ours(hook: object) -> bool:
     return program_of(hook) is not None
 
 
+def is_wired(settings: dict[str, Any]) -> bool:
+    return any(is_ours(hook) for _, _, hook in hooks_in(settings))
+
+
 def is_shell_edition(hook: object) -> bool:
     """Whether a hook runs one of the shell edition's scripts, and nothing besides."""
     bare = _command(hook).replace('"', "").replace("'", "").replace("}", "")
@@ -63,6 +67,10 @@ def is_shell_edition(hook: object) -> bool:
         and folder.endswith((".claude", "CLAUDE_CONFIG_DIR", paths.claude_dir()))
         and not any(sign in bare for sign in (";", "&&", "|", "\n"))
     )
+
+
+def has_shell_edition(settings: dict[str, Any]) -> bool:
+    return any(is_shell_edition(hook) for _, _, hook in hooks_in(settings))
 
 
 def enabled_plugins(settings: dict[str, Any]) -> list[str]:
@@ -75,16 +83,15 @@ def enabled_plugins(settings: dict[str, Any]) -> list[str]:
 
 def double_install(settings: dict[str, Any], *, as_plugin: bool = False) -> str | None:
     """If two copies of Learner answer each event, which ones and the remedy."""
-    hooks = [hook for _, _, hook in hooks_in(settings)]
     plugins = enabled_plugins(settings)
     as_plugin = as_plugin or PLUGIN in plugins
-    in_settings = any(map(is_ours, hooks))
+    in_settings = is_wired(settings)
     if not (as_plugin or in_settings):
         return None
     for name in plugins:
         if name != PLUGIN:
             return f"its earlier plugin runs too.\nRun `claude plugin uninstall {name}`."
-    if any(map(is_shell_edition, hooks)):
+    if has_shell_edition(settings):
         return "the scripts of its shell edition run too.\nRun `learner install` to remove them."
     if as_plugin and in_settings:
         remedy = "Run `learner install` to keep only" if PLUGIN in plugins else "Disable"

@@ -23,7 +23,7 @@ def at_session_start(event: Event, reply: Reply) -> None:
         if receipt and receipt.version != __version__:
             _refresh(reply)
     except LearnerError as error:
-        reply.notify(f"Learner could not refresh its skills. {error}")
+        reply.notify(f"🎓 Learner could not refresh its skills. {error}")
     _warn_if_double(reply)
 
 
@@ -44,9 +44,9 @@ def _refresh(reply: Reply) -> None:
         receipt.version = __version__
         receipts.store(receipt.as_bytes())
     if settings.changed:
-        reply.notify(f"Learner {__version__} has new hooks or permissions: run `learner install`.")
+        reply.notify(f"🎓 Learner {__version__} has new hooks or rules: run `learner install`.")
     for note in plan.notes if changes else ():
-        reply.notify(f"Learner: {note}")
+        reply.notify(f"🎓 Learner: {note}")
 
 
 def _warn_if_double(reply: Reply) -> None:
@@ -58,9 +58,7 @@ def _warn_if_double(reply: Reply) -> None:
     cause = recognition.double_install(settings, as_plugin=as_plugin)
     # Both copies run this step. The plugin's keeps quiet when the other can see the fault.
     told_by_other = (
-        as_plugin
-        and recognition.double_install(settings)
-        and any(recognition.is_ours(hook) for _, _, hook in recognition.hooks_in(settings))
+        as_plugin and recognition.double_install(settings) and recognition.is_wired(settings)
     )
     if cause and not told_by_other:
-        reply.notify(f"Learner is installed twice: {' '.join(cause.splitlines())}")
+        reply.notify(f"🎓 Learner is installed twice: {' '.join(cause.splitlines())}")

@@ -7,7 +7,7 @@ from learner import files, paths, textfile
 from learner.claude.settings import Settings
 from learner.errors import LearnerError
 from learner.frozen import cache
-from learner.install import folders, installing, shell_edition, skills, wiring
+from learner.install import folders, installing, recognition, shell_edition, skills, wiring
 from learner.install import receipt as receipts
 from learner.install.plan import Plan, remove_drafts, remove_if_empty, shown
 from learner.install.receipt import Receipt
@@ -41,6 +41,8 @@ def everything(*, purge: bool) -> Plan:
     remove_made_folders = partial(_remove_if_empty, receipt.made_folders)
     plan.add(remove_made_folders)
     if purge:
+        # The notes so far say what is set aside in the data folder, which is about to go.
+        plan.notes.clear()
         _purge(plan)
     else:
         plan.add(_remove_scratch_state)
@@ -48,6 +50,10 @@ def everything(*, purge: bool) -> Plan:
     # Last, because this very process loads its libraries from there.
     for folder in cache.all_cache_dirs():
         plan.remove(folder)
+    for name in recognition.enabled_plugins(before):
+        plan.notes.append(
+            f"The plugin still runs. Remove it with `claude plugin uninstall {name}`."
+        )
     return plan
 
 

@@ -56,7 +56,14 @@ def _rules(skills: list[str], readable: list[str]) -> dict[str, list[str]]:
             *(f"Skill({name})" for name in skills),
             *map(_read_rule, folders),
         ],
-        "ask": [*_bash_rules(ASKED), "Bash(learner-install *)", "Bash(learner-uninstall *)"],
+        "ask": [
+            *_bash_rules(ASKED),
+            "Bash(learner-install *)",
+            "Bash(learner-uninstall *)",
+            # Rules match text, so `learner -- config` or `pilot --json on` would slip past.
+            "Bash(learner -- *)",
+            *(f"Bash(learner {name} -* *)" for name, subs in ASKED.items() if subs),
+        ],
     }
 
 

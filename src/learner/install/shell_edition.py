@@ -21,7 +21,7 @@ def skills_in(claude_dir: str, settings: dict[str, Any]) -> list[str]:
     main = f"{claude_dir}/skills/learner"
     installed = (
         bool(scripts_in(claude_dir))
-        or any(recognition.is_shell_edition(h) for _, _, h in recognition.hooks_in(settings))
+        or recognition.has_shell_edition(settings)
         or all(os.path.isfile(f"{main}/{name}") for name in ("VERSION", "INSTALL_ORIGIN"))
         or "learner-memory.md" in _skill_text(main)
     )

@@ -3,13 +3,15 @@
 import os
 from collections.abc import Collection
 
-from learner import bundled, files, paths
+from learner import bundled, files, paths, textfile
+from learner.errors import LearnerError
 from learner.install import folders
 from learner.install.folders import Contents
 from learner.install.plan import Plan, shown
 
 # It puts the questions that hooks raise, and Pi has no such hooks.
 _CLAUDE_ONLY = "learner"
+_CHOOSER = "extensions/learning.ts"
 
 
 def pi_dir() -> str:
@@ -39,15 +41,21 @@ def take_from_claude(plan: Plan) -> None:
 
 
 def give_pi(plan: Plan, agent_dir: str) -> None:
+    if package := _pi_package(agent_dir):
+        plan.notes.append(f"Pi already loads Learner from {shown(package)}, so no copy is added.")
+        take_from_pi(plan, agent_dir)
+        return
     skills = {name: contents for name, contents in shipped().items() if name != _CLAUDE_ONLY}
-    _place(plan, f"{agent_dir}/skills", skills)
+    if not _shares_skills(agent_dir):
+        _place(plan, f"{agent_dir}/skills", skills)
     # Pi loads a folder's index.ts, and a folder of its own can be marked as Learner's.
-    chooser = {"index.ts": bundled.text("extensions/learning.ts").encode()}
+    chooser = {"index.ts": bundled.text(_CHOOSER).encode()}
     _place(plan, f"{agent_dir}/extensions", {"learning": chooser})
 
 
 def take_from_pi(plan: Plan, agent_dir: str) -> None:
-    _place(plan, f"{agent_dir}/skills", {})
+    if not _shares_skills(agent_dir):
+        _place(plan, f"{agent_dir}/skills", {})
     _place(plan, f"{agent_dir}/extensions", {})
 
 
@@ -56,6 +64,27 @@ def homes(agent_dir: str | None) -> list[str]:
     if agent_dir is None:
         return [f"{paths.claude_dir()}/skills"]
     return [f"{agent_dir}/skills", f"{agent_dir}/extensions"]
+
+
+def _shares_skills(agent_dir: str) -> bool:
+    """Whether a link gives Pi the very skills that were installed for Claude Code."""
+    claudes = os.path.realpath(f"{paths.claude_dir()}/skills")
+    linked = os.path.realpath(f"{agent_dir}/skills") == claudes
+    return linked and folders.is_ours(f"{claudes}/{_CLAUDE_ONLY}")
+
+
+def _pi_package(agent_dir: str) -> str | None:
+    """The checkout of Learner that `pi install` has recorded, if any."""
+    try:
+        packages = (textfile.read_object(f"{agent_dir}/settings.json") or {}).get("packages")
+    except LearnerError:
+        return None  # Pi loads no package from such a file either.
+    for entry in packages if isinstance(packages, list) else ():
+        source = str(entry.get("source") if isinstance(entry, dict) else entry)
+        folder = os.path.normpath(os.path.join(agent_dir, os.path.expanduser(source)))
+        if all(os.path.exists(f"{folder}/{name}") for name in (_CHOOSER, "skills/learner")):
+            return folder
+    return None
 
 
 def _place(
