@@ -1,0 +1,178 @@
+"""`learner pilot`."""
+
+from __future__ import annotations
+
+import sys
+from datetime import datetime
+
+import click
+
+from learner import textfile
+from learner.cli import output, pilot_views
+from learner.config import edit, layers
+from learner.errors import LearnerError
+from learner.pilot import brief, dashboard, privacy, store
+from learner.pilot.logbook import AXES
+
+_DATE = click.DateTime(["%Y-%m-%d"])
+
+
+@click.group("pilot", invoke_without_command=True)
+@output.json_option
+@click.pass_context
+def command(context: click.Context, as_json: bool) -> None:
+    """See how well you steer the AI. With no command, show the dashboard."""
+    if context.invoked_subcommand:
+        context.default_map = {context.invoked_subcommand: {"as_json": as_json}}
+        return
+    store.await_counting()
+    summary = dashboard.summary()
+    if as_json:
+        output.print_json(summary)
+    else:
+        pilot_views.show_dashboard(summary)
+
+
+@command.command("on")
+@output.yes_option
+@output.json_option
+def turn_on(yes: bool, as_json: bool) -> None:
+    """Show what Pilot reads and keeps, and turn it on if you agree."""
+    if as_json:
+        output.progress(privacy.NOTICE)
+    else:
+        output.say(privacy.NOTICE + "\n")
+    if not layers.load(None).pilotEnabled:
+        output.require_consent("Turn Pilot on?", given=yes)
+        edit.set_global({"pilotEnabled": True})
+    config = layers.load(None)
+    if not config.pilotEnabled:
+        raise LearnerError("\n".join([*config.problems, "Pilot stays off until that is fixed."]))
+    _report(as_json, "Pilot is on.", enabled=True, notice=privacy.NOTICE)
+
+
+@command.command("off")
+@output.json_option
+def turn_off(as_json: bool) -> None:
+    """Stop reading transcripts. The scores and quotes stay."""
+    edit.set_global({"pilotEnabled": False})
+    text = "Pilot is off. `learner pilot forget --all` removes the quotes that it kept."
+    _report(as_json, text, enabled=False)
+
+
+@command.command()
+@output.json_option
+def score(as_json: bool) -> None:
+    """Print digests of the oldest waiting sessions, for the judge."""
+    from learner.pilot import scoring
+
+    batch = scoring.next_batch()
+    if as_json:
+        output.print_json({"sessions": batch.digests, "waiting": batch.waiting})
+    else:
+        pilot_views.show_batch(batch)
+
+
+@command.command()
+@click.argument("session")
+@output.json_option
+def submit(session: str, as_json: bool) -> None:
+    """Record the judge's scores of a session, read from stdin.
+
+    \b
+    direction: 3 | a quote of at most 200 characters
+    verification: 1 | another quote
+    contradiction: -
+    """
+    from learner.pilot import scoring, submission
+
+    data = b"" if sys.stdin.isatty() else sys.stdin.buffer.read(submission.SIZE_LIMIT + 1)
+    if len(data) > submission.SIZE_LIMIT:
+        raise LearnerError(
+            f"The scores are over {submission.SIZE_LIMIT} bytes.\nSend one line for each axis."
+        )
+    recorded = dashboard.as_data(scoring.submit(session, textfile.decode(data)))
+    _report(as_json, f"Recorded {pilot_views.scores_in_words(recorded)}.", **recorded)
+
+
+@command.command("brief")
+@click.option("--defer", is_flag=True, help="Not now. After two in a row, it is not offered.")
+@output.json_option
+def give_brief(defer: bool, as_json: bool) -> None:
+    """Show the facts for a brief about your weakest axis."""
+    if defer:
+        text = "The brief is put off. `learner pilot brief` gives it at any time."
+        _report(as_json, text, declined=brief.defer())
+    elif as_json:
+        output.print_json(brief.give())
+    else:
+        pilot_views.show_brief(brief.give())
+
+
+@command.command()
+@click.argument("axis", type=click.Choice(AXES, case_sensitive=False), required=False)
+@click.argument("constraint", nargs=-1)
+@click.option("--until", type=_DATE, metavar="DATE", help="Its last day; in 14 days by default.")
+@click.option("--settle", type=click.Choice(brief.VERDICTS), help="End the live one.")
+@output.json_option
+def manoeuvre(
+    axis: str | None,
+    constraint: tuple[str, ...],
+    until: datetime | None,
+    settle: str | None,
+    as_json: bool,
+) -> None:
+    """Show, begin or settle the one habit that you are practising."""
+    if (axis and (settle or not constraint)) or (until and not axis):
+        raise click.UsageError("Give AXIS and CONSTRAINT, or --settle alone.")
+    if settle:
+        brief.settle_manoeuvre(settle)
+    elif axis:
+        brief.begin_manoeuvre(axis, " ".join(constraint), _day(until) or brief.days_ahead(14))
+    live = dashboard.live_manoeuvre()
+    text = f"Settled: {settle}." if settle else pilot_views.manoeuvre_line(live)
+    _report(as_json, text, manoeuvre=live)
+
+
+@command.command()
+@click.argument("date", type=_DATE, metavar="[DATE]", required=False)
+@output.json_option
+def why(date: datetime | None, as_json: bool) -> None:
+    """Show the quotes behind a day's scores: the latest day's by default."""
+    reasons = dashboard.why(_day(date))
+    if as_json:
+        output.print_json(reasons)
+    else:
+        pilot_views.show_reasons(reasons)
+
+
+@command.command()
+@click.option("--all", "everything", is_flag=True, help="Every quote.")
+@click.option("--before", type=_DATE, metavar="DATE", help="The quotes of earlier days.")
+@output.yes_option
+@output.json_option
+def forget(everything: bool, before: datetime | None, yes: bool, as_json: bool) -> None:
+    """Remove kept quotes for good. The scores stay."""
+    from learner.pilot import forgetting
+
+    if everything == bool(before):
+        raise click.UsageError("Give either --all or --before DATE.")
+    scope = "every quote" if everything else f"the quotes from before {_day(before)}"
+    output.require_consent(f"Remove {scope} for good?", given=yes)
+    removed = forgetting.forget(_day(before))
+    text = (
+        f"Removed {output.counted(removed, 'quote')}. The scores stay.\n"
+        "Claude Code's own transcripts are not Learner's, and were not changed."
+    )
+    _report(as_json, text, removed=removed)
+
+
+def _day(moment: datetime | None) -> str | None:
+    return moment.date().isoformat() if moment else None
+
+
+def _report(as_json: bool, text: str, **fields: object) -> None:
+    if as_json:
+        output.print_json(fields)
+    else:
+        output.say(text)

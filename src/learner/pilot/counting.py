@@ -1,0 +1,111 @@
+"""Turning a finished session into its line of the queue."""
+
+from __future__ import annotations
+
+import os
+import statistics
+from collections import deque
+from dataclasses import dataclass, field
+
+from learner import clock
+from learner.authorship import devlines
+from learner.claude import transcript
+from learner.claude.event import Event
+from learner.claude.transcript_words import one_line
+from learner.pilot import queue, spans, store, uncommitted
+from learner.pilot.privacy import PrivatePlaces
+
+BURST_SECONDS = 300
+
+
+@dataclass
+class Counts:
+    words: list[int] = field(default_factory=list)
+    began: float = 0
+    ended: float = 0
+    burst: int = 0
+    tools: int = 0
+    edits: int = 0
+    lines: int = 0
+
+    def add_work(self, turn: transcript.Turn) -> None:
+        self.tools += turn.tools
+        self.edits += turn.edits
+        self.lines += turn.lines
+
+
+def enqueue(event: Event) -> None:
+    session_id, path = event.session.id, event.text("transcript_path")
+    if session_id.split() != [session_id] or not (session_id + path).isprintable():
+        return
+    path = os.path.join(event.cwd, path)
+    while True:
+        start = spans.marks(session_id, "after")
+        counts = _count(path, start)
+        if not counts.words:
+            return
+        entry = _entry(event, path, counts)
+        with store.lock():
+            # If the earlier part of this session was scored meanwhile, count again without it.
+            if spans.marks(session_id, "after") == start:
+                shown = spans.marks(session_id, "shown")
+                spans.put(session_id, start | shown | {"until": counts.ended})
+                queue.put(entry)
+                return
+
+
+def _count(path: str, span: spans.Span) -> Counts:
+    counts, is_private = Counts(), PrivatePlaces()
+    recent: deque[float] = deque()
+    for turn in transcript.turns(path, is_private):
+        if not spans.holds(span, turn.began):
+            continue
+        counts.add_work(turn)
+        counts.ended = max(counts.ended, turn.ended)
+        if turn.passages:
+            counts.began = counts.began or turn.began
+            counts.words.append(sum(passage.count(" ") + 1 for passage in turn.passages))
+            recent.append(turn.began)
+            while turn.began - recent[0] > BURST_SECONDS:
+                recent.popleft()
+            counts.burst = max(counts.burst, len(recent))
+    for other in transcript.of_subagents(path) if counts.words else ():
+        for turn in transcript.turns(other, is_private):
+            if spans.holds(span, turn.ended):
+                counts.add_work(turn)
+    return counts
+
+
+def _entry(event: Event, path: str, counts: Counts) -> queue.Entry:
+    claude_lines = max(counts.lines, 0)
+    developer_lines, estimated = _developer_lines(event, counts.began, claude_lines)
+    name = one_line(event.repository.name).replace("=", "-") if event.repository else ""
+    values = {
+        "sid": event.session.id,
+        "date": clock.local_date(clock.now()),
+        "repo": name or "-",
+        "dur_min": int(counts.ended - counts.began) // 60,
+        "prompts": len(counts.words),
+        "pw_med": int(statistics.median(counts.words)),
+        "pw_min": min(counts.words),
+        "burst": counts.burst,
+        "tools": counts.tools,
+        "cl_writes": max(counts.edits, 0),
+        "cl_lines": claude_lines,
+        "dev_lines": developer_lines,
+        "est": estimated,
+        "coach": int(event.config.coach),
+        "jsonl": path,
+    }
+    return {name: "-" if value is None else str(value) for name, value in values.items()}
+
+
+def _developer_lines(event: Event, began: float, claude: int) -> tuple[int | None, int | None]:
+    """The larger of the coach's tally and the estimate, with 1 if it is the estimate."""
+    tallied = devlines.total(event.session.id)
+    estimate = None
+    if event.repository:
+        estimate = uncommitted.developer_lines(event.repository, event.config, began, claude)
+    if tallied is not None and tallied >= (estimate or 0):
+        return tallied, 0
+    return (None, None) if estimate is None else (estimate, 1)

@@ -1,0 +1,54 @@
+"""Pilot's files in `$CFG/learner/`, and the locks around them."""
+
+import os
+
+from learner import files, paths, textfile
+
+QUEUE = "pilot-queue"
+LOGBOOK = "pilot.md"
+EVIDENCE = "pilot-evidence.md"
+STAMPS = "pilot-stamps"
+SPANS = "pilot-spans.json"
+_COUNTING = "pilot-counting.lock"
+
+
+def read_lines(name: str) -> list[str]:
+    return lines_at(paths.data_file(name))
+
+
+def write_lines(name: str, lines: list[str]) -> None:
+    rewrite(paths.data_file(name), lines)
+
+
+def lines_at(path: str) -> list[str]:
+    text = textfile.read_text(path)
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def rewrite(path: str, lines: list[str]) -> None:
+    """Replace a file's lines, keeping its encoding and its line ends."""
+    before = files.read(path) or b""
+    newline = textfile.newline_of(textfile.decode(before))
+    text = "".join(line + newline for line in lines)
+    files.write(path, textfile.encode(text, like=before), private=True)
+
+
+def lock() -> files.Lock:
+    """Hold this from reading any of the files to writing it."""
+    return files.Lock(paths.data_file("pilot.lock"))
+
+
+def announce_counting() -> None:
+    """Make `await_counting` wait until this process, and any that it forks, has exited."""
+    import fcntl
+
+    files.make_dirs(paths.data_dir(), private=True)
+    descriptor = os.open(paths.data_file(_COUNTING), os.O_RDWR | os.O_CREAT, 0o600)
+    fcntl.flock(descriptor, fcntl.LOCK_SH)
+
+
+def await_counting() -> None:
+    """Let sessions that have just ended reach the queue."""
+    if os.path.exists(paths.data_file(_COUNTING)):
+        with files.Lock(paths.data_file(_COUNTING), wait=120):
+            return
