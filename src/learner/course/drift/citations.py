@@ -36,6 +36,12 @@ class Citation:
     link: Link
     file: str | None
 
+    @property
+    def names(self) -> set[str]:
+        """What it can be called by, from its step up to its file."""
+        section = self.section if self.key.document == CURRICULUM else ""
+        return {self.key.step, section, self.key.document} - {""}
+
 
 def documents(course: Course) -> dict[str, Curriculum]:
     """The files of the course that may cite code."""

@@ -1,0 +1,97 @@
+"""`learner course drift`."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+import click
+
+from learner.cli import output
+from learner.cli.course_options import learn_dir_option
+from learner.course import folder
+from learner.course.drift import baseline, citations, compare, repair
+from learner.course.drift.report import report
+
+_COLOURS = {"moved": "cyan", "fixed": "green", "changed": "yellow", "gone": "red"}
+
+
+@click.command("drift")
+@learn_dir_option
+@click.option("--fix", is_flag=True, help="Point moved citations at their new place.")
+@click.option(
+    "--accept",
+    "accepted",
+    metavar="STEP",
+    multiple=True,
+    help="Declare that a step, a section or a file of the course fits today's code.",
+)
+@output.json_option
+def command(learn_dir: str | None, fix: bool, accepted: tuple[str, ...], as_json: bool) -> None:
+    """Compare each citation with the code as it was when cited. Exits 1 on drift."""
+    course = folder.locate(learn_dir)
+    if accepted:
+        baseline.record(course, accepted=accepted)
+    if fix:
+        findings = repair.repair(course)
+    else:
+        cited = citations.citations_in(course, citations.documents(course))
+        findings = compare.compare(course, cited)
+    found = report(course, findings, fixed=fix)
+    if (accepted or found["fixed"]) and os.path.exists(course.path(folder.PAGE)):
+        # The page's libraries are slow to load, and a plain check needs none of them.
+        from learner.course.web import page
+
+        page.write(course)
+    if as_json:
+        output.print_json(found)
+    else:
+        _show(found)
+    click.get_current_context().exit(0 if found["ok"] else 1)
+
+
+def _show(found: dict[str, Any]) -> None:
+    drifted = [citation for citation in found["citations"] if citation["status"] != "unchanged"]
+    for citation in drifted:
+        _show_citation(citation, fixed=bool(found["fixed"]))
+    counts = dict(found["counts"])
+    if found["fixed"]:
+        counts["fixed"] = counts.pop("moved")
+    tally = ", ".join(f"{count} {status}" for status, count in counts.items() if count)
+    total = output.counted(len(found["citations"]), "citation")
+    output.say("\n" * bool(drifted) + (f"{total}: {tally}." if tally else f"{total}."), bold=True)
+    if found["steps"]:
+        output.say(f"Steps to revise: {', '.join(found['steps'])}")
+    for exercise in found["exercises"]:
+        output.say(
+            f"Exercise to check: {exercise['exercise']}, {exercise['title']} ({exercise['step']})"
+        )
+    if counts.get("moved"):
+        output.say("To repair what moved, keeping your ticks: learner course drift --fix")
+    if counts["changed"] or counts["gone"]:
+        output.say("Run /learn in Claude Code to rewrite only what is affected.")
+    if counts["changed"]:
+        output.say("Where the text still holds: learner course drift --accept STEP")
+    if found["unverified"]:
+        output.warn(
+            f"{output.counted(found['unverified'], 'citation')} had nothing to be compared with: "
+            "no fingerprint, and no commit that added it. "
+            "Run `learner course html`, and commit internals/citations.json."
+        )
+
+
+def _show_citation(citation: dict[str, Any], *, fixed: bool) -> None:
+    status = "fixed" if fixed and citation["status"] == "moved" else citation["status"]
+    now = _place(citation["now"]) if citation["now"] else ""
+    change = (
+        f" → {'about ' * (status == 'changed')}{now}" if now not in ("", _place(citation)) else ""
+    )
+    output.say(f"{status:<8}", colour=_COLOURS[status], end="")
+    output.say(f"{_place(citation)}{change}  ", end="")
+    where = f"{citation['document']}:{citation['line']} {citation['step'] or ''}"
+    output.say(where.rstrip(), colour="dim")
+
+
+def _place(place: dict[str, Any]) -> str:
+    numbers = "-".join(map(str, dict.fromkeys(place["lines"] or ())))
+    return f"{place['file']}:{numbers}" if numbers else str(place["file"])

@@ -1,0 +1,104 @@
+"""Where the page's links and images lead. Nothing remote is loaded, and nothing outside is read."""
+
+from __future__ import annotations
+
+import base64
+import os
+import re
+from urllib.parse import quote
+
+from markdown_it.token import Token
+
+from learner import paths
+from learner.course.curriculum import Curriculum
+from learner.course.drift.citations import Key, read_source
+from learner.course.drift.compare import Finding
+from learner.course.folder import CURRICULUM, PAGE, Course
+from learner.course.markdown import Document, Line, Link
+from learner.course.web.excerpts import Excerpts
+from learner.page import prose
+from learner.page.shell import escape
+
+IMAGE_TYPES = {
+    ".png": "image/png",
+    ".jpg": "image/jpeg",
+    ".jpeg": "image/jpeg",
+    ".gif": "image/gif",
+    ".webp": "image/webp",
+    ".svg": "image/svg+xml",
+}
+IMAGE_BYTES = 400_000
+_WEB = re.compile(r"https?://|mailto:", re.IGNORECASE)
+
+
+class Links:
+    """Rewrites links as it meets them. `files` is every file that the page then points at."""
+
+    def __init__(self, course: Course, curriculum: Curriculum, findings: list[Finding]) -> None:
+        self._course = course
+        self._curriculum = curriculum
+        self._findings = {finding.citation.key: finding for finding in findings}
+        self._image_room = IMAGE_BYTES
+        self.excerpts = Excerpts(course)
+        self.files: set[str] = set()
+
+    def rewrite(self, children: list[Token], line: int) -> None:
+        """Replace the links and images among the tokens of a paragraph that starts on `line`."""
+        start = None
+        for index, token in enumerate(children):
+            if token.type == "image":
+                children[index] = prose.markup(self._image(token))
+            elif token.type == "link_open":
+                start = index
+            elif token.type == "link_close" and start is not None:
+                label = prose.text_in(children[start:index])
+                opening = self._opening(str(children[start].attrs["href"]), label, line)
+                children[start], start = prose.markup(opening), None
+
+    def href(self, file: str) -> str:
+        """How the page reaches a file of the repository, from disk and when served alike."""
+        self.files.add(file)
+        relative = os.path.relpath(self._course.repository.absolute(file), self._course.folder)
+        return quote(os.fsencode(relative))
+
+    def _opening(self, target: str, label: str, line: int) -> str:
+        if target.startswith("#") or _WEB.match(target):
+            return f'<a href="{escape(target)}">'
+        link = _as_link(label, target)
+        step = self._curriculum.step_at(line)
+        finding = link and self._findings.get(
+            Key(CURRICULUM, step.id if step else "", link.path, link.cited)
+        )
+        file = (finding and finding.file) or (link and self._file(link.path))
+        if not link or not file:
+            return '<a class="dead" title="This is not in the repository">'
+        if file in (self._course.shown(CURRICULUM), self._course.shown(PAGE)):
+            return f'<a href="#{escape(target.partition("#")[2])}">'
+        if paths.is_within(file, self._course.shown()) or file.endswith((".ipynb", *IMAGE_TYPES)):
+            return f'<a href="{self.href(file)}">'
+        status = finding.status if finding else "unchanged"
+        number = self.excerpts.add(file, (finding and finding.lines) or link.cited, status)
+        if number is None:
+            return f'<a href="{self.href(file)}">'
+        return f'<a class="cite {status}" data-excerpt="{number}" href="{self.href(file)}">'
+
+    def _image(self, token: Token) -> str:
+        target, label = str(token.attrs["src"]), escape(token.content)
+        file = self._file(target)
+        kind = IMAGE_TYPES.get(os.path.splitext(file or "")[1].lower())
+        data = read_source(self._course, file) if file and kind else None
+        if data and len(data) <= self._image_room:
+            self._image_room -= len(data)
+            return f'<img alt="{label}" src="data:{kind};base64,{base64.b64encode(data).decode()}">'
+        href = self.href(file) if file else escape(target) if _WEB.match(target) else None
+        return f'<a href="{href}">Image: {label or escape(target)}</a>' if href else label
+
+    def _file(self, path: str) -> str | None:
+        real = self._course.resolve(path) if path else None
+        return real and os.path.relpath(real, self._course.repository.root)
+
+
+def _as_link(label: str, target: str) -> Link | None:
+    """The path and lines that the rest of Learner reads in a link, however it was written."""
+    text = f"[{re.sub(r'[][`<]', ' ', label)[:400]}](<{target}>)"
+    return next(Document(text, [Line(1, 0, text, fenced=False)], [], []).links(), None)
