@@ -16,7 +16,7 @@ SECTIONS = {
         "serve": ("course_serve", "command", "Read the course in a browser, saving your ticks."),
     },
     "Build one": {
-        "init": ("course_build", "init", "Detect the project and record your choices."),
+        "init": ("course_init", "command", "Detect the project and record your choices."),
         "map": ("course_map", "command", "Map the repository and propose a reading order."),
         "scaffold": ("course_build", "scaffold", "Write the notebooks and environment files."),
         "env": ("course_build", "env", "Install the environment that the notebooks run in."),

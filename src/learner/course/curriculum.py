@@ -91,11 +91,7 @@ class Curriculum:
 
     def edited(self, edits: list[tuple[int, int, str]]) -> bytes:
         """The file with each `(start, end, replacement)` made, and every other byte kept."""
-        pieces, position = [], 0
-        for start, end, replacement in sorted(edits):
-            pieces += [self.text[position:start], replacement]
-            position = end
-        return textfile.encode("".join([*pieces, self.text[position:]]), like=self.data)
+        return textfile.encode(markdown.edited(self.text, edits), like=self.data)
 
 
 def parse(data: bytes) -> Curriculum:

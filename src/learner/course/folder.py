@@ -27,6 +27,7 @@ CURRICULUM = "curriculum.md"
 PAGE = "curriculum.html"
 CHEATSHEET = "cheatsheet.md"
 NOTEBOOKS = "notebooks"
+README = "notebooks/README.md"
 CONFIG = "internals/.config.json"
 MANIFEST = "internals/exercise-plan.md"
 QUIZ_BANK = "internals/quiz-bank.md"
@@ -47,6 +48,13 @@ class Course:
         """A value of `.config.json`, as in `setting("user", "env_manager")`; empty if unset."""
         return _setting(self.config, group, key)
 
+    def require_config(self) -> None:
+        if not self.config:
+            raise LearnerError(
+                f"There is no course here yet: {self.shown(CONFIG)} is missing.\n"
+                "Run `learner course init`, or name the course's folder with --learn-dir."
+            )
+
     def path(self, name: str) -> str:
         """The real path of a file of the course. Refuses one that leads out of its folder."""
         return _inside(self.folder, name)
@@ -57,6 +65,9 @@ class Course:
 
     def read(self, name: str, *, limit: int = TEXT_LIMIT) -> bytes | None:
         return files.read(self.path(name), limit=limit)
+
+    def read_text(self, name: str) -> str | None:
+        return textfile.read_text(self.path(name), limit=TEXT_LIMIT)
 
     def write(self, name: str, data: bytes) -> None:
         files.write(self.path(name), data)

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from urllib.parse import quote
 
 from markdown_it import MarkdownIt
 
 _LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|$)")
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`).{1,1000}?(?<!`)\1(?!`)|<!--.{0,1000}?-->")
 _INLINE_LINK = re.compile(
-    r"(?<!\\)\[(?P<text>(?:[^\[\]]|\[[^\[\]]{0,200}+\]){0,500}+)\]"
+    r"(?<!\\)\[(?P<text>(?:\\.|[^\[\]]|\[[^\[\]]{0,200}+\]){0,500}+)\]"
     r"\(\s{0,8}(?:<(?P<bracketed>[^<>]{0,2000}+)>|(?P<target>(?:[^\s()]|\([^\s()]{0,200}+\)){0,2000}+))"
     r"""(?:\s{1,8}(?:"[^"]{0,500}+"|'[^']{0,500}+'))?\s{0,8}\)"""
 )
@@ -93,10 +94,7 @@ class Document:
     def links(self) -> Iterator[Link]:
         """Every link and image outside code."""
         for line in self.lines:
-            if not line.fenced and "]" in line.text:
-                definition = _DEFINITION.match(line.text)
-                found = [definition] if definition else _INLINE_LINK.finditer(prose(line.text))
-                yield from (_link(line, match) for match in found)
+            yield from links_in(line)
 
 
 def parse(text: str) -> Document:
@@ -116,6 +114,39 @@ def parse(text: str) -> Document:
         if match[0]
     ]
     return Document(text, lines, fences, headings)
+
+
+def links_in(line: Line) -> list[Link]:
+    if line.fenced or "]" not in line.text:
+        return []
+    definition = _DEFINITION.match(line.text)
+    found = [definition] if definition else _INLINE_LINK.finditer(prose(line.text))
+    return [_link(line, match) for match in found]
+
+
+def edited(text: str, edits: list[tuple[int, int, str]]) -> str:
+    """The text with each `(start, end, replacement)` made."""
+    pieces, position = [], 0
+    for start, end, replacement in sorted(edits):
+        pieces += [text[position:start], replacement]
+        position = end
+    return "".join([*pieces, text[position:]])
+
+
+def escaped(text: str) -> str:
+    """One line of Markdown that shows `text` as it is, apart from its code spans."""
+    parts = re.split(r"(`[^`|]+`)", " ".join(text.split()))
+    parts[::2] = [re.sub(r"([\\`*\[\]<>|]|\b_|_\b)", r"\\\1", part) for part in parts[::2]]
+    return "".join(parts)
+
+
+def link(text: str, path: str) -> str:
+    return f"[{escaped(text)}]({quote(path)})"
+
+
+def fenced(code: str, language: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}{language}\n{code}\n{fence}"
 
 
 def prose(line: str) -> str:

@@ -1,0 +1,89 @@
+"""`learner course scaffold`, `env`, `insert` and `reconcile`."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+
+import click
+
+from learner.cli import output
+from learner.cli.course_options import learn_dir_option
+from learner.course import folder, slots, spec
+from learner.course import scaffold as scaffolding
+from learner.course.drift import baseline
+from learner.course.python import environment
+from learner.course.reconcile import checks
+
+
+@click.command()
+@click.argument("spec_file", metavar="SPEC.json", type=click.Path(dir_okay=False))
+@learn_dir_option
+@output.json_option
+def scaffold(spec_file: str, learn_dir: str | None, as_json: bool) -> None:
+    """Write the exercises in SPEC.json, and the files of their environment.
+
+    Run it again after changing the spec: whatever a learner wrote in a notebook is kept.
+    """
+    course = folder.locate(learn_dir)
+    specs, notes = spec.read(spec_file)
+    result = scaffolding.scaffold(course, specs)
+    notes += result.notes
+    written = {course.shown(name): state for name, state in result.files.items()}
+    if as_json:
+        output.print_json({"ok": True, "files": written, "notes": notes})
+        return
+    for name, state in written.items():
+        output.say(f"{state:<10}{name}")
+    for note in notes:
+        output.warn(note)
+
+
+@click.command()
+@learn_dir_option
+@output.json_option
+def env(learn_dir: str | None, as_json: bool) -> None:
+    """Install the notebooks' environment, with this repository editable. Uses the network."""
+    python = environment.install(folder.locate(learn_dir), output.progress)
+    if as_json:
+        output.print_json({"ok": True, "python": python})
+    else:
+        output.say(f"The environment is ready: {python}")
+
+
+@click.command()
+@learn_dir_option
+@output.json_option
+def insert(learn_dir: str | None, as_json: bool) -> int:
+    """Replace the pending line of each exercise that is ready, and advance the manifest."""
+    result = slots.insert(folder.locate(learn_dir))
+    if as_json:
+        refused = [{"exercise": n, "message": text} for n, text in result.refusals.items()]
+        output.print_json({"ok": not refused, "inserted": result.numbers, "failures": refused})
+    else:
+        output.say(f"Inserted {output.counted(len(result.numbers), 'exercise')}.")
+        for refusal in result.refusals.values():
+            output.warn(refusal, label="error")
+    return 1 if result.refusals else 0
+
+
+@click.command()
+@learn_dir_option
+@output.json_option
+def reconcile(learn_dir: str | None, as_json: bool) -> int:
+    """Check that the course is whole, proven and true to its links. Runs no project code."""
+    course = folder.locate(learn_dir)
+    failures = checks.reconcile(course)
+    if not failures:
+        baseline.record(course)
+    if as_json:
+        output.print_json({"ok": not failures, "failures": [asdict(each) for each in failures]})
+    elif failures:
+        for each in failures:
+            output.say(f"{each.file}:{each.line}: [{each.check}] {each.message}")
+            output.say(f"    {each.remedy}", colour="dim")
+        output.say(f"{output.counted(len(failures), 'failure')}.", colour="red")
+    else:
+        output.say(
+            f"The course in {course.shown()} is whole, and every check passes.", colour="green"
+        )
+    return 1 if failures else 0

@@ -1,0 +1,81 @@
+"""`learner course status`, `next` and `tick`: the checkboxes, read and changed."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+
+import click
+
+from learner.cli import output
+from learner.cli.course_options import learn_dir_option
+from learner.course import curriculum as curricula
+from learner.course import folder, progress
+from learner.course.curriculum import Curriculum
+
+_BAR_WIDTH = 20
+
+
+@click.command()
+@click.option("--steps", "with_steps", is_flag=True, help="List each step by its name.")
+@learn_dir_option
+@output.json_option
+def status(with_steps: bool, learn_dir: str | None, as_json: bool) -> None:
+    """Show your progress, section by section."""
+    curriculum = curricula.load(folder.locate(learn_dir))
+    sections = progress.by_section(curriculum)
+    if as_json:
+        steps = [
+            {"id": step.id, "done": step.done, "line": step.line, "text": step.text}
+            for step in curriculum.tasks
+        ]
+        listed = {"sections": [asdict(section) for section in sections]}
+        output.print_json(
+            progress.counts(curriculum) | listed | ({"steps": steps} if with_steps else {})
+        )
+        return
+    output.say(curriculum.title or "Your course", bold=True)
+    for section in sections:
+        finished = section.done == section.total
+        ticks = f"{section.done}/{section.total}"
+        output.say(
+            f"  {section.id:<6}{ticks:>5}  {section.title}", colour="green" if finished else None
+        )
+        for step in curriculum.tasks if with_steps else ():
+            if step.section == section.id:
+                output.say(f"{'':15}[{'x' if step.done else ' '}] {step.id}")
+    _summarise(curriculum)
+
+
+@click.command("next")
+@learn_dir_option
+@output.json_option
+def next_step(learn_dir: str | None, as_json: bool) -> None:
+    """Say the one thing to do next."""
+    curriculum, advice = progress.advise(folder.locate(learn_dir))
+    if as_json:
+        output.print_json(progress.counts(curriculum) | asdict(advice))
+    else:
+        output.say(advice.message)
+
+
+@click.command()
+@click.argument("step")
+@click.option("--undo", is_flag=True, help="Untick it.")
+@learn_dir_option
+@output.json_option
+def tick(step: str, undo: bool, learn_dir: str | None, as_json: bool) -> None:
+    """Tick STEP, which is named SECTION:slug. No other byte of the curriculum changes."""
+    curriculum = curricula.tick(folder.locate(learn_dir), step, done=not undo)
+    if as_json:
+        output.print_json(progress.counts(curriculum))
+    else:
+        output.say(f"{'Unticked' if undo else 'Ticked'} {step}.")
+        _summarise(curriculum)
+
+
+def _summarise(curriculum: Curriculum) -> None:
+    done, total = sum(step.done for step in curriculum.tasks), len(curriculum.tasks)
+    bar = ("█" * (_BAR_WIDTH * done // max(total, 1))).ljust(_BAR_WIDTH, "░")
+    output.say(f"{bar} {done} of {output.counted(total, 'step')} done")
+    if step := progress.next_task(curriculum):
+        output.say(f"Next: {step.id}  {step.text}")

@@ -1,0 +1,124 @@
+"""Laying out an exercise: as the cells of a notebook, or as a block of the curriculum."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any
+
+from learner.course import markdown, notebook
+from learner.course.notebook import Notebook
+from learner.course.python import profile
+from learner.course.spec import Spec
+
+_HIDDEN_ROLES = ("solution", "solution-explanation")
+
+JsonCell = dict[str, Any]
+
+
+def new_notebook(spec: Spec, curriculum_link: str) -> dict[str, Any]:
+    cells, seen = [], Counter[str]()
+    for role, cell_type, source in _parts(spec, curriculum_link):
+        seen[role] += 1
+        cells.append(_cell(f"{role}-{seen[role]}", role, cell_type, source))
+    stamp = {
+        "version": notebook.VERSION,
+        "scaffold": spec.scaffold_code,
+        "written": {cell["id"]: notebook.digest(notebook.source_of(cell)) for cell in cells},
+    }
+    metadata = {**profile.NOTEBOOK_METADATA, "learner": stamp}
+    return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+
+
+def merged(fresh: dict[str, Any], old: Notebook) -> tuple[dict[str, Any], list[str]]:
+    """`fresh` with all that a person changed or added in `old`, and the names of those cells."""
+    written = old.stamp.get("written")
+    written = written if isinstance(written, dict) else {}
+    places = {cell["id"]: [cell] for cell in fresh["cells"]}
+    at_top: list[JsonCell] = []
+    place, kept = at_top, []
+    for cell, stored in zip(old.cells, old.content["cells"], strict=True):
+        key = str(stored.get("id"))
+        edited = written.get(key) != notebook.digest(cell.source)
+        if key in places and places[key] is not place:
+            place = places[key]
+            unchanged = cell.source == notebook.source_of(place[0])
+            if edited or unchanged:
+                place[0] = stored
+            if unchanged:
+                continue
+        elif edited:
+            place.append(stored)
+        if edited:
+            kept.append(cell.name)
+    cells = [cell for place in (at_top, *places.values()) for cell in place]
+    metadata = old.content["metadata"] | {"learner": fresh["metadata"]["learner"]}
+    return fresh | {"cells": cells, "metadata": metadata}, kept
+
+
+def inline_block(spec: Spec, language: str) -> str:
+    """A list item without its checkbox, which `course insert` adds."""
+    language = spec.language or language
+    title = f"**Exercise {spec.number:02d} — {markdown.escaped(spec.title)}**"
+    answer = [markdown.fenced(spec.solution_code, language)] if spec.solution_code else []
+    answer += [spec.solution_explanation] if spec.solution_explanation else []
+    parts = [
+        f"{title} ({spec.exercise_type}, about {spec.estimated_minutes} minutes)",
+        f"**Goal:** {spec.goal}",
+        spec.setup_code and markdown.fenced(spec.setup_code, language),
+        *(markdown.fenced(s, language) if kind == "code" else s for kind, s in spec.guided_cells),
+        spec.task_description,
+        markdown.fenced(spec.scaffold_code, language),
+        spec.validation_code and markdown.fenced(spec.validation_code, language),
+        *_hints(spec),
+        spec.stretch_goal and f"**Stretch:** {spec.stretch_goal}",
+        _dropdown("Answer", "\n\n".join(answer)) if answer else "",
+    ]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _parts(spec: Spec, curriculum_link: str) -> list[tuple[str, str, str]]:
+    facts = [f"**Type:** {spec.exercise_type}", f"**Time:** about {spec.estimated_minutes} minutes"]
+    if section := spec.curriculum_section:
+        facts.append(f"**Reading:** [Section {section}]({curriculum_link}#s{section})")
+    title = [f"# Exercise {spec.number:02d}: {spec.title}", f"**Goal:** {spec.goal}"]
+    title += [" · ".join(facts), f"**Prerequisites:** {', '.join(spec.prerequisites) or 'none'}"]
+    task = ["## Your turn", spec.task_description, *_hints(spec)]
+    grading = (
+        "## Check your work\n\nRun the next cell. When it passes, save the notebook and run "
+        f"`learner course check {spec.number}` to tick this exercise."
+    )
+    parts = [
+        ("title", "markdown", "\n\n".join(title)),
+        ("setup-header", "markdown", "## Setup\n\nRun this cell before any other."),
+        ("setup", "code", spec.setup_code),
+        *(("guided-code" if k == "code" else "guided-md", k, s) for k, s in spec.guided_cells),
+        ("your-turn", "markdown", "\n\n".join(filter(None, task))),
+        ("scaffold", "code", spec.scaffold_code),
+        ("validation-header", "markdown", grading),
+        ("validation", "code", spec.validation_code),
+    ]
+    if spec.stretch_goal:
+        parts.append(("stretch-header", "markdown", f"## Stretch\n\n{spec.stretch_goal}"))
+        parts.append(("stretch", "code", ""))
+    parts.append(("solution-header", "markdown", "## Solution\n\nOpen it after you have tried."))
+    parts.append(("solution", "code", spec.solution_code))
+    if spec.solution_explanation:
+        parts.append(("solution-explanation", "markdown", spec.solution_explanation))
+    return parts
+
+
+def _cell(key: str, role: str, cell_type: str, source: str) -> JsonCell:
+    metadata: dict[str, object] = {"tags": [f"role:{role}"]}
+    if role in _HIDDEN_ROLES:
+        metadata["jupyter"] = {"source_hidden": True}
+    cell = {"cell_type": cell_type, "id": key, "metadata": metadata}
+    results: JsonCell = {"execution_count": None, "outputs": []} if cell_type == "code" else {}
+    return {**cell, **results, "source": source.splitlines(keepends=True)}
+
+
+def _hints(spec: Spec) -> list[str]:
+    return [_dropdown(f"Hint {number}", hint) for number, hint in enumerate(spec.hints, 1)]
+
+
+def _dropdown(summary: str, body: str) -> str:
+    return f"<details><summary>{summary}</summary>\n\n{body}\n\n</details>"

@@ -1,0 +1,48 @@
+"""Which notebook each exercise number means."""
+
+from __future__ import annotations
+
+import re
+
+from learner import files
+from learner.course.folder import NOTEBOOKS, Course
+from learner.course.manifest import Manifest
+from learner.errors import LearnerError
+
+_NOTEBOOK_NAME = re.compile(r"exercise-([0-9]{1,4})(?:-.*)?\.ipynb")
+
+
+def notebooks(course: Course, manifest: Manifest) -> dict[int, str]:
+    """The path that the manifest gives, else the file in `notebooks/` that has the number."""
+    found: dict[int, str] = {}
+    # The shortest name wins, since a learner's copy has something added to it.
+    for name in sorted(files.names_in(course.path(NOTEBOOKS)), key=len):
+        if match := _NOTEBOOK_NAME.fullmatch(name):
+            found.setdefault(int(match[1]), f"{NOTEBOOKS}/{name}")
+    for number, entry in manifest.entries.items():
+        if entry.inline:
+            found.pop(number, None)
+        elif entry.notebook_path:
+            found[number] = entry.notebook_path
+    return dict(sorted(found.items()))
+
+
+def notebook_of(course: Course, manifest: Manifest, number: int) -> str:
+    known = notebooks(course, manifest)
+    if number in known:
+        return known[number]
+    entry = manifest.entries.get(number)
+    if entry and entry.inline:
+        raise LearnerError(
+            f"Exercise {number} is inline, so it has no checks to run.\n"
+            f"When you have done it, run `learner course tick {entry.step}`."
+        )
+    raise LearnerError(
+        f"{course.shown()} has no notebook for exercise {number}.\n"
+        + (f"It has {', '.join(map(str, known))}." if known else "Run /learn exercises first.")
+    )
+
+
+def inline_file(number: int) -> str:
+    """Where an inline exercise waits between `course scaffold` and `course insert`."""
+    return f"internals/inline/exercise-{number:02d}.md"

@@ -1,0 +1,135 @@
+"""An exercise notebook as plain JSON: its cells by role, and which of them are the author's.
+
+`metadata.learner` holds what `course scaffold` wrote: `scaffold`, the untouched text of the cell
+that the learner answers in, and `written`, a digest of each cell by its id.
+"""
+
+from __future__ import annotations
+
+import copy
+import hashlib
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+
+from learner import files, textfile
+from learner.course.folder import Course
+from learner.errors import LearnerError
+
+VERSION = 1
+SIZE_LIMIT = 64 * files.MEGABYTE
+LEARNERS_ROLES = ("scaffold", "stretch", "")
+
+
+@dataclass(frozen=True)
+class Cell:
+    """`role` is empty for a cell that the learner added."""
+
+    index: int
+    role: str
+    is_code: bool
+    source: str
+    has_run: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"cell {self.index + 1} ({self.role or 'untagged'})"
+
+
+@dataclass(frozen=True)
+class Notebook:
+    """`name` is its path within the course."""
+
+    name: str
+    content: dict[str, Any]
+    cells: list[Cell]
+    stamp: dict[str, Any]
+
+    @property
+    def untouched_scaffold(self) -> str | None:
+        """None for a notebook that Learner did not write."""
+        scaffold = self.stamp.get("scaffold")
+        return scaffold if isinstance(scaffold, str) else None
+
+    @property
+    def title(self) -> str:
+        heading = next((cell.source for cell in self.cells if cell.role == "title"), "")
+        heading = heading.partition("\n")[0].lstrip("# ")
+        return heading.partition(": ")[2] or heading
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes with the exercise, but not with an answer, an added cell or an output."""
+        authored = [
+            (c.role, c.is_code, c.source) for c in self.cells if c.role not in LEARNERS_ROLES
+        ]
+        return digest([authored, self.untouched_scaffold])
+
+    def code(self, *roles: str) -> list[Cell]:
+        return [c for c in self.cells if c.is_code and c.role in roles and c.source.strip()]
+
+    def source(self, role: str) -> str:
+        return "\n\n".join(cell.source for cell in self.code(role))
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(orjson.dumps(value, option=orjson.OPT_SORT_KEYS)).hexdigest()[:32]
+
+
+def source_of(cell: dict[str, Any]) -> str:
+    source = cell.get("source", "")
+    text = "".join(map(str, source)) if isinstance(source, list) else str(source)
+    return textfile.with_plain_newlines(text).rstrip()
+
+
+def load(course: Course, name: str) -> Notebook:
+    content = textfile.read_object(course.path(name), limit=SIZE_LIMIT)
+    if content is None:
+        raise LearnerError(
+            f"{course.shown(name)} does not exist.\nWrite it with `learner course scaffold`."
+        )
+    cells = content.get("cells")
+    if not (isinstance(cells, list) and all(isinstance(cell, dict) for cell in cells)):
+        raise _invalid(course, name, "it has no list of cells")
+    stamp = _object(_object(content, "metadata"), "learner")
+    textfile.refuse_newer(course.shown(name), stamp.get("version"), VERSION)
+    return Notebook(name, content, [_cell(*pair) for pair in enumerate(cells)], stamp)
+
+
+def check_format(course: Course, notebook: Notebook) -> None:
+    """Refuse a notebook that nbformat's schema does not allow."""
+    # Slow to import, and an unchanged course is revalidated without it.
+    import nbformat
+
+    if notebook.content.get("nbformat") != 4:
+        raise _invalid(course, notebook.name, "it is not in format 4")
+    try:
+        # Jupyter makes up missing cell ids with a warning, and so does this, on a copy.
+        with warnings.catch_warnings(action="ignore"):
+            nbformat.validate(copy.deepcopy(notebook.content))
+    except Exception as error:
+        # On odd input the validator raises nearly anything, not only its own error.
+        cause = str(getattr(error, "message", error)).partition("\n")[0][:200]
+        raise _invalid(course, notebook.name, cause) from error
+
+
+def _invalid(course: Course, name: str, cause: str) -> LearnerError:
+    return LearnerError(
+        f"{course.shown(name)} is not a valid notebook: {cause}.\n"
+        "Repair it, or move it away and run `learner course scaffold` again."
+    )
+
+
+def _object(parent: dict[str, Any], key: str) -> dict[str, Any]:
+    value = parent.get(key)
+    return value if isinstance(value, dict) else {}
+
+
+def _cell(index: int, cell: dict[str, Any]) -> Cell:
+    tags = _object(cell, "metadata").get("tags")
+    tags = tags if isinstance(tags, list) else []
+    role = next((tag[5:] for tag in tags if isinstance(tag, str) and tag.startswith("role:")), "")
+    has_run = cell.get("execution_count") is not None
+    return Cell(index, role, cell.get("cell_type") == "code", source_of(cell), has_run)

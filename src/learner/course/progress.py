@@ -1,0 +1,83 @@
+"""How far the learner is, from the checkboxes alone, and the one thing to do next."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from learner.course import curriculum as curricula
+from learner.course import manifest as manifests
+from learner.course.curriculum import Curriculum, Step
+from learner.course.drift import citations, compare
+from learner.course.folder import CURRICULUM, PAGE, Course
+from learner.errors import LearnerError
+
+
+@dataclass(frozen=True)
+class SectionProgress:
+    id: str
+    title: str
+    done: int
+    total: int
+
+
+@dataclass(frozen=True)
+class Advice:
+    """`action` is analyze, exercises, drift, start, continue or quiz."""
+
+    action: str
+    message: str
+
+
+def next_task(curriculum: Curriculum) -> Step | None:
+    return next((step for step in curriculum.tasks if not step.done), None)
+
+
+def counts(curriculum: Curriculum) -> dict[str, object]:
+    step, tasks = next_task(curriculum), curriculum.tasks
+    return {"done": sum(t.done for t in tasks), "total": len(tasks), "next": step and step.id}
+
+
+def by_section(curriculum: Curriculum) -> list[SectionProgress]:
+    titles = {section.id: section.title for section in curriculum.sections}
+    ticks: dict[str, list[bool]] = {}
+    for step in curriculum.tasks:
+        ticks.setdefault(step.section, []).append(step.done)
+    return [SectionProgress(s, titles.get(s, ""), sum(t), len(t)) for s, t in ticks.items()]
+
+
+def advise(course: Course) -> tuple[Curriculum, Advice]:
+    curriculum = curricula.parse(course.read(CURRICULUM) or b"")
+    return curriculum, _advice(course, curriculum)
+
+
+def _advice(course: Course, curriculum: Curriculum) -> Advice:
+    if not curriculum.tasks:
+        return Advice("analyze", "There is no course yet. /learn analyze builds one.")
+    entries = manifests.read(course).entries.values()
+    if unfinished := [str(entry.number) for entry in entries if entry.status != "inserted"]:
+        waiting = ", ".join(unfinished)
+        return Advice(
+            "exercises", f"Exercises still to build: {waiting}. /learn exercises does it."
+        )
+    if _has_drifted(course):
+        return Advice(
+            "drift", "Code that the course cites has changed. `learner course drift` shows where."
+        )
+    step = next_task(curriculum)
+    if step is None:
+        return Advice("quiz", "Every step is done. /learn quiz --full shows what has stuck.")
+    if not any(task.done for task in curriculum.tasks):
+        where = f"{course.shown(CURRICULUM)} (or {course.shown(PAGE)})"
+        return Advice("start", f"Your course is ready. Open {where} and start with the overview.")
+    return Advice("continue", f"You are in Section {step.section}. Next: {step.text}")
+
+
+def _has_drifted(course: Course) -> bool:
+    try:
+        findings = compare.compare(
+            course, citations.citations_in(course, citations.documents(course))
+        )
+    except LearnerError:
+        # Advice is still worth giving; `course drift` says what is wrong.
+        return False
+    return any(finding.status != "unchanged" for finding in findings)

@@ -1,0 +1,167 @@
+"""`internals/validation/exercise-NN.validation.json`: what was seen of one notebook.
+
+Besides the earlier tools' fields it has `proof`, bound to the notebook by its fingerprint, and
+`seal`, a digest of all the rest. The seal shows up a report that was typed or edited. It is no
+signature: a clone must be able to check it, so it uses no secret.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from dataclasses import asdict
+from typing import Any
+
+from learner import files, textfile
+from learner.course.folder import TEXT_LIMIT, Course
+from learner.course.notebook import Cell, Notebook, digest
+from learner.course.proof.evidence import Evidence
+from learner.course.python.managers import ENVIRONMENT
+from learner.errors import LearnerError
+
+VERSION = 1
+Report = dict[str, Any]
+
+_MUST_RUN = ("setup", "guided-code", "solution", "validation")
+_PROOF_TYPES = {
+    "fingerprint": str,
+    "passed": bool,
+    "failures": list,
+    "breaks": dict,
+    "sources": dict,
+}
+
+
+def name_for(number: int) -> str:
+    return f"internals/validation/exercise-{number:02d}.validation.json"
+
+
+def load(course: Course, number: int) -> Report:
+    """Whatever the file holds; nothing if it is missing or torn, since a run can remake it."""
+    path = course.path(name_for(number))
+    try:
+        report = textfile.read_object(path, limit=TEXT_LIMIT) or {}
+    except LearnerError:
+        return {}
+    textfile.refuse_newer(path, report.get("version"), VERSION)
+    return report
+
+
+def proof_in(report: Report) -> dict[str, Any] | None:
+    """The proof, if Learner wrote this report and nobody has changed it since."""
+    proof = report.get("proof")
+    if not isinstance(proof, dict) or report.get("seal") != _seal(report):
+        return None
+    return proof if all(isinstance(proof.get(k), t) for k, t in _PROOF_TYPES.items()) else None
+
+
+def current_proof(report: Report, notebook: Notebook) -> dict[str, Any] | None:
+    proof = proof_in(report)
+    return proof if proof and proof["fingerprint"] == notebook.fingerprint else None
+
+
+def objection(report: Report, notebook: Notebook, number: int) -> tuple[str, str] | None:
+    """Why this report does not show that the notebook is ready, and the remedy."""
+    again = f"Run `learner course validate {number}`."
+    proof = proof_in(report)
+    if proof is None:
+        cause = "its report was not written by a run" if report else "it has no report"
+        return f"The proof of exercise {number} is missing: {cause}.", again
+    if proof["fingerprint"] != notebook.fingerprint:
+        return f"The proof of exercise {number} is stale: the notebook has changed since.", again
+    if not (proof["passed"] and report.get("nbconvert_passed")):
+        causes = " ".join(map(str, proof["failures"]))
+        return f"The proof of exercise {number} failed. {causes}", f"Repair it. {again}"
+    if report.get("validator_passed") is not True:
+        verdict = "failed" if report.get("validator_report") else "has not tried"
+        remedy = f"Record a passing verdict with `learner course student {number}`."
+        return f"The mock student {verdict} exercise {number}.", remedy
+    return None
+
+
+def sources_unchanged(course: Course, proof: dict[str, Any]) -> bool:
+    """Whether the project's files that the solution imported are still as they were."""
+    return all(_source_digest(course, name) == old for name, old in proof["sources"].items())
+
+
+def from_evidence(
+    course: Course, notebook: Notebook, evidence: Evidence, scaffold: str | None, previous: Report
+) -> Report:
+    imported = (course.repository.relative(path) for path in evidence.imported)
+    sources = sorted(name for name in imported if name and f"/{ENVIRONMENT}/" not in f"/{name}")
+    proof = {
+        "fingerprint": notebook.fingerprint,
+        "passed": not evidence.failures,
+        "setup_runs": evidence.setup_runs,
+        "scaffold_fails": evidence.scaffold_fails,
+        "solution_passes": evidence.solution_passes,
+        "stub_fails": evidence.stub_fails,
+        "breaks": {"caught": evidence.caught, "missed": [asdict(b) for b in evidence.missed]},
+        "failures": evidence.failures,
+        "checks": digest(notebook.source("validation")),
+        "sources": {textfile.storable(name): _source_digest(course, name) for name in sources},
+    }
+    if notebook.untouched_scaffold is None and evidence.scaffold_fails:
+        # Such a notebook keeps no copy of its scaffold, and an answer will overwrite the cell.
+        proof["scaffold"] = scaffold
+    log = {
+        "notebook": notebook.name,
+        "env_healthy": evidence.setup_runs,
+        "cells": [_logged(cell, evidence) for cell in notebook.cells if cell.is_code],
+    }
+    report = {"nbconvert_passed": not evidence.failures, "nbconvert_log": log, "proof": proof}
+    return report | _student_fields(notebook, previous)
+
+
+def save(course: Course, number: int, report: Report) -> Report:
+    """Settle `validator_passed`, seal the report and write it, unless nothing has changed."""
+    report = {key: value for key, value in report.items() if key != "validator_skipped_reason"}
+    verdict = report.get("student_passed")
+    is_test = course.setting("tuning", "mode").lower() == "test"
+    if verdict is None and (is_test or course.setting("tuning", "depth").lower() == "light"):
+        verdict = True
+        report["validator_skipped_reason"] = "light mode"
+    report["validator_passed"] = verdict if report["proof"]["passed"] else False
+    report |= {"version": VERSION, "exercise": f"{number:02d}"}
+    report["seal"] = _seal(report)
+    if report != load(course, number):
+        course.write_json(name_for(number), dict(sorted(report.items())))
+    return report
+
+
+def _student_fields(notebook: Notebook, previous: Report) -> Report:
+    """The student's verdict lasts while the exercise is unchanged, whichever tool recorded it."""
+    verdict = previous.get("validator_report")
+    if current_proof(previous, notebook):
+        return {"validator_report": verdict, "student_passed": previous.get("student_passed")}
+    from_earlier_tools = notebook.untouched_scaffold is None and "proof" not in previous
+    if from_earlier_tools and isinstance(previous.get("validator_passed"), bool):
+        return {"validator_report": verdict, "student_passed": previous["validator_passed"]}
+    return {"validator_report": None, "student_passed": None}
+
+
+def _logged(cell: Cell, evidence: Evidence) -> dict[str, object]:
+    error = evidence.errors.get(cell.index)
+    status = "NOT_CHECKED" if cell.role else "IGNORED"
+    if cell.role in _MUST_RUN and cell.index in evidence.errors:
+        status = "UNEXPECTED_FAILURE" if error else "OK"
+    logged = {
+        "cell": cell.index,
+        "role": cell.role or None,
+        "errored": bool(error),
+        "status": status,
+    }
+    return logged | ({"error": {"ename": error[0], "evalue": error[1]}} if error else {})
+
+
+def _seal(report: Report) -> str:
+    try:
+        return digest({key: value for key, value in report.items() if key != "seal"})
+    except TypeError:
+        return "nested too deeply to be ours"
+
+
+def _source_digest(course: Course, name: str) -> str:
+    path = course.resolve(course.repository.absolute(name))
+    data = files.read(path) if path and os.path.isfile(path) else None
+    return "" if data is None else hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()[:16]

@@ -1,0 +1,184 @@
+"""The runs of a notebook that make up a proof, and the one that grades an answer."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import os
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from learner import bundled
+from learner.course.notebook import Cell, Notebook
+from learner.course.proof import kernels
+from learner.course.proof.evidence import Break, Evidence
+from learner.course.proof.kernels import Kernel, Nursery, Outcome
+
+_Result = TypeVar("_Result")
+_Job = Callable[[Nursery], Awaitable[_Result]]
+
+PREPARATION = ("setup", "guided-code")
+_MOST_AT_ONCE = 8
+# A broken solution may take this many times as long as the right one before it counts as caught.
+_PATIENCE = 10
+_LEAST_PATIENCE_SECONDS = 0.5
+_ANSWER_MARK = "\x1elearner:"
+
+
+def run_all(python: str, import_roots: list[str], jobs: Sequence[_Job[_Result]]) -> list[_Result]:
+    """Do the jobs side by side, one for each processor."""
+
+    async def together(nursery: Nursery) -> list[_Result]:
+        # nbclient's pollers are left behind by a kernel that had to be killed, and complain.
+        asyncio.get_running_loop().set_exception_handler(lambda loop, context: None)
+        room = asyncio.Semaphore(min(_MOST_AT_ONCE, (os.cpu_count() or 1) + 1))
+
+        async def one(job: _Job[_Result]) -> _Result:
+            async with room:
+                return await job(nursery)
+
+        return await asyncio.gather(*map(one, jobs))
+
+    with kernels.nursery(python, import_roots) as nursery:
+        return asyncio.run(together(nursery))
+
+
+class _Stopped(Exception):
+    """A cell did something after which the run can show nothing more."""
+
+
+@dataclass
+class Runs:
+    """One notebook, at `path`. Each run has a kernel of its own; each cell gets `seconds`."""
+
+    nursery: Nursery
+    notebook: Notebook
+    path: str
+    seconds: float
+
+    async def prove(self, scaffold: str | None) -> Evidence:
+        """With no `scaffold`, because it is lost under an answer, the stub stands in for it."""
+        evidence = Evidence()
+        try:
+            variants, took = await self._solution(evidence)
+            untouched = variants["stub"] if scaffold is None else scaffold
+            await self._scaffold(evidence, untouched)
+            await self._breaks(evidence, variants, max(_LEAST_PATIENCE_SECONDS, took * _PATIENCE))
+        except _Stopped as stop:
+            evidence.failures.append(str(stop))
+        return evidence
+
+    async def grade(self, answer: str | None) -> tuple[bool, str]:
+        """Whether the checks pass on the learner's cells, or on `answer`, and what was seen."""
+        checks = self.notebook.code("validation")
+        roles = PREPARATION if answer is not None else (*PREPARATION, "scaffold", "")
+        cells = [cell for cell in self.notebook.code(*roles) if cell.index < checks[-1].index]
+        if answer is not None:
+            cells.append(Cell(self._scaffold_cell.index, "scaffold", True, answer))
+        async with self.nursery.kernel(self.path) as kernel:
+            for cell in [*cells, *checks]:
+                outcome = await kernel.run(cell.source, self.seconds)
+                # A learner's own experiments may fail; the exercise's cells may not.
+                if outcome.fatal or (cell.role and not outcome.ok):
+                    return False, f"{cell.name} {outcome}"
+        return True, outcome.printed.strip()[-1000:]
+
+    @property
+    def _scaffold_cell(self) -> Cell:
+        cells = (cell for cell in self.notebook.cells if cell.role == "scaffold")
+        return next(cells, Cell(0, "scaffold", True, ""))
+
+    async def _solution(self, evidence: Evidence) -> tuple[dict[str, Any], float]:
+        async with self.nursery.kernel(self.path) as kernel:
+            await self._prepare(kernel, evidence)
+            evidence.setup_runs = True
+            evidence.solution_passes = False
+            started = time.monotonic()
+            for cell in self.notebook.code("solution") + self.notebook.code("validation"):
+                outcome = await self._run(kernel, cell, evidence)
+                if not outcome.ok:
+                    raise _Stopped(f"The checks do not pass on the solution: {cell.name} {outcome}")
+            took = time.monotonic() - started
+            evidence.solution_passes = True
+            evidence.imported = await self._ask(kernel, "imported_files")
+            return await self._ask(kernel, "variants", self.notebook.source("solution")), took
+
+    async def _scaffold(self, evidence: Evidence, scaffold: str) -> None:
+        async with self.nursery.kernel(self.path) as kernel:
+            await self._prepare(kernel, evidence)
+            await self._run(kernel, replace(self._scaffold_cell, source=scaffold), evidence)
+            evidence.scaffold_fails = False
+            for cell in self.notebook.code("validation"):
+                if not (await self._run(kernel, cell, Evidence())).ok:
+                    evidence.scaffold_fails = True
+                    return
+        raise _Stopped(
+            "The checks pass on the untouched scaffold. Assert what the task asks for, and "
+            "leave that work out of the setup, the guided cells and the scaffold."
+        )
+
+    async def _breaks(self, evidence: Evidence, variants: dict[str, Any], patience: float) -> None:
+        sources = [variants["stub"], *(each["source"] for each in variants["breaks"])]
+        checks = self.notebook.source("validation")
+        patience = min(patience, self.seconds)
+        async with self.nursery.kernel(self.path) as kernel:
+            await self._prepare(kernel, evidence)
+            verdicts = [
+                await self._ask(kernel, "attempt_in_fork", source, checks, patience)
+                for source in [*sources, variants["control"]]
+            ]
+        # Threads do not survive a fork, and forks share their files. If the right solution
+        # failed for such a reason, so may the broken ones have, and each needs a whole kernel.
+        if verdicts.pop() != "passed":
+            verdicts = [await self._attempt_alone(source, checks, patience) for source in sources]
+        breaks = [Break(each["line"], each["change"]) for each in variants["breaks"]]
+        evidence.judge(verdicts[0], list(zip(breaks, verdicts[1:], strict=True)))
+
+    async def _attempt_alone(self, source: str, checks: str, patience: float) -> str:
+        async with self.nursery.kernel(self.path) as kernel:
+            await self._prepare(kernel, Evidence())
+            call = _call(f"await _breaks['attempt']({source!r}, {checks!r})")
+            outcome = await kernel.run(call, patience + 5)
+        return str(_answer(outcome)) if outcome.ok else "failed"
+
+    async def _prepare(self, kernel: Kernel, evidence: Evidence) -> None:
+        for cell in self.notebook.code(*PREPARATION):
+            outcome = await self._run(kernel, cell, evidence)
+            if not outcome.ok:
+                raise _Stopped(f"The exercise does not start: {cell.name} {outcome}")
+
+    async def _run(self, kernel: Kernel, cell: Cell, evidence: Evidence) -> Outcome:
+        outcome = await kernel.run(cell.source, self.seconds)
+        evidence.errors[cell.index] = None if outcome.ok else (outcome.ename, outcome.evalue)
+        if outcome.fatal:
+            raise _Stopped(f"The run stopped: {cell.name} {outcome}")
+        return outcome
+
+    async def _ask(self, kernel: Kernel, function: str, *arguments: object) -> Any:
+        """Call a function of `breaks.py` in the kernel."""
+        outcome = await kernel.run(
+            _call(f"_breaks[{function!r}](*{arguments!r})"), self.seconds + 30
+        )
+        if not outcome.ok:
+            raise _Stopped(f"The solution could not be broken on purpose: doing so {outcome}")
+        return _answer(outcome)
+
+
+def _call(expression: str) -> str:
+    # The notebook may have given `print` or `exec` another meaning.
+    script = bundled.path("skills/learn/scripts/breaks.py")
+    return (
+        "import json as _json, runpy as _runpy, sys as _sys\n"
+        "if not hasattr(_sys, '_learner_breaks'):\n"
+        f"    _sys._learner_breaks = _runpy.run_path({script!r})\n"
+        "_breaks = _sys._learner_breaks\n"
+        f"_sys.stdout.write({_ANSWER_MARK!r} + _json.dumps({expression}) + '\\n')"
+    )
+
+
+def _answer(outcome: Outcome) -> Any:
+    if _ANSWER_MARK not in outcome.printed:
+        raise _Stopped("The notebook sends `sys.stdout` elsewhere. Put it back in the same cell.")
+    return json.loads(outcome.printed.rpartition(_ANSWER_MARK)[2].partition("\n")[0])

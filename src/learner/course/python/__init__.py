@@ -1,0 +1,1 @@
+"""The language profile for Python: everything in a course that is specific to it."""

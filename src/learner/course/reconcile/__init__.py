@@ -1,0 +1,1 @@
+"""`course reconcile`: every check that a finished course must pass."""

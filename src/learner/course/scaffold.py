@@ -1,0 +1,147 @@
+"""`course scaffold`: from specs to notebooks, keeping whatever a learner has written in them."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import unicodedata
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from learner.course import compose, exercises, markdown
+from learner.course import manifest as manifests
+from learner.course import notebook as notebooks
+from learner.course.folder import CURRICULUM, NOTEBOOKS, README, Course
+from learner.course.generated import Generated, Summary
+from learner.course.manifest import Entry
+from learner.course.python import environment, profile
+from learner.course.spec import Spec
+from learner.errors import LearnerError
+
+
+@dataclass
+class Scaffolded:
+    """`files` maps each exercise's file to `written`, `updated`, `unchanged` or `kept`."""
+
+    files: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def scaffold(course: Course, specs: list[Spec]) -> Scaffolded:
+    course.require_config()
+    result = Scaffolded()
+    with course.locked():
+        manifest = manifests.load(course)
+        generated = Generated(course)
+        known = exercises.notebooks(course, manifest)
+        specs = [_placed(course, spec, manifest.entries.get(spec.number)) for spec in specs]
+        # Everything that can be refused is worked out before the first write.
+        writes, paths = {}, {}
+        for spec in specs:
+            if spec.number not in manifest.entries:
+                result.notes.append(f"Exercise {spec.number} has no entry in the manifest yet.")
+            if spec.emission == "inline":
+                name = exercises.inline_file(spec.number)
+                writes[name] = compose.inline_block(spec, course.setting("repo", "language"))
+                result.files[name] = "written"
+                continue
+            name = paths[spec.number] = known.get(spec.number) or _new_name(spec)
+            if content := _notebook(course, spec, name, result):
+                writes[name] = (
+                    json.dumps(content, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
+                )
+            generated.exercises[spec.number] = Summary(
+                spec.title,
+                spec.goal,
+                spec.exercise_type,
+                spec.estimated_minutes,
+                name,
+                spec.dependencies,
+            )
+        if paths:
+            for number in generated.exercises.keys() - known.keys() - paths.keys():
+                del generated.exercises[number]
+            result.notes += environment.write_files(course, generated)
+            generated.write(README, _readme(course, generated.exercises))
+            generated.save()
+        for name, text in writes.items():
+            course.write(name, text.encode())
+        manifests.advance(course, {spec.number: "scaffolded" for spec in specs}, paths)
+    return result
+
+
+def _placed(course: Course, spec: Spec, entry: Entry | None) -> Spec:
+    """The spec with its section and emission settled. The manifest has the last word."""
+    runnable = profile.has_notebooks(course)
+    if entry:
+        inline, section = entry.inline, entry.section
+    else:
+        inline = spec.emission == "inline" or not (spec.emission or runnable)
+        section = spec.curriculum_section
+    if not (inline or runnable):
+        raise LearnerError(
+            f"Exercise {spec.number} is planned as a notebook, but this is a reading course.\n"
+            "Give it `emission: inline` in the manifest, then try again."
+        )
+    if inline and not spec.scaffold_code:
+        raise LearnerError(
+            f"Exercise {spec.number} is inline and has no `scaffold_code`.\n"
+            "Put there the code that the learner reads or runs, then try again."
+        )
+    return replace(spec, emission="inline" if inline else "notebook", curriculum_section=section)
+
+
+def _new_name(spec: Spec) -> str:
+    plain = unicodedata.normalize("NFKD", spec.title).lower()
+    words = re.sub(r"[^a-z0-9\s-]", "", plain).replace("-", " ").split()
+    stem = "-".join([f"exercise-{spec.number:02d}", *words])[:80].rstrip("-")
+    return f"{NOTEBOOKS}/{stem}.ipynb"
+
+
+def _notebook(course: Course, spec: Spec, name: str, result: Scaffolded) -> dict[str, Any] | None:
+    """What the notebook's file should hold, or None to leave it as it is."""
+    if not name.endswith(".ipynb") or name in result.files:
+        raise LearnerError(
+            f"The manifest puts exercise {spec.number} in {name}.\n"
+            "Give it a `notebook_path` of its own that ends in .ipynb, then try again."
+        )
+    back = os.path.relpath(course.path(CURRICULUM), os.path.dirname(course.path(name)))
+    fresh = compose.new_notebook(spec, back)
+    if not os.path.exists(course.path(name)):
+        result.files[name] = "written"
+        return fresh
+    old = notebooks.load(course, name)
+    if old.untouched_scaffold is None:
+        result.files[name] = "kept"
+        result.notes.append(
+            f"{course.shown(name)} was not written by Learner and may hold answers, so it was "
+            "left as it is. Move it away to have it written afresh."
+        )
+        return None
+    content, kept = compose.merged(fresh, old)
+    if kept:
+        result.notes.append(f"{course.shown(name)}: kept the edits in {', '.join(kept)}.")
+    result.files[name] = "unchanged" if content == old.content else "updated"
+    return None if content == old.content else content
+
+
+def _readme(course: Course, summaries: dict[int, Summary]) -> str:
+    rows = [
+        f"| {number} | {markdown.link(s.title, os.path.relpath(s.notebook, NOTEBOOKS))} "
+        f"| {s.type} | {s.minutes} | {markdown.escaped(s.goal)} |"
+        for number, s in sorted(summaries.items())
+    ]
+    commands = f"learner course env\n{environment.manager_of(course).open_command}"
+    parts = [
+        "# Exercises",
+        "Do them in order: each builds on those before it.",
+        "## Setup",
+        "In this folder, install the environment once, then open the notebooks:",
+        markdown.fenced(commands, "sh"),
+        "In an editor, choose the Python in this folder's `.venv` as the kernel. Once you have "
+        "saved an answer, `learner course check N` grades it and ticks its step.",
+        "## Sequence",
+        "\n".join(["| # | Exercise | Type | Minutes | Goal |", "|---|---|---|---|---|", *rows]),
+    ]
+    return "\n\n".join(parts) + "\n"

@@ -1,0 +1,152 @@
+"""The JSON in which the model describes exercises to `course scaffold`."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from learner import textfile
+from learner.course.folder import TEXT_LIMIT
+from learner.course.manifest import EMISSIONS, HIGHEST_NUMBER, TYPES
+from learner.course.python import requirements
+from learner.errors import LearnerError
+
+_REQUIRED = ("title", "goal", "exercise_type")
+_TEXTS = (
+    *_REQUIRED,
+    *("curriculum_section", "emission", "language", "setup_code", "task_description"),
+    *("scaffold_code", "validation_code", "stretch_goal", "solution_code", "solution_explanation"),
+)
+_LISTS = ("prerequisites", "hints", "dependencies")
+# The earlier generator read the last two; here the course's environment is the only kernel.
+_OTHERS = ("number", "estimated_minutes", "guided_cells", "kernel_name", "kernel_display_name")
+_DEFAULT_MINUTES = 20
+
+
+@dataclass(frozen=True)
+class Spec:
+    """`guided_cells` holds pairs of a cell type and its source."""
+
+    number: int
+    estimated_minutes: int
+    guided_cells: list[tuple[str, str]]
+    prerequisites: list[str]
+    hints: list[str]
+    dependencies: list[str]
+    title: str
+    goal: str
+    exercise_type: str
+    curriculum_section: str
+    emission: str
+    language: str
+    setup_code: str
+    task_description: str
+    scaffold_code: str
+    validation_code: str
+    stretch_goal: str
+    solution_code: str
+    solution_explanation: str
+
+
+def read(path: str) -> tuple[list[Spec], list[str]]:
+    """The exercises in a file, and a note for each field that means nothing here."""
+    stored = textfile.read_object(path, limit=TEXT_LIMIT)
+    if stored is None:
+        raise LearnerError(f"{path} does not exist.\nWrite the exercises there, then try again.")
+    items = stored.get("exercises")
+    if not (isinstance(items, list) and items and all(isinstance(i, dict) for i in items)):
+        raise LearnerError(
+            f'{path} lists no exercises.\nGive it the shape {{"exercises": [{{…}}]}}.'
+        )
+    specs: dict[int, Spec] = {}
+    problems: list[str] = []
+    notes: list[str] = []
+    for index, item in enumerate(items):
+        fields = _Fields(item)
+        spec = fields.spec()
+        if spec.number and spec.number in specs:
+            fields.problems.append(f"an earlier exercise has number {spec.number}")
+        specs[spec.number] = spec
+        where = f"{path}: exercises[{index}]"
+        problems += [f"{where}: {problem}." for problem in fields.problems]
+        notes += [f"{where}: {_unknown(k)}" for k in item if k not in (*_TEXTS, *_LISTS, *_OTHERS)]
+    if problems:
+        raise LearnerError("\n".join([*problems, *notes, "Nothing was written. Correct the file."]))
+    return list(specs.values()), notes
+
+
+def _unknown(key: str) -> str:
+    close = difflib.get_close_matches(key[:100], [*_TEXTS, *_LISTS, *_OTHERS], 1)
+    return f"`{key[:100]}` is not a field." + (f" Did you mean `{close[0]}`?" if close else "")
+
+
+class _Fields:
+    """Reads one exercise, gathering every problem instead of stopping at the first."""
+
+    def __init__(self, item: dict[str, Any]) -> None:
+        self.item = item
+        self.problems: list[str] = []
+
+    def spec(self) -> Spec:
+        texts = {key: self._text(key, self.item.get(key)) for key in _TEXTS}
+        for key in ("exercise_type", "emission", "language", "curriculum_section"):
+            texts[key] = texts[key].strip().lower()
+        texts["title"] = " ".join(texts["title"].split())
+        self.problems += [f"`{key}` is required" for key in _REQUIRED if not texts[key].strip()]
+        for key, allowed in (("exercise_type", TYPES), ("emission", EMISSIONS)):
+            if texts[key] and texts[key] not in allowed:
+                self.problems.append(f"`{key}` must be one of {', '.join(allowed)}")
+        if not re.fullmatch(r"[\d.]*", texts["curriculum_section"]):
+            self.problems.append('`curriculum_section` must be a section such as "1.2"')
+        if not re.fullmatch(r"[\w+#-]*", texts["language"]):
+            self.problems.append("`language` must be one word, such as rust")
+        prerequisites, hints, dependencies = map(self._list, _LISTS)
+        self.problems += [
+            f"{dependency!r} is not a package name with an optional version"
+            for dependency in dependencies
+            if not requirements.parse(dependency)
+        ]
+        return Spec(
+            self._number("number", None),
+            self._number("estimated_minutes", _DEFAULT_MINUTES),
+            self._guided(),
+            prerequisites,
+            hints,
+            dependencies,
+            **texts,
+        )
+
+    def _text(self, key: str, value: object) -> str:
+        if isinstance(value, list) and all(isinstance(line, str) for line in value):
+            value = "\n".join(line.removesuffix("\n") for line in value)
+        if not isinstance(value, str | None):
+            self.problems.append(f"`{key}` must be text in quotes, or a list of lines")
+            return ""
+        return textfile.with_plain_newlines(value or "").strip("\n").rstrip()
+
+    def _list(self, key: str) -> list[str]:
+        value = self.item.get(key) or []
+        items = value if isinstance(value, list) else [value]
+        return [text for item in items if (text := self._text(key, item).strip())]
+
+    def _number(self, key: str, default: int | None) -> int:
+        value = str(self.item.get(key, default))
+        if re.fullmatch(r"[0-9]{1,9}", value) and 1 <= int(value) <= HIGHEST_NUMBER:
+            return int(value)
+        self.problems.append(f"`{key}` must be a whole number from 1 to {HIGHEST_NUMBER}")
+        return 0
+
+    def _guided(self) -> list[tuple[str, str]]:
+        value = self.item.get("guided_cells") or []
+        cells = []
+        for cell in value if isinstance(value, list) else [None]:
+            if isinstance(cell, dict) and cell.get("cell_type") in ("markdown", "code"):
+                cells.append((cell["cell_type"], self._text("source", cell.get("source"))))
+            elif isinstance(cell, dict) and cell and set(cell) <= {"markdown", "code"}:
+                cells += [(k, self._text(k, cell[k])) for k in ("markdown", "code") if k in cell]
+            else:
+                shape = '{"cell_type": "markdown" or "code", "source": "…"}'
+                self.problems.append(f"`guided_cells` must be a list of {shape}")
+        return cells

@@ -1,0 +1,117 @@
+import subprocess
+
+import pytest
+
+from tests.course.building import PROJECT, Course, exercise
+from tests.course.indexes import index_env
+from tests.support.sandbox import snapshot
+
+CODE = PROJECT["src/till/__init__.py"]
+# In each, the folder (`app`), the distribution and the package all have different names.
+LAYOUTS = {
+    "src": PROJECT,
+    "unpackaged": {
+        "till.py": "import iniconfig\n" + CODE,
+        "requirements.txt": "iniconfig  # ini\n",
+    },
+    "setup.py": {
+        "till/__init__.py": CODE,
+        "setup.py": "import setuptools\nN = 'till-roll'\nsetuptools.setup(name=N, packages=['till'])",
+    },
+}
+FILES = {
+    "uv": {"pyproject.toml"},
+    "pip": {"requirements.txt"},
+    "poetry": {"pyproject.toml", "poetry.toml"},
+    "conda": {"environment.yml"},
+}
+CASES = [
+    pytest.param(
+        manager, layout, marks=[] if (manager, layout) == ("uv", "src") else pytest.mark.full
+    )
+    for manager in FILES
+    for layout in LAYOUTS
+]
+
+
+@pytest.fixture
+def network(sandbox, shared_cache):
+    return {"env": index_env(sandbox, shared_cache), "timeout": 1200}
+
+
+@pytest.mark.parametrize(("manager", "layout"), CASES)
+def test_each_manager_installs_each_layout_editable(sandbox, network, manager, layout):
+    course = Course(sandbox, sandbox.repo(LAYOUTS[layout]))
+    course.plan(exercise(), manager=manager)
+    course.scaffold(
+        exercise(setup_code="import mdurl\nfrom till import tax", dependencies=["mdurl>=0.1"])
+    )
+    other = sandbox.home / "other"
+    subprocess.run(["/usr/bin/python3", "-m", "venv", "--without-pip", other], check=True)
+    untouched = snapshot(other)
+    for name in ("VIRTUAL_ENV", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT", "PIP_TARGET"):
+        network["env"][name] = str(other)
+
+    python = course.run("env", "--json", **network).json["python"]
+
+    assert python == str(course / "notebooks/.venv/bin/python")
+    course.run("validate")
+    assert snapshot(other) == untouched
+    assert not (sandbox.home / ".local/share/jupyter").exists()
+    assert course.repo.git("status", "--porcelain", "--ignored", "--", ":!learn") == ""
+    [source] = [name for name, text in LAYOUTS[layout].items() if CODE in text]
+    course.repo.write(source, CODE.replace("20", "5"))
+    probe = [python, "-c", "import till; print(till.RATE)"]
+    assert subprocess.check_output(probe, cwd=other, env=sandbox.env) == b"5\n"
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("manager", FILES)
+def test_a_second_install_adds_a_new_dependency(sandbox, network, manager):
+    course = Course(sandbox, sandbox.repo(PROJECT, name="my app")).build(
+        exercise(), manager=manager
+    )
+    course.run("env", **network)
+    course.scaffold(
+        exercise(setup_code="import mdurl\nfrom till import tax", dependencies=["mdurl"])
+    )
+    assert "ModuleNotFoundError" in course.run("validate", expect=1).out
+    course.run("env", **network)
+    course.run("validate")
+
+
+def test_a_failure_shows_the_managers_own_words(sandbox, network):
+    course = Course(sandbox, sandbox.repo(PROJECT)).build(exercise(dependencies=["mdurl>2,<1"]))
+    error = course.run("env", expect=1, **network).err
+    assert "`uv sync` exited with" in error
+    assert "No solution found" in error
+
+
+def test_a_missing_manager_is_named(course):
+    course.build(exercise(), manager="poetry")
+    assert "needs poetry, which is not on your PATH" in course.run("env", expect=1).err
+
+
+def test_only_the_chosen_managers_files_are_written(course):
+    course.plan(exercise())
+    for manager, names in FILES.items():
+        course.run("init", "--env-manager", manager)
+        course.scaffold(exercise())
+        present = {path.name for path in (course / "notebooks").iterdir()}
+        assert present - {"README.md", ".gitignore", course.notebook().name} == names
+        assert not [failure for failure in course.failures() if failure["check"] == "manager"]
+
+
+def test_an_edited_environment_file_is_kept(course):
+    course.build(exercise(), manager="pip")
+    course.append("notebooks/requirements.txt", "rich\n")
+    result = course.scaffold(exercise(dependencies=["mdurl"]))
+    assert (course / "notebooks/requirements.txt").read_text().endswith("-e ../..\nrich\n")
+    assert "was kept" in result.err
+    assert "mdurl" in result.err
+
+
+def test_the_project_is_never_fetched_from_an_index(course):
+    course.build(exercise(dependencies=["Till_Roll", "a>1", "A[b]<3"]), manager="pip")
+    listed = (course / "notebooks/requirements.txt").read_text().split("\n")
+    assert listed == ["a[b]>1,<3", "ipykernel", "jupyterlab", "-e ../..", ""]
