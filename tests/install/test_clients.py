@@ -1,6 +1,9 @@
 """What the real Claude Code and Pi make of an install. A denial stands for a prompt."""
 
 import json
+import shutil
+import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -8,7 +11,7 @@ from learner.install import rules
 from tests.install.homes import SKILLS, read_settings, tree, write_files, write_settings
 from tests.support import ROOT
 from tests.support.claude_code import CURRENT, OLD, ClaudeCode
-from tests.support.model import bash, tool
+from tests.support.model import bash, latest, tool
 from tests.support.pi import Pi
 
 BOTH_CLIENTS = pytest.mark.parametrize(
@@ -140,3 +143,39 @@ def test_a_pi_that_has_the_checkout_as_a_package_gets_no_second_copy(sandbox, mo
     assert "already loads" in sandbox.run("install", "--pi").out
     found = pi.discover()
     assert (found["commands"], found["diagnostics"]) == (["learning"], [])
+
+
+def test_beside_the_plugin_each_hook_fires_once_and_its_skill_raises_no_prompt(
+    sandbox, claude, model
+):
+    source = sandbox.base / "marketplace"
+    plugins = [{"name": "learner", "source": "./"}]
+    market = {"name": "learner", "owner": {"name": "test"}, "plugins": plugins}
+    shutil.copytree(ROOT / "skills", source / "skills")
+    write_files(
+        source,
+        {
+            ".claude-plugin/marketplace.json": json.dumps(market),
+            ".claude-plugin/plugin.json": json.dumps({"name": "learner", "version": "1.0.0"}),
+            "hooks/hooks.json": (ROOT / "hooks/hooks.json").read_text(),
+            "hooks/learner": '#!/bin/sh\nexec learner "$@"\n',
+        },
+    )
+    (source / "hooks/learner").chmod(0o755)
+    sandbox.run("install", "--yes")
+    for step in (["marketplace", "add", source], ["install", "learner@learner"]):
+        subprocess.run([*CURRENT, "plugin", *step], env=claude.env, cwd=sandbox.home, check=True)
+    repo = sandbox.repo()
+    greetings = claude.run("hello", repo).replies("SessionStart")
+    assert sorted("installed twice" in str(reply) for reply in greetings) == [False, True]
+
+    sandbox.run("install")
+    assert "is in order" in sandbox.run("doctor").out
+
+    def read_reference(request):
+        folder = latest(request).partition("Base directory for this skill: ")[2].splitlines()[0]
+        return tool("Read", file_path=str(next(Path(folder).glob("references/*.md"))))
+
+    model.script(tool("Skill", skill="learner:learner"), read_reference)
+    run = claude.run("go", repo)
+    assert (prompted(run), len(run.replies("SessionStart")), len(run.replies("Stop"))) == ([], 1, 1)

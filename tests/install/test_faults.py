@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.install.homes import (
+    SKILLS,
     commands,
     give_shell_edition,
     settings_file,
@@ -15,22 +16,28 @@ from tests.install.homes import (
 from tests.support.faults import FAULTS, each_fault
 from tests.support.sandbox import snapshot
 
-# The strides are primes, so that a sample meets every kind of fault and of write.
+# The stride is a prime, so that the sample meets every kind of fault and of write.
 SAMPLE_OR_ALL = pytest.mark.parametrize(
     ("faults", "every"),
     [
-        pytest.param(FAULTS, 67, id="sample"),
+        pytest.param(FAULTS, 23, id="sample"),
         *(pytest.param([fault], 1, id=fault, marks=pytest.mark.full) for fault in FAULTS),
     ],
 )
+
+
+def leave_only(sandbox, *names):
+    """Give the user skills of all our other names, whose writes would repeat the same steps."""
+    taken = {f"{name}/SKILL.md": "Mine." for name in SKILLS if name not in names}
+    write_files(sandbox.claude_dir / "skills", taken)
 
 
 @pytest.fixture
 def lived_in(sandbox):
     """A home before Learner is installed, with a record in it."""
     write_settings(sandbox, {"model": "opus", "hooks": {}, "permissions": {"allow": ["Read"]}})
-    own = {"skills/mine/SKILL.md": "Mine.", "learner/memory.md": "- a\n", "learner.json": "{}"}
-    write_files(sandbox.claude_dir, own)
+    write_files(sandbox.claude_dir, {"learner/memory.md": "- a\n", "learner.json": "{}"})
+    leave_only(sandbox, "exercise", "opensource-reading")
     return tree(sandbox.home)
 
 
@@ -60,7 +67,7 @@ def test_a_failed_uninstall_can_be_finished(sandbox, lived_in, faults, every):
     original = settings_file(sandbox).read_bytes()
     sandbox.run("install")
     wired = settings_file(sandbox).read_bytes()
-    for run in each_fault(sandbox, "uninstall", faults=faults, every=every // 2 or 1):
+    for run in each_fault(sandbox, "uninstall", faults=faults, every=every):
         assert settings_file(sandbox).read_bytes() in (original, wired), run
         sandbox.run("uninstall")
         assert tree(sandbox.home) == lived_in, run
@@ -69,10 +76,7 @@ def test_a_failed_uninstall_can_be_finished(sandbox, lived_in, faults, every):
 @pytest.mark.full
 def test_a_failed_takeover_never_leaves_a_wired_script_missing(sandbox):
     give_shell_edition(sandbox)
-    # Skills of the user's under these names keep the writes down to those of the takeover.
-    taken = ("learn", "exercise", "patternize", "conceptualize")
-    taken += ("technical-reading", "opensource-reading")
-    write_files(sandbox.claude_dir / "skills", {f"{name}/SKILL.md": "Mine." for name in taken})
+    leave_only(sandbox, "learner")
     before = snapshot(sandbox.claude_dir)
     kept = [v for k, v in before.items() if k.startswith(("skills/", "learner.", "learner/mem"))]
     for run in each_fault(sandbox, "install"):

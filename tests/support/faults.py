@@ -52,11 +52,18 @@ def each_fault(sandbox, *arguments, cwd=None, stdin="", env=None, faults=tuple(F
     command which survives its fault exits 0, or exits 1 with a message and no traceback.
     """
     command = _Command(sandbox, arguments, cwd, stdin, env)
-    saved = sandbox.base / "home-before-faults"
-    _copy(sandbox.home, saved)
-    # The first run unpacks libraries, which would shift the numbers of all later calls.
+    saved_home, saved_cache = sandbox.base / "saved-home", sandbox.base / "saved-cache"
+
+    def rewind():
+        _copy(saved_home, sandbox.home)
+        _copy(saved_cache, command.cache, os.link)
+
+    _copy(sandbox.home, saved_home)
+    # Unpacking a library shifts the numbers of all later calls, so every run gets one same cache.
+    command.cache.mkdir(exist_ok=True)
     command.run([])
-    _copy(saved, sandbox.home)
+    _copy(command.cache, saved_cache, os.link)
+    rewind()
     pairs = [
         (fault, write)
         for write in command.writes()
@@ -65,7 +72,7 @@ def each_fault(sandbox, *arguments, cwd=None, stdin="", env=None, faults=tuple(F
     ]
     assert pairs, f"learner {arguments} wrote nothing"
     for fault, write in pairs[::every]:
-        _copy(saved, sandbox.home)
+        rewind()
         yield command.run_with(fault, write)
 
 
@@ -76,7 +83,9 @@ class _Command:
         self.line = [sandbox.executable, *(str(a) if isinstance(a, int) else a for a in arguments)]
         self.cwd = cwd or sandbox.home
         self.stdin = stdin if isinstance(stdin, bytes) else stdin.encode()
-        self.env = sandbox.env | {"PYTHONDONTWRITEBYTECODE": "1"} | (env or {})
+        self.cache = sandbox.base / "faults-cache"
+        steady = {"XDG_CACHE_HOME": os.fspath(self.cache), "PYTHONDONTWRITEBYTECODE": "1"}
+        self.env = sandbox.env | steady | (env or {})
 
     def run(self, options):
         done = subprocess.run(
@@ -120,7 +129,7 @@ class _Command:
         return self.home in re.sub(r'AT_FDCWD<[^>]*>, (?="/)', "", line)
 
 
-def _copy(source, target):
+def _copy(source, target, copy_file=shutil.copy2):
     if target.exists():
         shutil.rmtree(target)
-    shutil.copytree(source, target, symlinks=True)
+    shutil.copytree(source, target, symlinks=True, copy_function=copy_file)

@@ -40,7 +40,7 @@ def backup_path() -> str:
 def rewire(settings: Settings, receipt: Receipt, skill_names: list[str]) -> None:
     """Edit `settings`, in memory, into what this version wants for the receipt's executable."""
     if recognition.enabled_plugins(settings.values()):
-        hooks, wanted = {}, rules.for_plugin()
+        hooks, wanted = {}, rules.for_plugin(settings.values())
     else:
         hooks, wanted = wiring.hooks_for(receipt.executable), rules.for_skills(skill_names)
     wiring.set_hooks(settings, hooks)

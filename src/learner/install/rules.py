@@ -1,7 +1,9 @@
 """The permission rules: what a misled model may run unasked, and what only the person decides."""
 
+import contextlib
 import os
 import re
+from typing import Any
 
 from learner import paths
 from learner.install.plan import shown
@@ -41,10 +43,13 @@ def for_skills(names: list[str]) -> dict[str, list[str]]:
     return _rules([name for name in _MODEL_SKILLS if name in names], folders)
 
 
-def for_plugin() -> dict[str, list[str]]:
+def for_plugin(settings: dict[str, Any]) -> dict[str, list[str]]:
     """The rules that go with the plugin, which cannot bring any itself."""
-    folder = f"{paths.claude_dir()}/plugins/cache/learner/learner"
-    return _rules([f"learner:{name}" for name in _MODEL_SKILLS], [folder])
+    folders = [f"{paths.claude_dir()}/plugins/cache/learner/learner"]
+    # From a marketplace that is a local folder, Claude Code loads the skills where they are.
+    with contextlib.suppress(LookupError, TypeError):
+        folders.append(settings["extraKnownMarketplaces"]["learner"]["source"]["path"] + "/skills")
+    return _rules([f"learner:{name}" for name in _MODEL_SKILLS], folders)
 
 
 def _rules(skills: list[str], readable: list[str]) -> dict[str, list[str]]:
