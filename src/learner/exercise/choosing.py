@@ -30,22 +30,29 @@ _MOST_PARTS = 2000
 _HANDY_LENGTH = 12
 _SHORTLIST = 8
 _MOST_LISTED = 40
+_NAME_REACH = 200
 _ONE_WORD = re.compile(rb"""[-@$&*]?[\w.]*|"[^"{]*"|'[^']*'|\[\]|\{\}|\(\)""")
 _ABOUT_TESTS = re.compile(r"(?:^|\.)[Tt]est")
 
 
 def named(language: Language, tree: Tree, source: bytes, name: str, file: str) -> Function:
     """The one function with this name. The end of a qualified name will do."""
-    wanted = re.sub("::|#(?<=.#)(?<!\\.#)", ".", name.strip().removesuffix("()"))
+    # People also write `Cart::total`, `Cart#total` and `total()`.
+    wanted = re.sub(r"::|(?<=\w)#|(?<!operator)\(\)$", ".", name.strip()).rstrip(".")
     word = wanted.rpartition(".")[2].encode(errors="replace")
 
     def mentions_it(node: Node) -> bool:
-        return source.find(word, node.start_byte, node.end_byte) >= 0
+        # A function may get its name from what stands just before it.
+        return source.find(word, max(0, node.start_byte - _NAME_REACH), node.end_byte) >= 0
 
-    near = list(functions.functions_of(language, tree, source, mentions_it))
-    found = [f for f in near if f.name == wanted] or [
-        f for f in near if f.name.endswith(f".{wanted}")
-    ]
+    def matching(among: list[Function]) -> list[Function]:
+        exact = [f for f in among if f.name in (name, wanted)]
+        return exact or [f for f in among if f.name.endswith(f".{wanted}")]
+
+    everything = list(functions.functions_of(language, tree, source, mentions_it))
+    if not matching(everything):
+        everything = list(functions.functions_of(language, tree, source))
+    found = matching(everything)
     if len(found) == 1:
         return found[0]
     if found:
@@ -53,7 +60,6 @@ def named(language: Language, tree: Tree, source: bytes, name: str, file: str) -
             f"{name} is ambiguous in {file}. It could be:\n{_listed(found)}\n"
             "Give the whole name, or the lines with --lines."
         )
-    everything = list(functions.functions_of(language, tree, source))
     if not everything:
         raise LearnerError(f"{file} has no functions.\nChoose some lines with --lines A-B.")
     raise LearnerError(f"{file} has no function {name}. It has:\n{_listed(everything)}")

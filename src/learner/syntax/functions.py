@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 
 from tree_sitter import Node, Tree
@@ -36,6 +37,22 @@ _NODES = {
     ),
     "ruby": ("method singleton_method", "class module"),
     "kotlin": ("function_declaration", "class_declaration object_declaration"),
+}
+_JAVASCRIPT_NESTING = rb"function|=>|class|(?:[=(,:?\[|&]|return|yield)\s*(?:\{|/[/*])"
+# What a body must contain to hold another function. Most do not, and are never walked.
+_NESTING = {
+    "python": rb"def",
+    "javascript": _JAVASCRIPT_NESTING,
+    "typescript": _JAVASCRIPT_NESTING,
+    "tsx": _JAVASCRIPT_NESTING,
+    "go": rb"func",
+    "rust": rb"fn",
+    "java": rb"new|class|record|enum|interface",
+    "c": rb"\n[^\s}]",
+    "cpp": rb"\n[^\s}]|class|struct|union",
+    "csharp": rb"[\w>\])?] \w+ ?[<(]",
+    "ruby": rb"def",
+    "kotlin": rb"fun",
 }
 # Where a JavaScript value gets its name: the parent's type, and the field that holds the name.
 _BINDINGS = {
@@ -89,16 +106,19 @@ def functions_of(
     """The functions in a tree. `enter` saves time by saying which nodes to look inside."""
     function_types = types_of_functions(language)
     scope_types = frozenset(_NODES[language.name][1].split())
+    nesting = re.compile(_NESTING[language.name])
     # Asking a node for its parent costs a walk from the root, so each carries its own.
     stack = [(tree.root_node, tree.root_node, "", 0)]
     while stack:
         node, parent, scope, depth = stack.pop()
         kind = node.type
         if kind in function_types or kind in scope_types:
-            name = _name_of(node, parent, source)[:_NAME_LIMIT]
+            name = " ".join(_name_of(node, parent, source)[:_NAME_LIMIT].split())
             scope = f"{scope}.{name}" if scope and name else scope or name
             if name and kind in function_types and (body := _body_of(node)):
                 yield Function(scope, node, body)
+                if not nesting.search(source, body.start_byte, body.end_byte):
+                    continue
         if depth < DEPTH_LIMIT and enter(node):
             stack.extend(
                 (child, node, scope, depth + 1)
@@ -147,7 +167,7 @@ def _declared_name(declarator: Node, source: bytes) -> str:
     while declarator.type == "qualified_identifier":
         names.append(_bare_type(_field_text(declarator, "scope", source)))
         declarator = declarator.child_by_field_name("name") or declarator.children[-1]
-    last = " ".join(parsing.text_of(declarator, source).split())
+    last = parsing.text_of(declarator, source)
     names.append(last if last.startswith("operator") else last.partition("<")[0])
     return ".".join(filter(None, names))
 

@@ -31,8 +31,14 @@ def as_utf8(data: bytes) -> bytes:
     return data[len(mark) :] if codec == "utf-8" else textfile.decode(data).encode()
 
 
-def parse(language: Language, source: bytes, *, edited: Tree | None = None) -> Tree:
+# One command often wants the same file twice, as a cut does to put its question on record.
+@functools.lru_cache(maxsize=1)
+def parse(language: Language, source: bytes) -> Tree:
     """Parse what `as_utf8` gave. Take a node's text from `source`, with `text_of`."""
+    return _parse(language, source, None)
+
+
+def _parse(language: Language, source: bytes, edited: Tree | None) -> Tree:
     if len(source) > SIZE_LIMIT:
         raise UnparsableError(
             f"This {language.title} file is over {SIZE_LIMIT // files.MEGABYTE} MB, "
@@ -65,7 +71,7 @@ def replace(
     edited.edit(
         start, end, new_end, _point(source, start), _point(source, end), _point(changed, new_end)
     )
-    return parse(language, changed, edited=edited), changed
+    return _parse(language, changed, edited), changed
 
 
 def error_count(tree: Tree) -> int:

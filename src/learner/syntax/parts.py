@@ -65,8 +65,8 @@ _BRANCHES = (
     | _CONDITIONALS
     | _LOOPS
     | _types(
-        "match_expression when_expression loop_expression unsafe_block case case_match begin rescue "
-        "ensure for next break throw_expression"
+        "match_expression when_expression loop_expression unsafe_block case case_match begin "
+        "rescue ensure for next break throw_expression"
     )
 )
 _PARENTHESES = _types("parenthesized_expression condition_clause")
