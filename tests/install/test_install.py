@@ -84,6 +84,8 @@ def test_uninstall_leaves_the_home_as_it_was(sandbox, original):
 
 def test_a_home_with_no_claude_folder_is_left_without_one(sandbox):
     sandbox.claude_dir.rmdir()
+    assert "not installed" in sandbox.run("uninstall", "--purge").out
+    assert tree(sandbox.home) == {}
     sandbox.run("install", "--yes")
     sandbox.run("uninstall", "--purge", "--yes")
     assert tree(sandbox.home) == {}

@@ -1,6 +1,7 @@
 """`learner uninstall`, which is also `learner-uninstall`."""
 
 import os
+from contextlib import nullcontext
 
 import click
 
@@ -60,7 +61,8 @@ def _uninstall(*, purge: bool, dry_run: bool, agreed: bool, as_json: bool) -> No
     if dry_run:
         plans.follow(plan, dry_run=True, as_json=as_json, closing=ending, if_idle=idle)
         return
-    with files.Lock(receipt.lock_path()):
+    # Taking the lock would make the data folder, in a home that has never seen Learner.
+    with files.Lock(receipt.lock_path()) if os.path.isdir(paths.data_dir()) else nullcontext():
         restored = closing.restore_everything()
         # At once, because they say where originals went, and a later step may fail.
         for message in restored:

@@ -98,7 +98,7 @@ def _purge(plan: Plan) -> None:
                 f"{shown(path)} is a link. Its target, {shown(os.path.realpath(path))}, stays."
             )
         plan.remove(path, f"Delete {shown(path)}")
-    # Restoring exercises and taking the lock make this folder, even where there was none.
+    # Setting a skill aside makes this folder, even where there was none.
     plan.add(partial(files.remove, paths.data_dir()))
 
 
