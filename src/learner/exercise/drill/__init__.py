@@ -1,0 +1,1 @@
+"""Debugging drills: one planted bug, in a copy of the project."""

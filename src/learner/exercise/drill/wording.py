@@ -1,0 +1,77 @@
+"""What a drill says: its hints, its question for the record, and why it could not start."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from learner.exercise.drill.store import Secret
+    from learner.exercise.testrun import TestRun
+
+STAGES = 3
+KINDS = {
+    "boundary": "a boundary is off by one",
+    "swap": "two operands or arguments have changed places",
+    "guard": "a check is missing",
+    "variable": "the wrong variable is used",
+    "operator": "an operator is wrong",
+}
+FAULTS = {
+    "unnoticed": "went unnoticed by the tests",
+    "hung": "made the tests hang, and had to be stopped",
+    "broke": "broke the build",
+    "obvious": "had the test output point at the very line",
+}
+
+
+def hints(secret: Secret) -> list[str]:
+    first, last = secret.near
+    near = f"between lines {first} and {last}, as the file was at the start"
+    inside = f"in {secret.function}" if secret.function else "outside any named function"
+    return [
+        f"The bug is in {secret.file}.",
+        f"It is {inside}.",
+        f"Look {near}: {KINDS[secret.kind]}.",
+    ]
+
+
+def subject(secret: Secret) -> str:
+    return f"{secret.function or 'the code'} in {secret.file}"
+
+
+def question(secret: Secret) -> str:
+    return (
+        f"The tests of {subject(secret)} fail, and {KINDS[secret.kind]}. "
+        "Where would you look, and what must the code be?"
+    )
+
+
+def not_passing_at_start(run: TestRun, timeout: float) -> str:
+    cause, remedy = {
+        "failed": (
+            "The tests fail in the copy before any bug is planted",
+            "Fix them, or give --test a command for the ones that pass.",
+        ),
+        "timed_out": (
+            f"The tests did not end within {timeout:g} s, and were stopped",
+            "Give --test a quicker command, or allow longer with --timeout.",
+        ),
+        "no_tests": ("No tests ran", "Give --test a command that runs some."),
+        "cannot_run": ("The tests could not be started", "Give their command with --test."),
+    }[run.status]
+    return "\n".join(filter(None, [f"{cause}, so there is no drill.", run.tail(25), remedy]))
+
+
+def no_bug_found(faults: Mapping[str, int]) -> str:
+    if not faults:
+        return (
+            "There is no condition, calculation or guard here to plant a bug in.\n"
+            "Name a file with more logic in it: `learner drill start FILE`."
+        )
+    counts = "".join(f"  {count} {FAULTS[fault]}\n" for fault, count in faults.items())
+    return (
+        f"No bug that was tried makes a drill:\n{counts}"
+        "Name a file that the tests cover, or try another --seed. If the tests run built code, "
+        "give --test a command that builds first."
+    )
