@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import click
@@ -18,9 +19,13 @@ from learner.record.vocabulary import DOMAINS, KINDS, MODES, VERDICTS, known_dom
 if TYPE_CHECKING:
     from learner.record.outcome import Outcome
 
-concept_option = click.option("--concept", help="The one idea that the question tested.")
-expected_option = click.option("--expected", help="The right answer, shown again in a review.")
-theme_option = click.option("--theme", help="The broad theme that the concept belongs to.")
+_RESULT_FIELDS = {
+    "concept": "The one idea that the question tested.",
+    "expected": "The right answer, shown again in a review.",
+    "theme": "The broad theme that the concept belongs to.",
+    "note": "A few words on how it went.",
+    "weak-spot": "The text of the open weak spot that the question tested.",
+}
 
 
 class QuizGroup(click.Group):
@@ -99,25 +104,46 @@ def ask(
         output.say("\n".join([question_id, *choices.labelled(offered)]))
 
 
+def _result_options(function: Callable[..., None]) -> Callable[..., None]:
+    for name, meaning in reversed(_RESULT_FIELDS.items()):
+        function = click.option(f"--{name}", help=meaning)(function)
+    return function
+
+
 @command.command()
 @click.argument("question_id", metavar="ID")
 @click.option(
     "--verdict", type=click.Choice(VERDICTS), required=True, help="A partial answer is revisit."
 )
-@concept_option
-@expected_option
-@theme_option
-@click.option("--note", help="A few words on how it went.")
-@click.option("--weak-spot", help="The text of the open weak spot that the question tested.")
+@_result_options
 @fields.stdin_option
 @output.json_option
 def answer(
     question_id: str, verdict: str, from_stdin: bool, as_json: bool, **options: str | None
 ) -> None:
     """Record the verdict, once the person has replied."""
-    given = {name.replace("_", "-"): value for name, value in options.items()}
+    outcome = _record(question_id, verdict, options, from_stdin=from_stdin)
+    pacing.note_answer()
+    _report(outcome, as_json=as_json)
+
+
+@command.command()
+@click.argument("question_id", metavar="ID")
+@_result_options
+@fields.stdin_option
+@output.json_option
+def skip(question_id: str, from_stdin: bool, as_json: bool, **options: str | None) -> None:
+    """Record that the person passed."""
+    outcome = _record(question_id, "skip", options, from_stdin=from_stdin)
+    _report(outcome, as_json=as_json, paused=pacing.note_skip())
+
+
+def _record(
+    question_id: str, verdict: str, options: dict[str, str | None], *, from_stdin: bool
+) -> Outcome:
+    given = {name: options[name.replace("-", "_")] for name in _RESULT_FIELDS}
     text = fields.gather(given, from_stdin=from_stdin)
-    outcome = questions.answer(
+    return questions.answer(
         question_id,
         verdict,
         concept=text.text("concept"),
@@ -126,27 +152,6 @@ def answer(
         note=text.text("note"),
         weak_spot=text.text("weak-spot"),
     )
-    pacing.note_answer()
-    _report(outcome, as_json=as_json)
-
-
-@command.command()
-@click.argument("question_id", metavar="ID")
-@concept_option
-@expected_option
-@theme_option
-@fields.stdin_option
-@output.json_option
-def skip(question_id: str, from_stdin: bool, as_json: bool, **options: str | None) -> None:
-    """Record that the person passed."""
-    text = fields.gather(options, from_stdin=from_stdin)
-    outcome = questions.skip(
-        question_id,
-        concept=text.text("concept"),
-        expected=text.text("expected"),
-        theme=text.text("theme"),
-    )
-    _report(outcome, as_json=as_json, paused=pacing.note_skip())
 
 
 def _relative(repository: repositories.Repository, file: str) -> str:

@@ -33,7 +33,7 @@ ELSEWHERE = "elsewhere"
 
 _MOST_LINES = 60
 # The code is itself the answer to an exercise.
-_EXERCISES = ("fill", "drill", "course")
+_EXERCISES = ("fill", "drill")
 
 
 class Item(NamedTuple):
@@ -145,14 +145,16 @@ def _item(card: Card, moment: float, repository: Repository | None) -> Item:
         return Item(card, moment, None, ELSEWHERE, [])
     source = questions.read_source(repository, anchor.file)
     place = anchors.locate(anchor, source)
-    code = _excerpt(source or b"", place)
-    more = place.last_line - code[-1][0] if code else 0
+    code = _excerpt(source or b"", place, anchor.line)
+    more = place.last_line - place.first_line + 1 - len(code) if code else 0
     return Item(card, moment, repository, place.state, code, more)
 
 
-def _excerpt(source: bytes, place: Place) -> list[tuple[int, str]]:
+def _excerpt(source: bytes, place: Place, asked_line: int) -> list[tuple[int, str]]:
     if not place.first_line or "\0" in textfile.decode(source[:4096]):
         return []
-    last = min(place.last_line, place.first_line + _MOST_LINES - 1)
-    lines = anchors.lines_of(source)[place.first_line - 1 : last]
-    return [(n, textfile.decode(line).rstrip()) for n, line in enumerate(lines, place.first_line)]
+    first = place.first_line
+    if first + _MOST_LINES <= asked_line <= place.last_line:
+        first = asked_line - _MOST_LINES // 2
+    lines = anchors.lines_of(source)[first - 1 : min(place.last_line, first + _MOST_LINES - 1)]
+    return [(n, textfile.decode(line).rstrip()) for n, line in enumerate(lines, first)]

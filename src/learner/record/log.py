@@ -6,6 +6,8 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
+import orjson
+
 from learner import clock, files, paths, textfile
 from learner.errors import explain
 
@@ -25,6 +27,14 @@ def entry(type_: str, question_id: str, moment: float, **fields: object) -> Entr
 def optional(**fields: object) -> Entry:
     """The fields that have a value: an optional field is left out, never null."""
     return {name: value for name, value in fields.items() if value}
+
+
+def line_of(item: Entry) -> str:
+    line = orjson.dumps(item).decode()
+    # JSON allows these in a string, but some readers of a log take them for line ends.
+    for separator in "\x85\u2028\u2029":
+        line = line.replace(separator, f"\\u{ord(separator):04x}")
+    return line
 
 
 def parse(data: bytes, path: str) -> list[Entry]:

@@ -37,7 +37,7 @@ def record(
     weak_spot: str = "",
     anchor: Anchor | None = None,
 ) -> Outcome:
-    spots = weak_spots.read(repository) if card.verdict != "skip" else []
+    spots = weak_spots.read(repository) if weak_spot or card.verdict != "skip" else []
     tested = weak_spots.named(spots, card.repo, weak_spot) if weak_spot else []
     card = _completed(index, card, tested[0].concept if tested else "")
     tested = tested or weak_spots.on(spots, card.repo, card.subject)
@@ -47,14 +47,13 @@ def record(
         opened = tested[0] if tested else WeakSpot(card.domain, card.repo, card.subject, date)
         missed = [opened._replace(seen=date)]
         change.edit(memory.NAME, lambda text: memory.add(text, missed))
-    elif tested:
+    elif tested and card.verdict == "ok":
         closed = tested[0]
         weak_spots.close(change, repository, tested)
     others = [spot for spot in spots if spot not in tested]
     mastered = card.verdict == "ok" and bool(card.theme) and not _held_back(index, card, others)
-    card = _update_recap(change, card, date, mastered=mastered)
-    if card.theme and card.verdict != "skip" and (path := beta.path_of(repository, beta.RECAP)):
-        change.edit(path, lambda text: _moved_if_listed(text, card, mastered=mastered))
+    domain = _move_beta_theme(change, repository, card, mastered=mastered) or card.domain
+    card = _update_recap(change, card, domain, mastered=mastered)
     _log(change, card, anchor)
     return Outcome(card, opened, closed, mastered)
 
@@ -90,8 +89,9 @@ def _held_back(index: Index, card: Card, spots: list[WeakSpot]) -> bool:
     )
 
 
-def _update_recap(change: Transaction, card: Card, date: str, *, mastered: bool) -> Card:
-    """Returns the card with its theme spelled as the recap spells it."""
+def _update_recap(change: Transaction, card: Card, domain: str, *, mastered: bool) -> Card:
+    """A new theme goes under `domain`. Returns the card with its theme as the recap spells it."""
+    date = clock.local_date(card.closed_at)
 
     def update(text: str) -> str:
         nonlocal card
@@ -99,7 +99,7 @@ def _update_recap(change: Transaction, card: Card, date: str, *, mastered: bool)
         if listed:
             card = card._replace(theme=listed.name)
         if card.theme and (card.verdict != "skip" or not listed):
-            theme = listed or recap.Theme(card.domain, cell(card.theme), mastered)
+            theme = listed or recap.Theme(domain, cell(card.theme), mastered)
             text = recap.place(text, theme._replace(mastered=mastered))
         style = card.style if card.kind == "quiz" else card.kind
         note = shortened(card.note or card.concept, _NOTE_IN_ROW)
@@ -110,9 +110,16 @@ def _update_recap(change: Transaction, card: Card, date: str, *, mastered: bool)
     return card
 
 
-def _moved_if_listed(text: str, card: Card, *, mastered: bool) -> str:
-    listed = recap.find(text, card.domain, card.theme)
-    return recap.place(text, listed._replace(mastered=mastered)) if listed else text
+def _move_beta_theme(
+    change: Transaction, repository: Repository | None, card: Card, *, mastered: bool
+) -> str | None:
+    """Returns the domain that the project's own recap lists the theme under, if it does."""
+    path = beta.path_of(repository, beta.RECAP) if card.theme else None
+    listed = recap.find(change.read(path), card.domain, card.theme) if path else None
+    if path and listed and card.verdict != "skip":
+        moved = listed._replace(mastered=mastered)
+        change.edit(path, lambda text: recap.place(text, moved))
+    return listed.domain if listed else None
 
 
 def _log(change: Transaction, card: Card, anchor: Anchor | None) -> None:

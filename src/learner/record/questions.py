@@ -101,7 +101,7 @@ def answer(
     weak_spot: str = "",
     source: bytes | None = None,
 ) -> Outcome:
-    """Record `ok` or `revisit`, once, even after the question's session has ended.
+    """Record `ok`, `revisit` or `skip`, once, even after the question's session has ended.
 
     `weak_spot` is the text of an open one that the question tested, and outranks `concept`.
     Pass `source` when the person's own code is to stand for the anchor from now on.
@@ -135,9 +135,9 @@ def answer(
     return result
 
 
-def skip(question_id: str, *, concept: str = "", expected: str = "", theme: str = "") -> Outcome:
-    """Record that the person passed. With a concept or a theme, the card comes back tomorrow."""
-    return answer(question_id, "skip", concept=concept, expected=expected, theme=theme)
+def skip(question_id: str) -> Outcome:
+    """Record that the person passed, with nothing to bring back."""
+    return answer(question_id, "skip")
 
 
 def log_asked(change: Transaction, card: Card, level: str | None, **context: object) -> None:

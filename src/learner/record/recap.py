@@ -88,7 +88,7 @@ def place(text: str, theme: Theme) -> str:
     if found and all(old.mastered == theme.mastered for _, old in found):
         return text
     blocks = [_take(document, index) for index, _ in reversed(found)][::-1]
-    first = blocks[0][0].lstrip() if blocks else f"- {cell(theme.name)}"
+    first = blocks[0][0] if blocks else f"- {cell(theme.name)}"
     _put(document, theme, [first, *(note for block in blocks for note in block[1:])])
     return str(document)
 
@@ -136,7 +136,8 @@ def _block_end(document: Document, index: int) -> int:
 
 def _take(document: Document, index: int) -> list[str]:
     end = _block_end(document, index)
-    block = [line.rstrip("\r\n") for line in document.lines[index:end]]
+    margin = indent(document.lines[index])
+    block = [line[margin:].rstrip("\r\n") for line in document.lines[index:end]]
     del document.lines[index:end]
     return block
 

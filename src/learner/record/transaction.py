@@ -60,8 +60,8 @@ class Transaction:
 
     def append(self, name: str, entries: Iterable[log.Entry]) -> None:
         """Add entries to events.jsonl or cards.jsonl."""
-        for entry in entries:
-            self._appends.setdefault(_resolved(name), []).append(orjson.dumps(entry).decode())
+        if lines := list(map(log.line_of, entries)):
+            self._appends.setdefault(_resolved(name), []).extend(lines)
 
     def commit(self, *, durable: bool) -> None:
         if not self._contents and not self._appends:
@@ -143,12 +143,16 @@ def _split(data: bytes, leaving: Span | None) -> tuple[str, bytes]:
 
 
 def _dumps(journal: dict[str, Any]) -> bytes:
-    # JSON cannot hold a path that is not UTF-8, so its bytes are stored as Latin-1.
-    return orjson.dumps(_with_paths(journal, lambda path: os.fsencode(path).decode("latin-1")))
+    def stored(path: str) -> str:
+        # Relative, so that a copy of the folder never writes to the original, and as Latin-1,
+        # because JSON cannot hold a name that is not UTF-8.
+        return os.fsencode(path.removeprefix(f"{paths.data_dir()}/")).decode("latin-1")
+
+    return orjson.dumps(_with_paths(journal, stored))
 
 
 def _with_real_paths(journal: dict[str, Any]) -> dict[str, Any]:
-    return _with_paths(journal, lambda path: os.fsdecode(path.encode("latin-1")))
+    return _with_paths(journal, lambda path: _resolved(os.fsdecode(path.encode("latin-1"))))
 
 
 def _with_paths(journal: dict[str, Any], convert: Callable[[str], str]) -> dict[str, Any]:

@@ -1,0 +1,42 @@
+from learner import __version__
+from tests.record.support import Record
+
+
+def test_an_empty_record_is_shown_without_being_made(sandbox):
+    status = sandbox.run("status", "--json").json
+    assert [status[key] for key in ("level", "weak_spots", "due", "answered")] == [None, [], 0, 0]
+    assert "learner config level=" in sandbox.run("status").out
+    assert not sandbox.data.exists()
+
+
+def test_status_shows_level_weak_spots_what_is_due_and_recent_progress(sandbox):
+    record = Record(sandbox)
+    record.quiz("ok", concept="guards", theme="Validation")
+    record.day = 10
+    record.quiz("revisit", concept="rounding last", theme="Precision")
+    record.quiz("skip")
+    record.day = 11
+    before = record.texts()
+    lines = [" ".join(line.split()) for line in record.run("status").out.splitlines()]
+    assert {
+        f"Learner {__version__}",
+        "Level J (Junior)",
+        "Questions on",
+        "Due 2 concepts: run `learner review`",
+        "Last 7 days 0 right, 1 to revisit, 1 skipped",
+        "In all 2 answered, 1 theme mastered",
+        "rounding last (Code, shop, 2026-03-12)",
+        "Precision",
+    } <= set(lines)
+    assert record.status()["recent"] == {"days": 7, "ok": 0, "revisit": 1, "skip": 1}
+    assert record.texts() == before
+
+
+def test_status_says_why_no_question_comes(sandbox):
+    record = Record(sandbox)
+    sandbox.configure(enabled=False)
+    assert "`learner on`" in record.run("status").out
+    sandbox.configure(disabledPaths=[str(record.repo.root)])
+    assert "under disabledPaths" in record.run("status").out
+    (sandbox.claude_dir / "learner.json").write_text("{,}")
+    assert "not valid JSON" in record.run("status").err
