@@ -6,6 +6,7 @@ from tests.pilot.conftest import typed
 SAVED_AS = {
     "plain": lambda text: text.encode(),
     "windows": lambda text: b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode(),
+    "no-break": lambda text: text.replace("- live", "-\xa0live").replace("— ", "—\xa0").encode(),
     "utf-16": lambda text: text.encode("utf-16"),
     "spaced": lambda text: text.replace("\n", " \n\n").replace("## Ses", "### ses").encode(),
 }

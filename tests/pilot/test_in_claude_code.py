@@ -1,6 +1,5 @@
 """Transcripts that the real client wrote, queued by its own SessionEnd."""
 
-import json
 import re
 
 import pytest
@@ -8,7 +7,7 @@ import pytest
 from tests.pilot.conftest import scores
 from tests.support import ROOT
 from tests.support.claude_code import CURRENT, OLD, ClaudeCode
-from tests.support.model import bash, latest, tool
+from tests.support.model import bash, latest, text_of, tool
 from tests.support.terminal import Terminal
 
 AWKWARD = 'don\'t return {"a": `b`} # $(c) \\ d; =e <1-3> ~[f] && g > h | 日本語'
@@ -16,13 +15,8 @@ AWKWARD = 'don\'t return {"a": `b`} # $(c) \\ d; =e <1-3> ~[f] && g > h | 日本
 
 @pytest.fixture(autouse=True)
 def installed(pilot):
-    sandbox = pilot.sandbox
-    wiring = (ROOT / "hooks/hooks.json").read_text()
-    settings = json.loads(
-        wiring.replace("${CLAUDE_PLUGIN_ROOT}/hooks", str(sandbox.executable.parent))
-    )
-    settings["permissions"] = {"allow": ["Bash(learner pilot submit *)"]}
-    (sandbox.claude_dir / "settings.json").write_text(json.dumps(settings))
+    pilot.sandbox.run("install", "--level", "C", "--yes")
+    pilot.sandbox.configure(enabled=False)
 
 
 def submit_as_documented(session, quote):
@@ -98,3 +92,29 @@ def test_only_the_typing_of_an_interactive_session_counts(pilot, claude, model):
         terminal.enter("/exit")
         terminal.wait_for("[exit 0]")
     assert pilot.messages() == ["start the work", "typed while busy", "look at"]
+
+
+def test_a_subagent_reads_the_reference_and_judges_without_a_prompt(pilot, claude, model):
+    session = claude.run("add a discount", pilot.repo).session
+    reference = pilot.sandbox.claude_dir / "skills/learner/references/pilot-score.md"
+    judge = [
+        tool("Read", file_path=str(reference)),
+        bash("learner pilot score"),
+        submit_as_documented(session, "add a discount"),
+        "Recorded.",
+    ]
+    task = f"Read {reference} and follow it."
+    model.route = lambda request: judge.pop(0) if task in text_of(request["messages"][0]) else None
+    model.script(
+        tool(
+            "Agent",
+            description="learner-prep: Pilot scoring",
+            prompt=task,
+            subagent_type="general-purpose",
+        )
+    )
+    allowed = ("--allowedTools", "Bash(learner pilot score)")
+    assert claude.run("/learner pilot score", pilot.repo, *allowed, mode="default").denials == []
+    assert any("## The scale" in heard for heard in model.heard())
+    assert pilot.run("why", "--json").json["quotes"][0]["text"] == "add a discount"
+    assert pilot.queued() == {}

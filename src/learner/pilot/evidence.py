@@ -10,7 +10,7 @@ from learner.pilot import store
 from learner.pilot.logbook import AXES
 
 _DAY = re.compile(r"\s*#+\s*(\d{4}-\d\d-\d\d)")
-_AXIS = re.compile(rf"(?:^|\s)[—–-] ({'|'.join(AXES)})\s?:", re.I)
+_AXIS = re.compile(rf"(?:^|\s)[—–-]\s({'|'.join(AXES)})\s?:", re.I)
 
 
 class Quote(TypedDict):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 
-from learner import files, paths
+from learner import paths
 from learner.pilot import evidence, logbook, store
 
 
@@ -13,7 +13,9 @@ def forget(before: str | None) -> int:
     """Remove the quotes of the days before a date, or all. Returns how many there were."""
     with store.lock():
         holders = {path: store.lines_at(path) for path in _copies("pilot-evidence")}
-        holders |= _left_by_a_kill()
+        # A write that was killed leaves its temporary file, which may be a copy of either.
+        temporary = {path: store.lines_at(path) for path in _copies("learner-", ".tmp")}
+        holders |= {path: lines for path, lines in temporary.items() if _has_quotes(lines)}
         gone: dict[str, set[str]] = defaultdict(set)
         for lines in holders.values():
             for quote in evidence.quotes_in(lines):
@@ -21,7 +23,7 @@ def forget(before: str | None) -> int:
                     gone[quote["date"]].add(quote["text"])
         count = sum(_goes(quote["date"], before) for quote in evidence.quotes())
         # The notes go first: once the quotes have gone, nothing tells which notes repeat one.
-        for path in _copies("pilot.md"):
+        for path in [*_copies("pilot.md"), *temporary]:
             _clean_notes(path, gone)
         for path, lines in holders.items():
             kept = [line for day, line in evidence.dated(lines) if not _goes(day, before)]
@@ -34,27 +36,19 @@ def _goes(day: str, before: str | None) -> bool:
     return before is None or "" < day < before
 
 
-def _copies(name: str) -> list[str]:
+def _copies(start: str, end: str = "") -> list[str]:
     """A file and its copies: in a backup folder, or renamed as editors and people do."""
-    return [
-        path
+    named = (
+        f"{folder}/{name}"
         for folder, _, names in os.walk(paths.data_dir())
-        for other in names
-        if other.lstrip(".#").lower().startswith(name)
-        and os.path.isfile(path := f"{folder}/{other}")
-    ]
+        for name in names
+        if name.lstrip(".#").lower().startswith(start) and name.endswith(end)
+    )
+    return list(filter(os.path.isfile, named))
 
 
-def _left_by_a_kill() -> dict[str, list[str]]:
-    """The quotes that were being written when a command was killed."""
-    names = files.names_in(paths.data_dir())
-    temporary = [paths.data_file(n) for n in names if n.startswith(".learner-")]
-    found = {path: store.lines_at(path) for path in temporary}
-    return {
-        path: lines
-        for path, lines in found.items()
-        if any(quote["date"] for quote in evidence.quotes_in(lines))
-    }
+def _has_quotes(lines: list[str]) -> bool:
+    return any(quote["date"] for quote in evidence.quotes_in(lines))
 
 
 def _clean_notes(path: str, gone: dict[str, set[str]]) -> None:

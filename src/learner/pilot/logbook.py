@@ -135,7 +135,7 @@ def _parse_live(line: str) -> Manoeuvre | None:
         return None
     axis, _, rest = value.partition("|")
     constraint, _, ending = rest.rpartition("|")
-    until = ending.lower().replace("until", "").strip()
+    until = ending.lower().replace("until", "").strip()[:10]
     if not is_date(until):
         return None
     return Manoeuvre(axis.strip().lower(), constraint.strip(), until)
@@ -143,8 +143,10 @@ def _parse_live(line: str) -> Manoeuvre | None:
 
 def _bullet(line: str) -> tuple[str, str]:
     name, _, value = line.strip().partition(":")
-    return (name.strip("-*+ \t").lower(), value) if name.startswith(("-", "*", "+")) else ("", "")
+    return (
+        (name.strip("-*+ \t\xa0").lower(), value) if name.startswith(("-", "*", "+")) else ("", "")
+    )
 
 
 def _heading(line: str) -> str:
-    return line.strip("# \t").lower() if line.lstrip().startswith("#") else ""
+    return line.strip("# \t\xa0").lower() if line.lstrip().startswith("#") else ""
