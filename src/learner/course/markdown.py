@@ -34,6 +34,7 @@ class Line:
     start: int
     text: str
     fenced: bool
+    indented_code: bool = False
 
 
 @dataclass(frozen=True)
@@ -100,16 +101,18 @@ class Document:
 def parse(text: str) -> Document:
     """Read Markdown whose line ends are still as they were saved."""
     tokens = MarkdownIt("commonmark").disable("inline").parse(text)
-    fences, headings = [], []
+    fences, headings, indented = [], [], set[int]()
     for index, token in enumerate(tokens):
         if token.type == "fence" and token.map:
             language = token.info.strip().partition(" ")[0].lower()
             fences.append(Fence(token.map[0] + 1, token.map[1], language))
+        elif token.type == "code_block" and token.map:
+            indented.update(range(token.map[0] + 1, token.map[1] + 1))
         elif token.type == "heading_open" and token.map:
             headings.append(Heading(token.map[0] + 1, int(token.tag[1]), tokens[index + 1].content))
     fenced = {number for fence in fences for number in range(fence.first, fence.last + 1)}
     lines = [
-        Line(number, match.start(), match[1], number in fenced)
+        Line(number, match.start(), match[1], number in fenced, number in indented)
         for number, match in enumerate(_LINE.finditer(text), 1)
         if match[0]
     ]
@@ -117,7 +120,7 @@ def parse(text: str) -> Document:
 
 
 def links_in(line: Line) -> list[Link]:
-    if line.fenced or "]" not in line.text:
+    if line.fenced or line.indented_code or "]" not in line.text:
         return []
     definition = _DEFINITION.match(line.text)
     found = [definition] if definition else _INLINE_LINK.finditer(prose(line.text))

@@ -16,7 +16,8 @@ LAYOUTS = {
     },
     "setup.py": {
         "till/__init__.py": CODE,
-        "setup.py": "import setuptools\nN = 'till-roll'\nsetuptools.setup(name=N, packages=['till'])",
+        "setup.py": "import setuptools\nN = 'till-roll'\n"
+        "setuptools.setup(name=N, packages=['till'])",
     },
 }
 FILES = {
