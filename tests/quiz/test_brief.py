@@ -1,6 +1,15 @@
 import pytest
 
-CART = "import math\n\n\nclass Cart:\n    def total(self):\n        return 0\n\n    def size(self):\n        return 1\n"
+CART = """import math
+
+
+class Cart:
+    def total(self):
+        return 0
+
+    def size(self):
+        return 1
+"""
 IN_SESSION = {"CLAUDE_CODE_SESSION_ID": "s1"}
 
 
