@@ -54,7 +54,10 @@ class Bench:
 
     def run(self, *command: str, cwd: Path | None = None, stdin: bytes = b"") -> bytes:
         """Run a step of the set-up, untimed."""
-        return self._once(Work(command, cwd or self.home, stdin))[1]
+        return self.perform(Work(command, cwd or self.home, stdin))
+
+    def perform(self, work: Work) -> bytes:
+        return self._once(work)[1]
 
     def time(self, works: Mapping[str, Work], rounds: int = 21) -> dict[str, float]:
         """The median milliseconds of each work, after one round that warms the caches."""

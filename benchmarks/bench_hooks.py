@@ -1,0 +1,65 @@
+"""The hooks that need no git, against an empty Python, and what they add to a whole turn."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from benchmarks import hooks
+from benchmarks.bench_stop import MOST_MEGABYTES, make_tree
+from benchmarks.harness import BARE_PYTHON, Bench, Work
+
+ROUNDS = 101
+EDITS, COMMANDS = 10, 5
+
+
+def measure(bench: Bench) -> None:
+    hooks.install(bench)
+    tree = make_tree(bench, "app", 300, 4000)
+    works = turn_of(bench, tree)
+    times = bench.time({"python": Work(BARE_PYTHON, tree), **works}, ROUNDS)
+    for name in works:
+        if name != "Stop":
+            bench.report_ratio(f"{name} ÷ empty Python", times[name], times["python"], at_most=1.3)
+    most = max(map(bench.peak_megabytes, works.values()))
+    bench.report("memory of the largest", most, "MB", at_most=MOST_MEGABYTES)
+
+    turn = times["UserPromptSubmit"] + times["Stop"]
+    turn += EDITS * (times["PreToolUse, Edit"] + times["PostToolUse, Edit"])
+    turn += COMMANDS * (times["PreToolUse, Bash"] + times["PostToolUse, Bash"])
+    bench.report(f"a turn of {EDITS} edits and {COMMANDS} commands", turn, "ms")
+    hooks.assert_no_failures(bench)
+
+
+def turn_of(bench: Bench, tree: Path) -> dict[str, Work]:
+    """Each hook of a session, with the payload that it usually gets."""
+    file = tree / "d0/e0/f1.js"
+    original = file.read_text()
+    change = {"file_path": str(file), "old_string": original[-80:], "new_string": "total(1);\n"}
+    edit = {"tool_name": "Edit", "tool_input": change, "tool_response": {"originalFile": original}}
+    run = {"tool_name": "Bash", "tool_input": {"command": "npm test 2>&1 | tail"}}
+    sed = {"tool_name": "Bash", "tool_input": {"command": "sed -i s/row/line/ d0/e0/f2.js"}}
+
+    def start(session: str) -> Work:
+        return hooks.hook(bench, "SessionStart", tree, session=session, source="startup")
+
+    def after(first: Work, second: Work) -> Work:
+        second.before = lambda: bench.perform(first)
+        return second
+
+    bench.perform(start(hooks.SESSION))
+    bench.perform(start("sed"))
+    before_sed = hooks.hook(bench, "PreToolUse", tree, session="sed", **sed)
+    return {
+        "SessionStart": start("new"),
+        "UserPromptSubmit": hooks.hook(bench, "UserPromptSubmit", tree, prompt="Add a discount"),
+        "PreToolUse, Edit": hooks.hook(bench, "PreToolUse", tree, **edit),
+        "PostToolUse, Edit": hooks.hook(bench, "PostToolUse", tree, **edit),
+        "PreToolUse, Bash": hooks.hook(bench, "PreToolUse", tree, **run),
+        "PostToolUse, Bash": hooks.hook(bench, "PostToolUse", tree, **run),
+        "PreToolUse, Bash that edits": before_sed,
+        "PostToolUse, Bash that edits": after(
+            before_sed, hooks.hook(bench, "PostToolUse", tree, session="sed", **sed)
+        ),
+        "Stop": hooks.hook(bench, "Stop", tree),
+        "SessionEnd": after(start("old"), hooks.hook(bench, "SessionEnd", tree, session="old")),
+    }
