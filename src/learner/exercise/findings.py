@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from learner.exercise import leftovers, store
 
 TYPE_CHECKING = False
@@ -23,7 +25,23 @@ def of_exercises(repository: Repository) -> Findings:
     }
 
 
+def follow_renames(repository: Repository) -> None:
+    """Point each exercise whose file is gone at that file's new name, if it has one."""
+    from learner.errors import LearnerError
+    from learner.exercise import locate
+
+    with store.lock(wait=1):
+        for exercise in store.open_in(repository.root):
+            try:
+                locate.follow(exercise)
+            except LearnerError:
+                # The restore explains this to the person; here the other exercises still count.
+                continue
+
+
 def in_worktree(repository: Repository) -> Findings:
+    if not all(os.path.exists(exercise.path) for exercise in store.open_in(repository.root)):
+        follow_renames(repository)
     return dict.fromkeys(leftovers.in_worktree(repository)) | of_exercises(repository)
 
 

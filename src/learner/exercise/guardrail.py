@@ -7,7 +7,7 @@ import os
 from learner import clock, deadline
 from learner.claude.reply import listed
 from learner.errors import LearnerError
-from learner.exercise import findings, leftovers
+from learner.exercise import findings, leftovers, store
 from learner.exercise.marker import MARKER
 
 TYPE_CHECKING = False
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 MOST_BLOCKS = 2
 MOST_NAMED = 20
 # The client drops a hook's output at 30 s (hooks.json), and the Stop would pass in silence.
-TIME_LIMIT_SECONDS = 25.0
+TIME_LIMIT_SECONDS = 24.0
 
 
 def at_stop(event: Event, reply: Reply, repository: Repository) -> None:
@@ -28,6 +28,9 @@ def at_stop(event: Event, reply: Reply, repository: Repository) -> None:
     complete = True
     try:
         marked = deadline.within(_time_limit(), lambda: leftovers.in_worktree(repository))
+        if _may_have_moved(event, repository, marked):
+            deadline.within(_time_limit() / 6, lambda: findings.follow_renames(repository))
+            found = findings.of_exercises(repository)
         found = dict.fromkeys(marked) | found
     except LearnerError as error:
         complete = False
@@ -38,6 +41,18 @@ def at_stop(event: Event, reply: Reply, repository: Repository) -> None:
     abandoned = {path: e for path, e in sorted(found.items()) if not (e and e.is_live(now))}
     if _spend_a_block(event, repository, abandoned, complete=complete):
         reply.block(_reason(abandoned))
+
+
+def _may_have_moved(event: Event, repository: Repository, marked: list[str]) -> bool:
+    """Whether to search the tree for an exercise's file: once for each sign of a rename."""
+    if all(os.path.exists(exercise.path) for exercise in store.open_in(repository.root)):
+        return False
+    index = f"{repository.git_dir}/index"
+    signs = {"marked": ascii(marked), "index": os.path.exists(index) and os.path.getmtime(index)}
+    if event.session.read("renames") == signs:
+        return False
+    event.session.write("renames", signs)
+    return True
 
 
 def _spend_a_block(
