@@ -1,5 +1,5 @@
 // The map: a card for each folder, a button for each module, and arrows between the cards.
-const MODULES_ON_A_CARD = 5;
+const MODULES_ON_A_CARD = 4;
 const MOST_RELATED = 24;
 
 function drawMap({ modules, folders, rows, uses, arrows, order }) {
@@ -14,6 +14,12 @@ function drawMap({ modules, folders, rows, uses, arrows, order }) {
   const folderName = (index) => `${folders[index].name || "."}/`;
   const sectionLinks = (sections) =>
     sections.map((id) => element("a", { class: "covered", href: `#s${id}`, "aria-label": `Section ${id}` }, `§${id}`));
+
+  function folderTitle(index) {
+    const parts = folderName(index).split(/(?<=\/)/);
+    const last = parts.pop();
+    return element("span", {}, parts.flatMap((part) => [part, element("wbr")]), element("b", {}, last));
+  }
 
   function moduleButton(index, label, onClick) {
     const button = element("button", { type: "button", class: "module" }, label);
@@ -41,7 +47,7 @@ function drawMap({ modules, folders, rows, uses, arrows, order }) {
     const card = element(
       "div",
       { class: "card folder", role: "group", "aria-label": nameOf(index) },
-      element("p", { class: "title" }, element("b", {}, folderName(index)), !isByModule && element("span", {}, `${count}`)),
+      element("p", { class: "title" }, folderTitle(index), !isByModule && element("span", { title: counted(count, "module") }, `${count}`)),
       list(shown),
       sorted.length && element("details", { class: "more" }, element("summary", {}, `${sorted.length} more`), list(sorted)),
       used.length && element("p", { class: "uses" }, `Uses ${used.slice(0, 5).map(nameOf).join(", ")}`),
@@ -100,11 +106,8 @@ function drawMap({ modules, folders, rows, uses, arrows, order }) {
   function drawArrows() {
     const origin = diagram.getBoundingClientRect();
     const places = cards.map((card) => card.getBoundingClientRect());
-    const own = uses.filter(([user]) => user === pointedAt);
-    const drawn = [...arrows.filter(([user]) => user !== pointedAt), ...own];
-    const paths = drawn.flatMap(([user, used, count]) => {
+    const paths = arrows.map(([user, used, count]) => {
       const [from, to] = [places[user], places[used]];
-      if (to.top < from.bottom) return [];
       // Leaning each end towards the other keeps the arrows of one card apart.
       const middle = (box) => box.left + box.width / 2 - origin.left;
       const lean = (box, other) => middle(box) + box.width * 0.42 * Math.tanh((middle(other) - middle(box)) / 500);
@@ -114,7 +117,7 @@ function drawMap({ modules, folders, rows, uses, arrows, order }) {
       path.setAttribute("d", `M${x1} ${y1}V${Math.max(y1, y2 - 54)}C${x1} ${bend + 10} ${x2} ${bend} ${x2} ${y2}m-4 -6l4 6l4 -6`);
       path.setAttribute("stroke-width", Math.min(1 + Math.log10(count), 3));
       path.classList.toggle("lit", user === pointedAt || used === pointedAt);
-      return [path];
+      return path;
     });
     canvas.replaceChildren(...paths);
   }

@@ -39,7 +39,9 @@ function showProgress(done) {
   setText(ui("continue"), count ? "Continue" : "Start");
   const [lead, step] = ui("resume").children;
   setText(lead, count ? "Continue where I left off" : "Start the course");
-  setText(step, next?.labels[0]?.textContent ?? "");
+  const { link, own } = outline.find(({ own }) => own.includes(next)) ?? { own: boxes };
+  const place = `Step ${own.indexOf(next) + 1} of ${own.length}`;
+  setText(step, link ? `${link.textContent} · ${place}` : place);
 }
 
 const saveTicks = (course.served ? serverStore : browserStore)(showProgress);

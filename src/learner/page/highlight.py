@@ -4,6 +4,7 @@ import functools
 import html
 import itertools
 import os
+import time
 
 from pygments import lexers
 from pygments.lexer import Lexer
@@ -12,9 +13,10 @@ from pygments.util import ClassNotFound
 
 from learner.textfile import storable
 
-# Lexers are regular expressions, and some take quadratic time on a very long line.
+# Lexers are regular expressions, and some take quadratic time. Past a limit, text stays plain.
 LONGEST_COLOURED_LINE = 2_000
 MOST_COLOURED_CHARACTERS = 500_000
+COLOURING_SECONDS = 3.0
 
 _CLASSES = {
     Comment: "c",
@@ -40,28 +42,36 @@ _CLASSES = {
 }
 
 
-def coloured_lines(text: str, *, language: str = "", file_name: str = "") -> list[str]:
+# A served page is rendered again at each reload, mostly from the same text.
+@functools.lru_cache(maxsize=512)
+def coloured_lines(text: str, *, language: str = "", file_name: str = "") -> tuple[str, ...]:
     """The markup of each line of `text`, whose lines end in `\\n`. Each stands by itself."""
-    text = storable(text).removesuffix("\n")
-    lines = text.split("\n")
+    text = storable(text).removesuffix("\n") + "\n"
     lexer = _lexer_for(language.lower(), os.path.basename(file_name))
-    if (
-        lexer is None
-        or len(text) > MOST_COLOURED_CHARACTERS
-        or max(map(len, lines)) > LONGEST_COLOURED_LINE
-    ):
-        return [html.escape(line, quote=False) for line in lines]
-    tokens = [(_class_of(kind), value) for kind, value in lexer.get_tokens(text + "\n")]
-    if "".join(value for _, value in tokens) != text + "\n":
-        # A few lexers drop or rewrite text, and the text matters more than its colours.
-        tokens = [("", text + "\n")]
+    tokens = (lexer and _tokens(lexer, text)) or [("", text)]
     pieces = []
     for name, run in itertools.groupby(tokens, key=lambda token: token[0]):
         parts = html.escape("".join(value for _, value in run), quote=False).split("\n")
         pieces.append(
             "\n".join(f'<span class="{name}">{p}</span>' if name and p else p for p in parts)
         )
-    return "".join(pieces).split("\n")[:-1]
+    return tuple("".join(pieces).split("\n")[:-1])
+
+
+def _tokens(lexer: Lexer, text: str) -> list[tuple[str, str]] | None:
+    if (
+        len(text) > MOST_COLOURED_CHARACTERS
+        or max(map(len, text.split("\n"))) > LONGEST_COLOURED_LINE
+    ):
+        return None
+    deadline = time.thread_time() + COLOURING_SECONDS
+    tokens: list[tuple[str, str]] = []
+    for kind, value in lexer.get_tokens(text):
+        if len(tokens) % 64 == 0 and time.thread_time() > deadline:
+            return None
+        tokens.append((_class_of(kind), value))
+    # A few lexers drop or rewrite text, and the text matters more than its colours.
+    return tokens if "".join(value for _, value in tokens) == text else None
 
 
 @functools.cache

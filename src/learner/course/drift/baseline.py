@@ -29,12 +29,20 @@ class Code:
         self.course = course
         self.history = History(course)
         self._sources: dict[tuple[str, str], Source | None] = {}
+        self._hashes: dict[str, frozenset[int]] = {}
 
     def source(self, file: str, commit: str = "") -> Source | None:
         if (file, commit) not in self._sources:
             data = self.history.read(commit, file) if commit else read_source(self.course, file)
             self._sources[file, commit] = None if data is None else Source(lines_of(data))
         return self._sources[file, commit]
+
+    def hashes(self, file: str) -> frozenset[int]:
+        """Which lines a file has today: all that is kept of it while searching everywhere."""
+        if file not in self._hashes:
+            lines = lines_of(read_source(self.course, file) or b"")
+            self._hashes[file] = frozenset(Source(lines).hashes)
+        return self._hashes[file]
 
     def today(self, file: str | None, lines: tuple[int, int] | None) -> Fingerprint | None:
         source = self.source(file) if file else None

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 from learner import paths
-from learner.authorship.material import floor_exclusion
 from learner.course.drift import search, store
 from learner.course.drift.baseline import Code
 from learner.course.drift.citations import Citation
-from learner.course.drift.fingerprint import Fingerprint, Source
+from learner.course.drift.fingerprint import Fingerprint
 from learner.course.drift.search import Lines
 from learner.course.folder import Course
+from learner.course.map import selection
 from learner.git.command import Git
 
 Status = Literal["unchanged", "moved", "changed", "gone"]
@@ -22,6 +23,9 @@ STATUSES: tuple[Status, ...] = ("unchanged", "moved", "changed", "gone")
 
 # Shorter code is too likely to stand in another file by chance.
 FEWEST_ANCHORS_TO_FOLLOW = 2
+# How much of a file, or of its cited lines, another file must hold to be taken for it.
+RENAMED_SHARE = 1 / 2
+TAKEN_SHARE = 2 / 3
 
 
 @dataclass(frozen=True)
@@ -93,11 +97,10 @@ class _Tracker:
             older = self._code.history.files_at(mark.commit) if mark.commit else {}
             name = os.path.basename(mark.file)
             ranked = [
-                (likeness, os.path.basename(file) == name, -len(source.lines), file)
-                for file in self._work_tree
-                if file not in older and _stem_or_ending_is_shared(file, mark.file)
-                if (source := self._code.source(file))
-                if (likeness := search.likeness(source, mark)) >= 0.5
+                (share, os.path.basename(file) == name, -len(self._code.hashes(file)), file)
+                for file in self._kin(mark.file)
+                if file not in older
+                if (share := _share(mark.sketch, self._code.hashes(file))) >= RENAMED_SHARE
             ]
             self._successors[mark.file, mark.commit] = max(ranked)[-1] if ranked else None
         return self._successors[mark.file, mark.commit]
@@ -106,16 +109,15 @@ class _Tracker:
         """The one other file that the lines were taken to, intact or nearly so."""
         if len(mark.anchors) < FEWEST_ANCHORS_TO_FOLLOW:
             return None
-        values = {value for _, value in mark.anchors}
+        values = [value for _, value in mark.anchors]
         found: list[tuple[Status, str, Lines]] = []
-        for file in self._work_tree:
-            if file == mark.file or not _stem_or_ending_is_shared(file, mark.file):
+        for file in self._kin(mark.file):
+            if _share(values, self._code.hashes(file)) < TAKEN_SHARE:
                 continue
             source = self._code.source(file)
-            if not source or not _holds_most(source, values):
-                continue
             before = self._code.source(file, mark.commit) if mark.commit else None
-            if before and _holds_most(before, values):
+            # A twin that was there all along is not where the lines went.
+            if not source or (before and _share(values, before.positions) >= TAKEN_SHARE):
                 continue
             if lines := search.intact(source, mark, cited):
                 found.append(("moved", file, lines))
@@ -124,21 +126,30 @@ class _Tracker:
         best = [place for place in found if place[0] == "moved"] or found
         return best[0] if len(best) == 1 else None
 
-    @cached_property
-    def _work_tree(self) -> list[str]:
-        course = self._code.course
-        listing = Git(course.repository.root, "ls-files", "-zco", "--exclude-standard").names()
+    def _kin(self, cited: str) -> list[str]:
+        """The other files that share the cited one's ending, or the rest of its name."""
+        stem, ending = _halves(cited)
         return [
             file
-            for file in dict.fromkeys(listing)
-            if not floor_exclusion(file) and not paths.is_within(file, course.shown())
+            for file, halves in self._work_tree.items()
+            if file != cited and (halves[0] == stem or halves[1] == ending)
         ]
 
+    @cached_property
+    def _work_tree(self) -> dict[str, tuple[str, str]]:
+        course = self._code.course
+        listing = Git(course.repository.root, "ls-files", "-zco", "--exclude-standard").names()
+        own = course.shown()
+        return {
+            file: _halves(file)
+            for file in listing
+            if not selection.reason_in_name(file) and not paths.is_within(file, own)
+        }
 
-def _holds_most(source: Source, values: set[int]) -> bool:
-    return 3 * sum(value in source.positions for value in values) >= 2 * len(values)
+
+def _share(values: Sequence[int], among: Container[int]) -> float:
+    return sum(value in among for value in values) / max(len(values), 1)
 
 
-def _stem_or_ending_is_shared(one: str, other: str) -> bool:
-    halves = (os.path.splitext(os.path.basename(file)) for file in (one, other))
-    return any(a == b for a, b in zip(*halves, strict=True))
+def _halves(file: str) -> tuple[str, str]:
+    return os.path.splitext(os.path.basename(file))

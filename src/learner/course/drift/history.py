@@ -40,15 +40,21 @@ class History:
         if not self.head or name not in self.files_at(self.head):
             return {}
         version = functools.lru_cache(maxsize=4)(functools.partial(self._version, document))
-        waiting = set(filter(version(self.files_at(self.head)[name][0]).cites, keys))
+        today = _Version(document, curricula.parse(self._course.read(document) or b""))
+        committed = version(self.files_at(self.head)[name][0])
+        # Each citation, with the name that it had at the commit being looked at.
+        waiting = {key: then for key in keys if (then := today.earlier_name(key, committed))}
         added: dict[Key, str] = {}
         for commit, before, after in self._changes(name) if waiting else ():
-            arrived = {
-                k for k in waiting if version(after).cites(k) and not version(before).cites(k)
-            }
-            if commit not in self._cut_off:
-                added |= dict.fromkeys(arrived, commit)
-            waiting -= arrived
+            for key, then in list(waiting.items()):
+                if then not in version(after).keys:
+                    continue
+                if earlier := version(after).earlier_name(then, version(before)):
+                    waiting[key] = earlier
+                    continue
+                del waiting[key]
+                if commit not in self._cut_off:
+                    added[key] = commit
             if not waiting:
                 break
         return added
@@ -99,11 +105,13 @@ class _Version:
     """The citations of a document at one commit."""
 
     def __init__(self, name: str, document: curricula.Curriculum) -> None:
-        self._keys = {key_of(name, document, link) for link in document.links}
+        self.keys = {key_of(name, document, link) for link in document.links}
         self._steps = {step.id for step in document.steps}
-        self._targets = {(key.path, key.lines) for key in self._keys}
 
-    def cites(self, key: Key) -> bool:
-        # A step that was only renamed has not cited its code afresh.
-        renamed = key.step not in self._steps and (key.path, key.lines) in self._targets
-        return key in self._keys or renamed
+    def earlier_name(self, key: Key, earlier: _Version) -> Key | None:
+        """The same citation in an earlier version. Renaming a step does not cite afresh."""
+        if key in earlier.keys:
+            return key
+        dropped = sorted(earlier._steps - self._steps) if key.step not in earlier._steps else []
+        renamed = (key._replace(step=step) for step in [*dropped, ""])
+        return next((old for old in renamed if old in earlier.keys and old not in self.keys), None)

@@ -66,11 +66,6 @@ def rewritten(source: Source, mark: Fingerprint, cited: Lines) -> Lines | None:
     return (start + 1, end) if filled and length <= 4 * (end - start) else None
 
 
-def likeness(source: Source, mark: Fingerprint) -> float:
-    """How much of the fingerprinted file this one holds, from 0 to 1."""
-    return len(set(mark.sketch).intersection(source.hashes)) / max(len(mark.sketch), 1)
-
-
 def _found_neighbours(source: Source, mark: Fingerprint) -> list[tuple[int, int]]:
     return [
         (offset, source.positions[value][0])

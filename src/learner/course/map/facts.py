@@ -55,8 +55,11 @@ class Project:
         """The folder and text of each file with one of these names that can be read."""
         for path in self.paths:
             if path.endswith(names) and name_of(path) in names:
+                place = f"{self.root}/{path}"
+                if os.path.islink(place):
+                    continue
                 try:
-                    text = textfile.read_text(f"{self.root}/{path}", limit=files.MEGABYTE)
+                    text = textfile.read_text(place, limit=files.MEGABYTE)
                 except LearnerError:
                     continue
                 yield folder_of(path), textfile.storable(text or "")

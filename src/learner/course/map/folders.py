@@ -11,14 +11,15 @@ MOST_GROUPS = 20
 def grouped(found: Map) -> dict[str, list[int]]:
     """Each folder with its modules, both in order of rank.
 
-    The fullest folder is opened again and again. What is too small to earn a group of its own
-    stays with the folder above it.
+    The subfolder whose modules matter most gets a group of its own, again and again. What is
+    left stays with the folder above it.
     """
     folders = {index: folder_of(found.files[index].path) for index in found.ranked}
+    weights = {index: 1 / (10 + place) for place, index in enumerate(found.ranked)}
     groups = {"": list(found.ranked)}
     while len(groups) < MOST_GROUPS:
         choices = [
-            (len(members), parent, child, members)
+            (sum(weights[index] for index in members), parent, child, members)
             for parent, held in groups.items()
             for child, members in _subfolders(parent, held, folders).items()
         ]
@@ -30,9 +31,8 @@ def grouped(found: Map) -> dict[str, list[int]]:
         groups[parent] = [index for index in groups[parent] if index not in taken]
         if not groups[parent]:
             del groups[parent]
-    rank = {index: place for place, index in enumerate(found.ranked)}
     filled = (group for group in groups.items() if group[1])
-    return dict(sorted(filled, key=lambda group: rank[group[1][0]]))
+    return dict(sorted(filled, key=lambda group: -weights[group[1][0]]))
 
 
 def _subfolders(parent: str, held: list[int], folders: dict[int, str]) -> dict[str, list[int]]:

@@ -102,7 +102,8 @@ def _read(root: str, path: str, language: Language) -> tuple[SourceFile, Facts] 
     is_test = selection.is_test(path)
     words = (facts.words or words_in(source)) if is_test else ""
     # Overloads and fallbacks define one name several times.
-    symbols = sorted({s.name: s for s in reversed(facts.symbols)}.values(), key=lambda s: s.line)
+    first = {symbol.name: symbol for symbol in reversed(facts.symbols)}
+    symbols = sorted(first.values(), key=lambda symbol: (symbol.line, symbol.name))
     name = "typescript" if language is languages.TSX else language.name
     return SourceFile(
         path, name, lines, is_test, symbols, facts.entry, facts.has_own_tests, words

@@ -68,7 +68,7 @@ def _module(
         "path": storable(file.path),
         "lines": file.lines,
         "commits": file.commits,
-        "entry": storable(file.entry),
+        "entry": storable(file.entry) if file.lines > 1 else "",
         "symbols": [symbol.name[:80] for symbol in chief[:MOST_SYMBOLS]],
         "symbolCount": len(file.symbols),
         "imports": sorted(number[target] for target in found.imports[index] if target in number),
@@ -83,9 +83,10 @@ def _rows(count: int, uses: Uses) -> list[list[int]]:
     left, row_of = list(range(count)), dict[int, int]()
     rows: list[list[int]] = []
 
-    def burden(box: int) -> float:
+    def burden(box: int) -> tuple[float, int]:
         used = sum(uses[other, box] for other in left)
-        return used / (1 + used + sum(uses[box, other] for other in left))
+        using = sum(uses[box, other] for other in left)
+        return used / (1 + used + using), -using
 
     loose = [box for box in left if not any(box in pair for pair in uses)]
     left = [box for box in left if box not in loose]

@@ -14,6 +14,8 @@ PACKED_BYTES = 1_000_000
 # Each excerpt is cut to the first of these lengths at which all of them fit.
 LENGTHS = (400, 120, 40, 12, 0)
 WIDEST_LINE = 1000
+# Colouring a little further lets a string or a comment that an excerpt ends in be closed.
+_LINES_AFTER = 60
 
 
 class Excerpt(NamedTuple):
@@ -56,15 +58,14 @@ class Excerpts:
                 break
         return packed
 
-    def _coloured(self) -> dict[str, list[str]]:
+    def _coloured(self) -> dict[str, tuple[str, ...]]:
         # Colouring starts at the top of the file, since an excerpt may begin inside a string.
         ends: dict[str, int] = {}
         for file, first, last, _ in self._numbers:
             ends[file] = max(ends.get(file, 0), min(last, first + LENGTHS[0]))
         found = {}
         for file, end in ends.items():
-            # Some lines more let a string or a comment that the excerpt ends in be closed.
-            lines = self._lines[file][: end + LENGTHS[0]]
+            lines = self._lines[file][: end + _LINES_AFTER]
             cut = (line if len(line) <= WIDEST_LINE else f"{line[:WIDEST_LINE]}…" for line in lines)
             found[file] = coloured_lines("\n".join(cut) + "\n", file_name=file)
         return found

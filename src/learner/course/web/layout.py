@@ -11,8 +11,8 @@ _SAVED = {
 }
 _MAP = """<section id="ui-map" class="chapter" aria-labelledby="ui-map-title">
 <h2 id="ui-map-title"><span class="eyebrow">{count}</span> Map of the code</h2>
-<p class="muted">Arrows lead from code to the code that it uses. Choose a module to see what it
-defines, what tests it and where the course covers it.</p>
+<p class="muted">Code stands above the code that it uses. Choose a module to see what it defines,
+what tests it and where the course covers it.</p>
 <div id="ui-diagram"></div>
 <details id="ui-order"><summary>A reading order</summary><ol></ol></details>
 </section>"""

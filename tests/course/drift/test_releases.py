@@ -1,0 +1,103 @@
+"""Drift between real releases, against what Python's own parser says of every function."""
+
+import ast
+import re
+import shutil
+import subprocess
+import zipfile
+from collections import Counter
+
+import pytest
+
+from tests.support import OUTER_ENV
+
+
+def unpack(release, repo, folder):
+    command = ["python3", "-m", "pip", "download", "--no-deps", "--only-binary=:all:", release]
+    subprocess.run(
+        [*command, "-d", folder], env=OUTER_ENV, check=True, capture_output=True, timeout=600
+    )
+    shutil.rmtree(repo / "src", ignore_errors=True)
+    with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
+        wheel.extractall(repo / "src", [name for name in wheel.namelist() if name.endswith(".py")])
+
+
+def functions(repo):
+    """`(file, name)` to `(first, last, text)`, for top-level functions and for methods."""
+    found = []
+    for path in sorted((repo / "src").rglob("*.py")):
+        lines = path.read_text().split("\n")
+        for top in ast.parse(path.read_text()).body:
+            for node in top.body if isinstance(top, ast.ClassDef) else [top]:
+                if isinstance(node, ast.FunctionDef):
+                    name = node.name if node is top else f"{top.name}.{node.name}"
+                    text = lines[node.lineno - 1 : node.end_lineno]
+                    found.append(
+                        ((str(path.relative_to(repo)), name), (node.lineno, node.end_lineno, text))
+                    )
+    counts = Counter(key for key, _ in found)
+    return {key: place for key, place in found if counts[key] == 1}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "renamed", "gone"),
+    [
+        (
+            "click==8.0.4",
+            "click==8.1.7",
+            {},
+            ["_verify_python_env", "get_terminal_size", "get_os_args"],
+        ),
+        pytest.param(
+            *("httpx==0.11.1", "httpx==0.12.0"),
+            {
+                "src/httpx/utils.py": "src/httpx/_utils.py",
+                "src/httpx/models.py": "src/httpx/_models.py",
+            },
+            [],
+            marks=pytest.mark.full,
+        ),
+    ],
+)
+def test_every_function_of_a_package_is_followed(sandbox, old, new, renamed, gone):
+    repo = sandbox.repo()
+    unpack(old, repo, sandbox.base / "old")
+    before = functions(repo)
+    steps = [
+        f"<!-- step:1:s{n} -->\n- [{' x'[n % 2]}] Read [{file}:{first}-{last}]({file})\n"
+        for n, ((file, _), (first, last, _)) in enumerate(before.items())
+    ]
+    repo.commit({"learn/curriculum.md": "".join(steps)})
+    unpack(new, repo, sandbox.base / "new")
+    repo.commit()
+    after = functions(repo)
+
+    found = sandbox.run("course", "drift", "--json", cwd=repo, expect=1).json
+    citations = dict(zip(before, found["citations"], strict=True))
+    seen = Counter()
+    for (file, name), citation in citations.items():
+        now = (renamed.get(file, file), name)
+        if name in gone:
+            assert citation["status"] == "gone", name
+        elif now not in after:
+            continue
+        elif after[now][2][: len(before[file, name][2])] == before[file, name][2]:
+            same_place = now[0] == file and after[now][0] == before[file, name][0]
+            assert citation["status"] == ("unchanged" if same_place else "moved"), name
+            assert (citation["now"]["file"], citation["now"]["lines"][0]) == (now[0], after[now][0])
+        else:
+            assert citation["status"] == "changed", name
+            first, last = citation["now"]["lines"]
+            assert first <= after[now][1] and after[now][0] <= last, name
+        seen[citation["status"]] += 1
+    assert seen["moved"] > 40 and seen["changed"] > 5 and seen["gone"] == len(gone), seen
+
+    sandbox.run("course", "drift", "--fix", cwd=repo, expect=1)
+    fixed = sandbox.run("course", "drift", "--json", cwd=repo, expect=1).json
+    assert (fixed["counts"]["moved"], fixed["steps"]) == (0, found["steps"])
+    for (_, _, text), citation in zip(before.values(), fixed["citations"], strict=True):
+        if citation["status"] == "unchanged":
+            first, last = citation["lines"]
+            assert (repo / citation["file"]).read_text().split("\n")[first - 1 : last] == text
+    ticks = re.findall(r"- \[(.)\]", (repo / "learn/curriculum.md").read_text())
+    assert ticks == [" x"[n % 2] for n in range(len(steps))]

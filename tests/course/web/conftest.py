@@ -1,0 +1,101 @@
+import json
+import signal
+import subprocess
+
+import pytest
+
+from tests.support.browser import browser, chromium  # noqa: F401
+
+LOANS = '''"""Lending books."""
+
+
+def lend(shelf, title):
+    if shelf[title] == 0:
+        raise LookupError("<none left>")
+    shelf[title] -= 1
+
+
+def not_cited():
+    return "kept out of the page"
+'''
+
+CURRICULUM = """# Learn Shelf
+
+<a id="s0"></a>
+## Section 0: Overview
+
+<!-- step:0:skim -->
+- [x] Skim the [cheatsheet](cheatsheet.md).
+
+<a id="s1.2"></a>
+### Section 1.2: Lending a book
+
+**Goal:** follow one loan.
+
+<!-- step:1.2:checkpoint-empty -->
+> **Checkpoint:** What happens at zero?
+> <details><summary>Answer</summary>
+> It raises `LookupError`.
+> </details>
+
+<!-- step:1.2:read-loans -->
+- [ ] Read [loans.py:4-7](shelf/loans.py)
+      and find the guard.
+
+<!-- step:1.2:try-it -->
+* [ ] Try it yourself.
+
+  ```python
+  for title in shelf:
+      lend(shelf, title)
+  ```
+<!-- step:1.2:give-back -->
+- [ ] Write the opposite.
+"""
+
+
+@pytest.fixture
+def repo(sandbox):
+    return sandbox.repo(
+        {
+            "shelf/__init__.py": "",
+            "shelf/loans.py": LOANS,
+            "shelf/desk.py": "from shelf.loans import lend\n\ndef serve(): ...\n",
+            "tests/test_loans.py": "from shelf.loans import lend\n",
+            "learn/curriculum.md": CURRICULUM,
+            "learn/cheatsheet.md": "# Cheatsheet\n",
+        }
+    )
+
+
+@pytest.fixture
+def built(sandbox, repo):
+    """Writes the page, for another curriculum if one is given, and returns its path."""
+
+    def build(curriculum=None):
+        if curriculum is not None:
+            repo.write("learn/curriculum.md", curriculum)
+        return repo / sandbox.run("course", "html", "--json", cwd=repo).json["file"]
+
+    return build
+
+
+@pytest.fixture
+def served(sandbox, repo):
+    """A running `course serve`, with its address as `url`."""
+    command = [sandbox.executable, "course", "serve", "--json"]
+    with subprocess.Popen(command, cwd=repo, env=sandbox.env, stdout=subprocess.PIPE) as server:
+        try:
+            server.url = json.loads(server.stdout.readline())["url"]
+            yield server
+        finally:
+            server.send_signal(signal.SIGTERM)
+    assert sandbox.failures() == ""
+
+
+def box(page, step):
+    return page.locator(f'input[data-step="{step}"]')
+
+
+def ticked(page):
+    return page.eval_on_selector_all("input:checked", "all => all.map(box => box.dataset.step)")
