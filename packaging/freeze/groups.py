@@ -12,7 +12,7 @@ import zlib
 from pathlib import Path, PurePath
 
 from freeze.distribution import NATIVE_MODULES
-from freeze.native import add_system_libraries, is_native, strip_symbols
+from freeze.native import add_system_libraries, is_native, strip_symbols, system_library_dates
 from freeze.stages import CHECKOUT, Stage, files_under, stage
 from freeze.targets import Target
 from freeze.wheels import installed_files
@@ -21,15 +21,6 @@ GROUPS = "groups"
 
 _BUNDLED = ["skills", "hooks", "extensions", "web", "package.json"]
 
-# _hashlib, _typing and _uuid are left out: Python does their work without them, sooner than it
-# could load them. So are _bz2 and _lzma, which every import of shutil would load.
-_STANDARD_MODULES = [
-    *("_asyncio", "_contextvars", "_ctypes", "_decimal", "_json", "_multiprocessing"),
-    *("_posixshmem", "_queue", "_sqlite3", "_ssl", "_zoneinfo", "mmap", "resource", "termios"),
-    *("_multibytecodec", "_codecs_cn", "_codecs_hk", "_codecs_iso2022", "_codecs_jp"),
-    *("_codecs_kr", "_codecs_tw"),
-]
-
 # click is in the executable's memory, and only cffi's compiler uses pycparser.
 _UNUSED_LIBRARIES = {"click", "pycparser"}
 _UNUSED_FOLDERS = {"bin", "share", "tests", "test", "benchmarks", "sboms"}
@@ -37,12 +28,12 @@ _UNUSED_SUFFIXES = {".pyi", ".pyx", ".pxd", ".pxi", ".c", ".h", ".typed"}
 _UNUSED_NAMES = {"RECORD", "INSTALLER", "REQUESTED", "WHEEL"}
 
 
-def library_groups(build: Path, target: Target, distribution: Stage, wheels: Stage) -> Stage:
+def library_groups(target: Target, sysroot: Stage, distribution: Stage, wheels: Stage) -> Stage:
     """Make a folder of `.packed` groups, each beside the files that it holds."""
 
     def make(folder: Path) -> None:
-        for name in _STANDARD_MODULES:
-            (module,) = (distribution.folder / NATIVE_MODULES).glob(f"{name}.*")
+        for module in (distribution.folder / NATIVE_MODULES).iterdir():
+            name = module.name.partition(".")[0]
             (folder / name).mkdir()
             shutil.copy(module, folder / name)
         for name, files in installed_files(wheels.folder).items():
@@ -50,15 +41,18 @@ def library_groups(build: Path, target: Target, distribution: Stage, wheels: Sta
                 for file in filter(_is_used, map(PurePath, files)):
                     _copy_or_compile(wheels.folder, file, folder / name)
         for group in sorted(folder.iterdir()):
-            strip_symbols(group, target)
-            add_system_libraries(group, target)
+            # macOS wheels need only what every Mac has, and any edit would break their signatures.
+            if not target.is_macos:
+                strip_symbols(group, target)
+                add_system_libraries(group, target, sysroot.folder)
             _pack(group, _top_level_modules(group))
 
     helper = Path(__file__).with_name("native.py")
-    return stage(build / "library-groups", [distribution, wheels, helper], make)
+    updates = system_library_dates(target, sysroot.folder)
+    return stage(target.folder / "library-groups", [distribution, wheels, helper, updates], make)
 
 
-def all_groups(build: Path, libraries: Stage) -> Stage:
+def all_groups(target: Target, libraries: Stage) -> Stage:
     """Join the libraries' groups and the checkout's own files into the one file `GROUPS`."""
 
     def make(folder: Path) -> None:
@@ -71,7 +65,8 @@ def all_groups(build: Path, libraries: Stage) -> Stage:
         _pack(bundled, [])
         _join([*sorted(libraries.folder.glob("*.packed")), folder / "bundled.packed"], folder)
 
-    return stage(build / "groups", [libraries, *(CHECKOUT / name for name in _BUNDLED)], make)
+    sources = [CHECKOUT / name for name in _BUNDLED]
+    return stage(target.folder / "groups", [libraries, *sources], make)
 
 
 def _is_used(file: PurePath) -> bool:

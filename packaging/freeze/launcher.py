@@ -4,17 +4,17 @@ import os
 import shutil
 from pathlib import Path
 
-from freeze.rust import rust_folder
-from freeze.stages import CHECKOUT, Stage, run, stage
+from freeze.rust import cargo
+from freeze.stages import CHECKOUT, Stage, stage
 from freeze.targets import Target
 
 LIBRARY = "liblearner_launcher.a"
 PYO3_CONFIG = "pyo3-build-config-file.txt"
 
-_CRATE = CHECKOUT / "packaging" / "launcher"
+CRATE = CHECKOUT / "packaging" / "launcher"
 
 
-def launcher(build: Path, target: Target, interpreter: Stage) -> Stage:
+def launcher(target: Target, sysroot: Stage, interpreter: Stage) -> Stage:
     # Without PyOxidizer's link lines libpython stays out of the crate, for link.py to add.
     pyo3_config = "".join(
         line
@@ -25,15 +25,22 @@ def launcher(build: Path, target: Target, interpreter: Stage) -> Stage:
     python_config = (interpreter.folder / "default_python_config.rs").read_text()
 
     def make(folder: Path) -> None:
-        workshop = build / "cargo"
+        workshop = target.folder / "cargo"
         cargo_home = os.environ.get("CARGO_HOME", Path.home() / ".cargo")
-        run(
-            *("cargo", "build", "--release", "--locked", "--target", target.rust_triple),
-            cwd=_CRATE,
+        flags = [f"--remap-path-prefix={cargo_home}=cargo"]
+        # One of pyembed's crates is also linked as a Python module, which nothing here uses.
+        if target.is_foreign:
+            flags += [f"--sysroot={sysroot.folder}/usr", f"-Clinker={target.tool('gcc')}"]
+        if target.is_macos:
+            flags.append("-Clink-arg=-Wl,-undefined,dynamic_lookup")
+        cargo(
+            *("build", "--release", "--locked", "--target", target.rust_triple),
+            cwd=CRATE,
+            debians=target.is_foreign,
             env={
-                "PATH": os.pathsep.join([str(rust_folder()), *os.get_exec_path()]),
+                **target.environment,
                 "CARGO_TARGET_DIR": str(workshop),
-                "CARGO_ENCODED_RUSTFLAGS": f"--remap-path-prefix={cargo_home}=cargo",
+                "CARGO_ENCODED_RUSTFLAGS": "\x1f".join(flags),
                 "PYO3_CONFIG_FILE": _write_if_changed(workshop / PYO3_CONFIG, pyo3_config),
                 "DEFAULT_PYTHON_CONFIG_RS": _write_if_changed(
                     workshop / "config.rs", python_config
@@ -42,8 +49,8 @@ def launcher(build: Path, target: Target, interpreter: Stage) -> Stage:
         )
         shutil.copy(workshop / target.rust_triple / "release" / LIBRARY, folder)
 
-    sources = [_CRATE / "Cargo.toml", _CRATE / "Cargo.lock", _CRATE / "src"]
-    return stage(build / "launcher", [*sources, pyo3_config, python_config], make)
+    sources = [CRATE / "Cargo.toml", CRATE / "Cargo.lock", CRATE / "src"]
+    return stage(target.folder / "launcher", [*sources, sysroot, pyo3_config, python_config], make)
 
 
 def _write_if_changed(path: Path, text: str) -> str:

@@ -10,15 +10,8 @@ from freeze.targets import Target
 
 EXECUTABLE = "learner"
 
-_FLAGS = [
-    # Debian's profile-optimised libpython is not position-independent, as in its own python3.
-    "-no-pie",
-    "-static-libgcc",
-    "-pthread",
-    "-Wl,--as-needed,--gc-sections,--strip-all,-O1,-z,noexecstack",
-    # Native modules find Python in the executable. Nothing else may leak into them.
-    "-Wl,--export-dynamic-symbol=Py*,--export-dynamic-symbol=_Py*",
-]
+# Native modules find Python in the executable. Nothing else may leak into them.
+_EXPORTED = ["Py*", "_Py*"]
 
 
 def link(
@@ -40,36 +33,74 @@ def link(
 
     def make(folder: Path) -> None:
         assembly = folder / "payload.s"
-        assembly.write_text("".join(_embed(name, file) for name, file in payload.items()))
-        libpython = interpreter.folder / "libpython3.a"
+        assembly.write_text("".join(embed(name, file, target) for name, file in payload.items()))
+        with_python = _mach_o_flags if target.is_macos else _elf_flags
         run(
             target.tool("gcc"),
-            *_FLAGS,
             *("-o", str(folder / EXECUTABLE)),
-            *("-Wl,--whole-archive", str(libpython), "-Wl,--no-whole-archive"),
+            *with_python(interpreter.folder / "libpython3.a", folder),
             launcher.folder / LIBRARY,
             assembly,
-            *_libraries_of_python(interpreter),
+            *libraries_of_python((interpreter.folder / PYO3_CONFIG).read_text(), target),
+            env=target.environment,
         )
 
     return stage(build / "executable", [interpreter, launcher, program, library, groups], make)
 
 
-def _embed(name: str, file: Path) -> str:
-    start, end = f"learner_{name}_start", f"learner_{name}_end"
+def embed(name: str, file: Path, target: Target) -> str:
+    """Write the assembly that puts `file` between two symbols, in read-only memory."""
+    section, prefix = ("__TEXT,__const", "_") if target.is_macos else (".rodata", "")
+    start, end = f"{prefix}learner_{name}_start", f"{prefix}learner_{name}_end"
     quoted = str(file).replace("\\", "\\\\").replace('"', '\\"')
-    return f'.section .rodata\n.globl {start}, {end}\n{start}:\n.incbin "{quoted}"\n{end}:\n'
+    return f'.section {section}\n.globl {start}, {end}\n{start}:\n.incbin "{quoted}"\n{end}:\n'
 
 
-def _libraries_of_python(interpreter: Stage) -> list[str]:
+def libraries_of_python(pyo3_config: str, target: Target) -> list[str]:
     """Turn the link lines that PyOxidizer wrote for cargo into arguments for the linker."""
-    arguments = []
-    for line in (interpreter.folder / PYO3_CONFIG).read_text().splitlines():
+    folders, static, shared = [], [], []
+    for line in pyo3_config.splitlines():
         match line.removeprefix("extra_build_script_line=cargo:rustc-").split("=", 2):
-            case ["link-search", "native", folder]:
-                arguments.append(f"-L{folder}")
+            case ["link-search", "native", folder] | ["link-search", folder]:
+                folders.append(Path(folder))
             case ["link-lib", "static", name] if name != "python3":
-                arguments.append(f"-l:lib{name}.a")
+                static.append(f"lib{name}.a")
+            case ["link-lib", "framework", name]:
+                shared += ["-framework", name]
             case ["link-lib", name]:
-                arguments.append(f"-l{name}")
-    return arguments
+                shared.append(f"-l{name}")
+    # By their paths, or Apple's linker would prefer the system's shared library of that name.
+    archives = [str(f / name) for name in static for f in folders if (f / name).exists()]
+    if not target.is_macos:
+        # The lines are in the order of the alphabet, and libssl needs libcrypto.
+        archives = ["-Wl,--start-group", *archives, "-Wl,--end-group"]
+        if "libcrypto.a" in static:
+            # python-build-standalone links this with OpenSSL, but does not record it.
+            archives.append("-l:libatomic.a")
+    return [*(f"-L{folder}" for folder in folders), *archives, *shared]
+
+
+def _elf_flags(libpython: Path, folder: Path) -> list[str]:
+    exported = folder / "exported.txt"
+    exported.write_text(f"{{ {'; '.join(_EXPORTED)}; }};\n")
+    return [
+        # Debian's profile-optimised libpython is not position-independent, as in its own python3.
+        "-no-pie",
+        "-static-libgcc",
+        "-pthread",
+        "-Wl,--as-needed,--gc-sections,--strip-all,-O1,-z,noexecstack",
+        *("-Xlinker", f"--dynamic-list={exported}"),
+        *("-Wl,--whole-archive", str(libpython), "-Wl,--no-whole-archive"),
+    ]
+
+
+def _mach_o_flags(libpython: Path, folder: Path) -> list[str]:
+    exported = folder / "exported.txt"
+    exported.write_text("".join(f"_{pattern}\n" for pattern in _EXPORTED))
+    return [
+        "-Wl,-dead_strip,-S,-x",
+        *("-exported_symbols_list", str(exported)),
+        *("-force_load", str(libpython)),
+        # Rust's libc crate asks for it on macOS.
+        "-liconv",
+    ]

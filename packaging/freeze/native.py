@@ -8,11 +8,22 @@ from pathlib import Path
 from freeze.stages import BuildError, files_under, run
 from freeze.targets import Target
 
+SYSTEM_LIBRARIES = {
+    "libcrypto.so.3": "libssl3",
+    "libffi.so.8": "libffi8",
+    "libgcc_s.so.1": "libgcc-s1",
+    "libsqlite3.so.0": "libsqlite3-0",
+    "libssl.so.3": "libssl3",
+    "libstdc++.so.6": "libstdc++6",
+    "libz.so.1": "zlib1g",
+}
+"""Every library that may be copied from the system, with the Debian package that holds it."""
+
 _GLIBC = re.compile(r"(libc|libm|libdl|librt|libutil|libpthread)\.so\.\d+|ld-linux.*")
 
 
 def is_native(file: Path) -> bool:
-    return ".so" in file.suffixes
+    return ".so" in file.suffixes or file.suffix == ".dylib"
 
 
 def strip_symbols(group: Path, target: Target) -> None:
@@ -23,7 +34,7 @@ def strip_symbols(group: Path, target: Target) -> None:
             run(target.tool("strip"), "--strip-unneeded", file)
 
 
-def add_system_libraries(group: Path, target: Target) -> None:
+def add_system_libraries(group: Path, target: Target, sysroot: Path) -> None:
     """Make the native files under `group` load on a machine that has glibc and nothing else."""
     libraries = group / "system.libs"
     pending = [file for file in files_under(group) if is_native(file)]
@@ -38,7 +49,12 @@ def add_system_libraries(group: Path, target: Target) -> None:
         for name in needed:
             if not (libraries / name).exists():
                 libraries.mkdir(exist_ok=True)
-                pending.append(Path(shutil.copy(_find(name, target), libraries / name)))
+                original = _find(name, target, sysroot)
+                if not original or name not in SYSTEM_LIBRARIES:
+                    raise BuildError(
+                        f"{file.name} needs {name}. Install it, and list it in SYSTEM_LIBRARIES."
+                    )
+                pending.append(Path(shutil.copy(original, libraries / name)))
         if needed:
             rpath = run("patchelf", "--print-rpath", file).strip()
             ours = f"$ORIGIN/{os.path.relpath(libraries, file.parent)}"
@@ -46,8 +62,12 @@ def add_system_libraries(group: Path, target: Target) -> None:
             run("patchelf", "--force-rpath", "--set-rpath", f"{rpath}:{ours}".lstrip(":"), file)
 
 
-def _find(name: str, target: Target) -> Path:
-    for parent in ("/usr/lib", "/lib"):
-        if (path := Path(parent, target.multiarch, name)).exists():
-            return path
-    raise BuildError(f"{name} is not installed for {target.multiarch}.")
+def system_library_dates(target: Target, sysroot: Path) -> str:
+    """Make a text that changes with a security update of any of the `SYSTEM_LIBRARIES`."""
+    found = [_find(name, target, sysroot) for name in SYSTEM_LIBRARIES]
+    return " ".join(f"{file.stat().st_mtime_ns}" for file in found if file)
+
+
+def _find(name: str, target: Target, sysroot: Path) -> Path | None:
+    folders = [f"usr/lib/{target.multiarch}", f"lib/{target.multiarch}", "usr/lib64", "usr/lib"]
+    return next(filter(Path.exists, (sysroot / folder / name for folder in folders)), None)

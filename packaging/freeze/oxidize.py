@@ -13,18 +13,18 @@ _RECIPE = CHECKOUT / "pyoxidizer.bzl"
 _SOURCE = CHECKOUT / "src" / "learner"
 
 
-def interpreter(build: Path, target: Target, distribution: Stage) -> Stage:
+def interpreter(target: Target, distribution: Stage) -> Stage:
     def make(folder: Path) -> None:
         _oxidize(folder, target, distribution, "interpreter", folder)
 
-    return stage(build / "interpreter", [_RECIPE, distribution], make)
+    return stage(target.folder / "interpreter", [_RECIPE, distribution], make)
 
 
-def library(build: Path, target: Target, distribution: Stage, wheels: Stage) -> Stage:
+def library(target: Target, distribution: Stage, wheels: Stage) -> Stage:
     def make(folder: Path) -> None:
         _oxidize(folder, target, distribution, "library", wheels.folder)
 
-    return stage(build / "library", [_RECIPE, distribution, wheels], make)
+    return stage(target.folder / "library", [_RECIPE, distribution, wheels], make)
 
 
 def program(build: Path, target: Target, distribution: Stage, main: Path | None) -> Stage:
@@ -56,7 +56,7 @@ def _oxidize(folder: Path, target: Target, distribution: Stage, part: str, packa
         *("--system-rust", "build", "--release", "--target-triple", target.rust_triple),
         *(word for name, value in variables.items() for word in ("--var", name, value)),
         cwd=workshop,
-        env={"PYOXIDIZER_CACHE_DIR": str(workshop / "cache")},
+        env={"PYOXIDIZER_CACHE_DIR": str(workshop / "cache"), **target.environment},
     )
     for product in (workshop / "build" / target.rust_triple / "release" / "resources").iterdir():
         product.rename(folder / product.name)

@@ -2,27 +2,35 @@
 
 import os
 import re
-import shutil
-import subprocess
-import sys
+from collections.abc import Mapping
 from pathlib import Path
 
+from freeze import debian
 from freeze.stages import BuildError, run
+
+DEBIAN_RUST = ["cargo-web", "rustc-web"]
 
 # Older versions of cargo, Debian 12's default among them, cannot read the registry without git.
 _OLDEST = (1, 70)
-_DEBIAN_PACKAGES = ["cargo-web", "rustc-web"]
 
 
-def rust_folder() -> Path:
-    """Return the folder that holds `cargo` and `rustc`."""
-    if not (folder := _find()) and shutil.which("apt-get"):
-        _install()
+def cargo(
+    *arguments: str, cwd: Path, debians: bool = False, env: Mapping[str, str] | None = None
+) -> str:
+    """Run cargo. `debians` insists on Debian's, which goes with Debian's standard libraries."""
+    folder = Path("/usr/bin") if debians else _toolchain()
+    path = os.pathsep.join([str(folder), *os.get_exec_path()])
+    return run(folder / "cargo", *arguments, cwd=cwd, env={"PATH": path, **(env or {})})
+
+
+def _toolchain() -> Path:
+    if not (folder := _find()) and debian.is_bookworm():
+        debian.install(*DEBIAN_RUST)
         folder = _find()
     if not folder:
         raise BuildError(
-            f"Building needs Rust {_OLDEST[0]}.{_OLDEST[1]} or newer. Install it with rustup or, on"
-            f" Debian 12, with `apt install {' '.join(_DEBIAN_PACKAGES)}`, then build again."
+            f"Building needs Rust {_OLDEST[0]}.{_OLDEST[1]} or newer. "
+            "Install it with rustup, then build again."
         )
     return folder
 
@@ -36,13 +44,3 @@ def _find() -> Path | None:
         if version and (int(version[1]), int(version[2])) >= _OLDEST:
             return folder
     return None
-
-
-def _install() -> None:
-    print("Installing system packages:", *_DEBIAN_PACKAGES, file=sys.stderr)
-    elevate = ["sudo"] if os.geteuid() and shutil.which("sudo") else []
-    apt = [*elevate, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
-    subprocess.run([*apt, "update"], check=False)
-    # They conflict with Debian's older Rust, which is not ours to remove.
-    install = ["install", "-y", "--no-install-recommends", "--no-remove", *_DEBIAN_PACKAGES]
-    subprocess.run([*apt, *install], check=False, stdout=subprocess.DEVNULL)

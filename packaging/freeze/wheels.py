@@ -10,15 +10,16 @@ from freeze.targets import Target
 _REQUIREMENTS = CHECKOUT / "requirements" / "runtime.txt"
 
 
-def wheels(build: Path, target: Target) -> Stage:
+def wheels(target: Target) -> Stage:
     def make(folder: Path) -> None:
         run(
             *(TOOLS / "uv", "pip", "install", "--no-deps", "--link-mode", "copy"),
             *("--python", sys.executable, "--python-platform", target.wheel_platform),
             *("--target", folder, "--requirement", _REQUIREMENTS),
+            env=target.environment,
         )
 
-    return stage(build / "wheels", [_REQUIREMENTS, repr(target)], make)
+    return stage(target.folder / "wheels", [_REQUIREMENTS, repr(target)], make)
 
 
 def installed_files(folder: Path) -> dict[str, list[str]]:
