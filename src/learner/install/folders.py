@@ -10,7 +10,7 @@ import shutil
 
 import orjson
 
-from learner import clock, files, paths, textfile
+from learner import files, paths, textfile
 from learner.errors import LearnerError, explain
 from learner.install.plan import Plan, is_draft, remove_drafts, remove_if_empty, shown
 
@@ -93,8 +93,7 @@ def set_aside_dir() -> str:
 
 def set_aside(path: str) -> None:
     """Move something that may hold the user's work into the data folder, in place of deleting."""
-    moment = clock.stamp(clock.now()).replace(":", "-")
-    target = f"{set_aside_dir()}/{moment}/{shown(path).lstrip('~/')}"
+    target = f"{set_aside_dir()}/{shown(path).lstrip('~/.')}"
     while os.path.lexists(target):
         target += "~"
     try:
