@@ -64,7 +64,7 @@ def check(drill_id: str | None, timeout: int | None, as_json: bool) -> int:
     """Run the unchanged tests on your fix. A pass ends the drill."""
     result = working.check(drill_id, timeout, output.progress)
     passed = result.status == "passed"
-    shown = result.run.tail() if result.run else ""
+    shown = wording.excerpt(result.run) if result.run else ""
     if as_json:
         said = {"output": shown, "verdict": result.verdict, "message": result.summary()}
         tests = {"tests": result.status, "changed_tests": result.changed_tests}

@@ -30,7 +30,7 @@ _OPPOSITES = {"&&": "||", "and": "or", "+": "-", "==": "!=", "===": "!=="}
 _OPERATORS = {"*": "+", "+=": "=", "-=": "+="} | _OPPOSITES | {b: a for a, b in _OPPOSITES.items()}
 _ORDERED = ("-", "/", "//", "%", "**", "<", "<=", ">", ">=", "<<", ">>")
 _LITERAL = re.compile(rb"""-?\d|[a-zA-Z]?["'`]""")
-_VARIABLE = re.compile(rb"(?!(?:self|cls|this|undefined|null|true|false)$)[a-z]\w*")
+_VARIABLE = re.compile(rb"(?!(?:self|cls|this|undefined|null|nil|nullptr|true|false)$)_*[a-z]\w*")
 _LEAVES = re.compile(rb"[\s{]*(?:return|raise|throw|continue|break|next)\b")
 _LONGEST_GUARD = 6
 _LONGEST_LINE = 240
@@ -101,7 +101,7 @@ class Source:
     def _edits(
         self, root: Node, owners: dict[int, functions.Function]
     ) -> Iterator[tuple[str, int, int, bytes, int]]:
-        variables: dict[str, list[bytes]] = {}
+        variables: dict[tuple[str, bytes], list[bytes]] = {}
         for node in self._logic(root):
             line = node.start_point[0] + 1
             if node.type in _IFS:
@@ -112,8 +112,8 @@ class Source:
                 edits = list(_infix(self.language, node, self.text))
             else:
                 edits = list(_swapped_arguments(node, self.text))
-            if line in owners:
-                seen = variables.setdefault(owners[line].name, [])
+            if line in owners and node.type not in _IFS:
+                seen = variables.setdefault((owners[line].name, _role(node, self.text)), [])
                 edits += _wrong_variables(node, self.text, seen)
             yield from ((*edit, line) for edit in edits)
 
@@ -166,9 +166,7 @@ def _swapped_arguments(node: Node, source: bytes) -> Iterator[_Edit]:
 
 
 def _wrong_variables(node: Node, source: bytes, seen: list[bytes]) -> Iterator[_Edit]:
-    """Swap a variable for one that the function used just before, which is likely in scope."""
-    if node.type in _IFS:
-        return
+    """Swap a variable for one that the function just used in the same role, as a slip would."""
     operands = node.named_children[1:] if node.type in _UPDATES else node.named_children
     names = [_bytes(operand, source) for operand in operands]
     rivals = [name for name in seen if name not in names][-_MOST_RIVALS:]
@@ -176,6 +174,15 @@ def _wrong_variables(node: Node, source: bytes, seen: list[bytes]) -> Iterator[_
         if _VARIABLE.fullmatch(name):
             yield from (("variable", operand.start_byte, operand.end_byte, r) for r in rivals)
             seen[:] = [*(other for other in seen[-8:] if other != name), name]
+
+
+def _role(node: Node, source: bytes) -> bytes:
+    """What the variables in two places must share to be mistaken for each other."""
+    if node.type in _ARGUMENTS:
+        callee = node.prev_named_sibling
+        return _bytes(callee, source)[-_LONGEST_LINE:].rpartition(b".")[2] if callee else b""
+    operator = parsing.text_of(node.children[1], source) if node.child_count == 3 else ""
+    return b"+" if operator in (*_ORDERED, "+", "*", "+=", "-=") else operator.encode()
 
 
 def _if_around(condition: Node) -> Node | None:

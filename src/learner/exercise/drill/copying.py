@@ -14,12 +14,12 @@ import time
 
 from learner import files, paths, process
 from learner.exercise.drill.isolation import Moves
-from learner.exercise.drill.survey import Survey, Tree, is_environment
+from learner.exercise.drill.survey import Survey, Tree
 from learner.git.backend import has_git_command
 
-# The files of a virtual environment that name it, or the source of an editable install.
+# The files among installed packages that name their own folder, or an editable install's source.
 _NAMES_PATHS = re.compile(
-    r"pyvenv\.cfg|bin/[^/]+|.*/site-packages/(?:[^/]+\.(?:pth|egg-link)|_[^/]+\.py"
+    r"pyvenv\.cfg|\.?bin/[^/]+|.*/site-packages/(?:[^/]+\.(?:pth|egg-link)|_[^/]+\.py"
     r"|[^/]+\.dist-info/direct_url\.json)"
 )
 _PACKAGE_CACHES = (".cache", ".vite", ".vitest")
@@ -48,9 +48,8 @@ class Copy:
             real, target = os.path.realpath(f"{root}/{name}"), f"{self.folder}/{name}"
             _copy_files(tree, real, target)
             self._copy_links(tree, real, target)
-            if is_environment(target):
-                for file in filter(_NAMES_PATHS.fullmatch, tree.files):
-                    self._repoint(f"{target}/{file}")
+            for file in filter(_NAMES_PATHS.fullmatch, tree.files):
+                self._repoint(f"{target}/{file}")
         self.renew()
 
     def renew(self) -> None:

@@ -14,7 +14,7 @@ _TEST_FOLDER = re.compile(
     r"|[^/]*[.a-z]Tests?)/"
 )
 _TEST_FILE = re.compile(
-    r"(?i:^(?:tests?|spec)[._-]|[._-](?:tests?|spec|unittest)\.)|[a-z0-9](?:Tests?|Spec)\.|^Test[A-Z]"
+    r"(?i:^(?:tests?|spec)[._-]|[._-](?:tests?|spec|unittest)\.)|\w(?:Tests?|Spec)\.|^Test[A-Z]"
 )
 # These decide which tests run, so a new one changes the tests too.
 _SETTINGS = re.compile(

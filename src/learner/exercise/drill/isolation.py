@@ -178,7 +178,11 @@ def _marked(mark: str) -> list[int]:
         words = process.run(["/bin/sh", "-c", listing], timeout=10).output.split()
         return [int(word) for word in words if word.isdecimal()]
     found = []
+    born = int(process.birthmark(os.getpid()) or 0)
     for pid in filter(str.isdecimal, os.listdir("/proc")):
+        # A process older than this one cannot descend from it.
+        if int(process.birthmark(int(pid)) or -1) < born:
+            continue
         try:
             with open(f"/proc/{pid}/environ", "rb") as environment:
                 if mark.encode() in environment.read():

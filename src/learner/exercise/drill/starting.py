@@ -14,7 +14,16 @@ from learner.config import layers
 from learner.config.layers import Config
 from learner.errors import LearnerError
 from learner.exercise import testrun
-from learner.exercise.drill import candidates, copying, harness, isolation, planting, store, survey
+from learner.exercise.drill import (
+    candidates,
+    copying,
+    harness,
+    isolation,
+    planting,
+    store,
+    survey,
+    wording,
+)
 from learner.exercise.drill.bugs import Bug, Source
 from learner.exercise.drill.store import Drill, Secret
 from learner.git import repository as repositories
@@ -23,7 +32,6 @@ from learner.textfile import storable
 
 _MASTER = ".master"
 _HINT_LINES = 6
-_OUTPUT_LINES = 80
 
 
 def start(
@@ -69,7 +77,7 @@ def start(
             command=storable(command),
             patience=planter.patience,
             moves=copy.moves.places,
-            output=run.tail(_OUTPUT_LINES),
+            output=wording.excerpt(run),
             tests=tests,
             settings=harness.settings_among(survey.files_in(copy.folder)),
             untouched=store.footprint(copy.folder),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,23 @@ FAULTS = {
     "broke": "broke the build",
     "obvious": "had the test output point at the very line",
 }
+
+_FAILURE = re.compile(
+    r"\s*(?:not ok |--- FAIL|FAIL\b|ERROR: |[✖●] |1\) )|=+ FAILURES |---- .* stdout"
+)
+_FIRST_LINES = 40
+_LAST_LINES = 30
+
+
+def excerpt(run: TestRun) -> str:
+    """The first failure and the summary. Some runners print a thousand passes between them."""
+    lines = run.output.strip("\n").split("\n")
+    first = next((n for n, line in enumerate(lines) if _FAILURE.match(line[:400])), len(lines))
+    skipped = len(lines) - first - _FIRST_LINES - _LAST_LINES
+    if skipped <= 0:
+        return run.tail(_FIRST_LINES + _LAST_LINES)
+    failure = [line[:400] for line in lines[first : first + _FIRST_LINES]]
+    return "\n".join([*failure, f"[{skipped} more lines]", run.tail(_LAST_LINES)])
 
 
 def hints(secret: Secret) -> list[str]:
@@ -60,7 +78,7 @@ def not_passing_at_start(run: TestRun, timeout: float) -> str:
         "no_tests": ("No tests ran", "Give --test a command that runs some."),
         "cannot_run": ("The tests could not be started", "Give their command with --test."),
     }[run.status]
-    return "\n".join(filter(None, [f"{cause}, so there is no drill.", run.tail(25), remedy]))
+    return "\n".join(filter(None, [f"{cause}, so there is no drill.", excerpt(run), remedy]))
 
 
 def no_bug_found(faults: Mapping[str, int]) -> str:
