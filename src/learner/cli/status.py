@@ -45,8 +45,17 @@ def _questions(repository: Repository | None, config: Config) -> Part:
     return {"Questions": line}, {"enabled": config.active, "paused_until": until}
 
 
+def _pilot(repository: Repository | None, config: Config) -> Part:
+    if not config.pilotEnabled or config.disabled:
+        return {}, {"pilot": None}
+    from learner.pilot import dashboard
+
+    line = dashboard.status_line()
+    return {"Pilot": line} if line else {}, {"pilot": line}
+
+
 # A feature that has something to say adds a function here, and imports its modules inside it.
-PARTS: tuple[Callable[[Repository | None, Config], Part], ...] = (_level, _questions)
+PARTS: tuple[Callable[[Repository | None, Config], Part], ...] = (_level, _questions, _pilot)
 
 
 @click.command("status")
