@@ -197,6 +197,9 @@ def _described(node, replacement):
     before, after = (ast.unparse(each).partition("\n")[0] for each in (node, replacement))
     if isinstance(replacement, ast.Pass):
         return f"`{before[:80]}` is left out"
+    if isinstance(node, ast.Call) and replacement.func is node.func:
+        [dropped] = [each for each in node.keywords if each not in replacement.keywords]
+        return f"`{ast.unparse(dropped)[:80]}` is left out"
     if "_wrong_value(" in after:
         return f"`{before[:80]}` gives a wrong value"
     return f"`{before[:80]}` becomes `{after[:80]}`"

@@ -39,12 +39,17 @@ def scaffold(course: Course, specs: list[Spec]) -> Scaffolded:
         # Everything that can be refused is worked out before the first write.
         writes, paths = {}, {}
         for spec in specs:
-            if spec.number not in manifest.entries:
+            if (entry := manifest.entries.get(spec.number)) is None:
                 result.notes.append(f"Exercise {spec.number} has no entry in the manifest yet.")
             if spec.emission == "inline":
                 name = exercises.inline_file(spec.number)
                 writes[name] = compose.inline_block(spec, course.setting("repo", "language"))
                 result.files[name] = "written"
+                if entry and entry.status == "inserted":
+                    result.notes.append(
+                        f"Exercise {spec.number} is in the curriculum already. To replace it, put "
+                        "its pending line back and run `learner course insert`."
+                    )
                 continue
             name = paths[spec.number] = known.get(spec.number) or _new_name(spec)
             if content := _notebook(course, spec, name, result):

@@ -116,3 +116,11 @@ def test_the_project_is_never_fetched_from_an_index(course):
     course.build(exercise(dependencies=["Till_Roll", "a>1", "A[b]<3"]), manager="pip")
     listed = (course / "notebooks/requirements.txt").read_text().split("\n")
     assert listed == ["a[b]>1,<3", "ipykernel", "jupyterlab", "-e ../..", ""]
+
+
+def test_a_linked_requirements_file_copies_nothing_in(sandbox):
+    course = Course(sandbox, sandbox.repo({"till.py": CODE}))
+    (sandbox.home / "private").write_text("invented-token\n")
+    (course.repo / "requirements.txt").symlink_to(sandbox.home / "private")
+    course.build(exercise(), manager="pip")
+    assert (course / "notebooks/requirements.txt").read_text() == "ipykernel\njupyterlab\n"

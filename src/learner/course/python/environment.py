@@ -25,15 +25,6 @@ _ELSEWHERE = (
     *("VIRTUAL_ENV", "CONDA_PREFIX", "CONDA_DEFAULT_ENV", "PYTHONHOME", "PYTHONPATH"),
     *("PIP_TARGET", "PIP_PREFIX", "PIP_ROOT", "PIP_PYTHON", "UV_PROJECT", "UV_WORKING_DIR"),
 )
-_SETTINGS = {
-    "PIP_USER": "false",
-    "POETRY_VIRTUALENVS_CREATE": "true",
-    "POETRY_VIRTUALENVS_IN_PROJECT": "true",
-    "CONDA_ALWAYS_YES": "true",
-    "CONDA_REGISTER_ENVS": "false",
-    "MAMBA_ALWAYS_YES": "true",
-    "MAMBA_REGISTER_ENVS": "false",
-}
 _SITE_PACKAGES = "import sysconfig; print(sysconfig.get_path('purelib'))"
 
 
@@ -92,13 +83,13 @@ def install(course: Course, progress: Callable[[str], None]) -> str:
         for note in write_files(course, generated):
             progress(note)
         generated.save()
-    plan = _plan(course, generated)
+    manager, plan = manager_of(course), _plan(course, generated)
     declared = f"{NOTEBOOKS}/pyproject.toml"
     was_ours, eggs = generated.is_ours(declared), _egg_infos(course)
     try:
-        for command in manager_of(course).commands(plan):
+        for command in manager.commands(plan):
             progress(f"Running {_shown(command)}")
-            _run(plan, command)
+            _run(manager, plan, command)
     finally:
         # setuptools leaves these in the project; the installed copy has metadata of its own.
         for egg in _egg_infos(course) - eggs:
@@ -109,11 +100,17 @@ def install(course: Course, progress: Callable[[str], None]) -> str:
                 generated.adopt(declared)
                 generated.save()
     if not plan.project.installable:
-        site = _run(plan, [plan.interpreter, "-c", _SITE_PACKAGES]).strip().splitlines()[-1]
+        site = (
+            _run(manager, plan, [plan.interpreter, "-c", _SITE_PACKAGES]).strip().splitlines()[-1]
+        )
         roots = "".join(f"{root}\n" for root in project.import_roots(course.root))
         files.write(f"{site}/learn-project.pth", os.fsencode(roots))
     kernel = "learn-" + re.sub(r"[^a-z0-9]+", "-", course.setting("repo", "name").lower())
-    _run(plan, [plan.interpreter, "-m", "ipykernel", "install", "--sys-prefix", f"--name={kernel}"])
+    _run(
+        manager,
+        plan,
+        [plan.interpreter, "-m", "ipykernel", "install", "--sys-prefix", f"--name={kernel}"],
+    )
     return plan.interpreter
 
 
@@ -141,9 +138,9 @@ def _shown(command: list[str]) -> str:
     return shlex.join([os.path.basename(command[0]), *command[1:]])
 
 
-def _run(plan: Plan, command: list[str]) -> str:
+def _run(manager: Manager, plan: Plan, command: list[str]) -> str:
     env = {name: value for name, value in os.environ.items() if name not in _ELSEWHERE}
-    env |= _SETTINGS | {"UV_PROJECT_ENVIRONMENT": plan.prefix}
+    env |= manager.variables | {"UV_PROJECT_ENVIRONMENT": plan.prefix, "PIP_USER": "false"}
     finished = process.run(command, timeout=TIMEOUT_SECONDS, cwd=plan.folder, env=env)
     if not finished.ok:
         ending = "took over an hour" if finished.timed_out else f"exited with {finished.code}"

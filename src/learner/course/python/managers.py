@@ -10,7 +10,7 @@ import os
 import shlex
 import shutil
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from learner.course.python.project import Project
 from learner.course.python.requirements import Requirement
@@ -18,6 +18,14 @@ from learner.errors import LearnerError
 
 ENVIRONMENT = ".venv"
 _PYTHON = ">=3.10,<4"
+_POETRY_VARIABLES = {"POETRY_VIRTUALENVS_CREATE": "true", "POETRY_VIRTUALENVS_IN_PROJECT": "true"}
+_CONDA_VARIABLES = {
+    "CONDA_ALWAYS_YES": "true",
+    "MAMBA_ALWAYS_YES": "true",
+    "CONDA_REGISTER_ENVS": "false",
+    # Unlike a venv, a conda environment sees the user's own packages, and pip would replace them.
+    "PYTHONNOUSERSITE": "1",
+}
 
 
 @dataclass(frozen=True)
@@ -57,6 +65,7 @@ class Manager:
     files: Callable[[Plan], dict[str, str]]
     commands: Callable[[Plan], list[list[str]]]
     open_command: str
+    variables: dict[str, str] = field(default_factory=dict)
 
 
 def _quoted(value: object) -> str:
@@ -172,6 +181,8 @@ MANAGERS = {
         _pip_commands,
         f"{ENVIRONMENT}/bin/python -m jupyterlab",
     ),
-    "poetry": Manager(_poetry_files, _poetry_commands, "poetry run jupyter lab"),
-    "conda": Manager(_conda_files, _conda_commands, f"{ENVIRONMENT}/bin/python -m jupyterlab"),
+    "poetry": Manager(_poetry_files, _poetry_commands, "poetry run jupyter lab", _POETRY_VARIABLES),
+    "conda": Manager(
+        _conda_files, _conda_commands, f"{ENVIRONMENT}/bin/python -m jupyterlab", _CONDA_VARIABLES
+    ),
 }

@@ -9,7 +9,7 @@ import tomllib
 from dataclasses import dataclass
 from typing import Any
 
-from learner import files, textfile
+from learner import files, paths, textfile
 from learner.course.python import requirements
 from learner.course.python.requirements import Requirement
 from learner.errors import LearnerError
@@ -100,4 +100,7 @@ def _table(parent: dict[str, Any], *keys: str) -> dict[str, Any]:
 
 
 def _text(root: str, name: str) -> str:
-    return textfile.read_text(f"{root}/{name}", limit=4 * files.MEGABYTE) or ""
+    path = os.path.realpath(f"{root}/{name}")
+    # What is read here is copied into the course, so a link must not fetch it from elsewhere.
+    inside = paths.is_within(path, root)
+    return (textfile.read_text(path, limit=4 * files.MEGABYTE) if inside else None) or ""

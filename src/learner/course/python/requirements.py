@@ -9,7 +9,7 @@ NAME = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9._-]{0,200}[A-Za-z0-9])?")
 _VERSION = r"(?:===?|[<>]=?|[!~]=) *[A-Za-z0-9.*+!_-]+"
 VERSIONS = re.compile(rf"{_VERSION}(?: *, *{_VERSION})*")
 _REQUIREMENT = re.compile(
-    rf"({NAME.pattern}) *(?:\[([\w ,.-]*)\])? *\(?({VERSIONS.pattern})?\)? *"
+    rf"({NAME.pattern}) *+(?:\[([\w ,.-]*)\])? *+\(?({VERSIONS.pattern})?\)? *+"
     r"""(?:; *([\w .'"<>=!~()*-]+))?""",
     re.ASCII,
 )
