@@ -12,6 +12,7 @@ from difflib import SequenceMatcher
 from learner.exercise.snapshot import Hole
 
 _COMPARED = 400
+_MOST_STARTS = 20
 
 
 def within(
@@ -21,7 +22,10 @@ def within(
     if any(_changed_around_placeholder(hole, cut, lines) for hole in holes):
         return None
     marker = next((i for i, line in enumerate(lines) if line.strip() == holes[0].marker), None)
-    for start in (i for i, line in enumerate(lines) if line == original[0]):
+    floor = min(_indent(line) for line in original if line.strip())
+    in_block = itertools.takewhile(lambda line: not line.strip() or _indent(line) >= floor, lines)
+    starts = (i for i, line in enumerate(in_block) if line == original[0])
+    for start in itertools.islice(starts, _MOST_STARTS):
         exact = range(start - (marker == start - 1), start + len(original))
         rest = lines[: exact.start] + lines[exact.stop :]
         if lines[start : exact.stop] == original and not any(h.line_in(rest) for h in holes):
@@ -29,7 +33,6 @@ def within(
     written = [i for i in range(marker or 0, len(lines)) if lines[i].strip()]
     if not written:
         return range(len(lines))
-    floor = min(_indent(line) for line in original if line.strip())
     if floor == 0:
         chosen: list[int] | None = _likest_paragraphs(lines, written, original)
     else:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from learner import files, paths
 from learner.config import layers
 from learner.errors import LearnerError
 from learner.exercise import selection, store, testrun, working
@@ -91,7 +93,10 @@ def check(
     run = None
     if command := (command or "").strip() or testrun.detect(exercise.root, exercise.file):
         on_start(f"Running {command}")
-        run = _run(exercise, attempt, command, timeout)
+        if exercise.copy:
+            run = _run_in_a_copy(exercise, attempt, command, timeout)
+        else:
+            run = testrun.run(command, exercise.root, timeout=timeout)
     holes = working.open_holes(exercise, attempt)
     result = Check(
         exercise, holes, run, timeout, working.is_same(exercise.stored("original"), attempt)
@@ -105,7 +110,22 @@ def check(
     return result
 
 
-def _run(exercise: Exercise, attempt: bytes, command: str, timeout: float) -> TestRun:
-    if not exercise.copy:
-        return testrun.run(command, exercise.root, timeout=timeout)
-    raise NotImplementedError
+def _run_in_a_copy(exercise: Exercise, attempt: bytes, command: str, timeout: float) -> TestRun:
+    """Test a scratch file in a throwaway copy of the project, so that the tree stays as it is."""
+    import tempfile
+
+    from learner.exercise.drill import copying, isolation, survey
+
+    project = repository.require(exercise.root)
+    home = os.path.realpath(tempfile.mkdtemp(prefix="learner-check-"))
+    try:
+        copy = copying.Copy(survey.Survey(project), f"{home}/copy/{project.name}", f"{home}/master")
+        copy.make()
+        isolation.prepare(project.root, copy.folder, copy.moves)
+        target = f"{copy.folder}/{exercise.file}"
+        if not paths.is_within(os.path.realpath(target), copy.folder):
+            raise LearnerError(f"{exercise.file} now leads out of {project.root}.\nCut it again.")
+        files.write(target, attempt, durable=False)
+        return isolation.run(copy.moves.command(command), copy.folder, copy.moves, timeout)
+    finally:
+        copying.remove(home)

@@ -31,7 +31,7 @@ _HANDY_LENGTH = 12
 _SHORTLIST = 8
 _MOST_LISTED = 40
 _NAME_REACH = 200
-_ONE_WORD = re.compile(rb"""[-@$&*]?[\w.]*|"[^"{]*"|'[^']*'|\[\]|\{\}|\(\)""")
+_ONE_WORD = re.compile(rb"""[-@$&*]?[\w.]*|"+[^"{]*"+|'[^']*'|\[\]|\{\}|\(\)""")
 _ABOUT_TESTS = re.compile(r"(?:^|\.)[Tt]est")
 
 

@@ -96,7 +96,11 @@ def _on_lines(sheet: _Sheet, first: int, last: int, count: int) -> list[_Gap]:
         raise LearnerError(f"{where} are blank, or say what the file is.\nChoose other lines.")
     start, end = start + len(text) - len(text.lstrip()), start + len(text.rstrip())
     if sheet.parsed is None:
-        return [_Gap("lines", start, end, wording.filler_without_grammar(sheet.file, sheet.source))]
+        kind = comments.embedded_kind(sheet.file, sheet.source[:start])
+        if kind:
+            sheet.comment = comments.comment_of(f"embedded.{kind}") or sheet.comment
+        filler = wording.filler_without_grammar(kind or comments.kind_of(sheet.file, sheet.source))
+        return [_Gap("lines", start, end, filler)]
     language, tree = sheet.parsed
     found = parts.parts_in(language, tree.root_node, sheet.source, range(first - 1, last))
     if gaps := _best_gaps(sheet, language, found, count):
@@ -195,6 +199,7 @@ class _Sheet:
 
     def _marker(self, gap: _Gap, hint: str, earlier: list[Hole]) -> str:
         answer = self.source[gap.start : gap.end].decode(errors="replace")
+        hint = hint if self.parsed else wording.only_words(hint)
         text = wording.marker_text(gap.kind, hint, answer, self.comment, self.source)
         numbered = (f"{text} ({number})" for number in itertools.count(2))
         markers = map(self.comment.around, itertools.chain([text], numbered))

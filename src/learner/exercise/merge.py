@@ -18,6 +18,7 @@ from learner.exercise.snapshot import Hole, lines_of
 # Lining up two files takes quadratic time at worst. Past this, a stretch counts as a conflict.
 LINE_LIMIT = 20_000
 _SAME_LINE_EDITED = 0.6
+_MOST_EDITED = 60
 
 
 @dataclass
@@ -90,27 +91,52 @@ class Merge:
         return found if part(self._keys, found) == block else None
 
     def _answered(self, zone: Zone) -> range | None:
-        above = next((i for i in range(zone.cut.start - 1, -1, -1) if i in self._pairs), -1)
-        below = next((i for i in range(zone.cut.stop, len(self.cut)) if i in self._pairs), None)
-        start = self._pairs.get(above, -1) + 1
-        stop = len(self.current) if below is None else self._pairs[below]
-        edited_above = self._cut_keys[above + 1 : zone.cut.start]
-        edited_below = self._cut_keys[zone.cut.stop : below]
-        skipped_above = _lines_that_became(edited_above, self._keys[start:stop])
-        if skipped_above is None:
+        known = self._pairs | self._edited_around(zone)
+        above = self._nearest(range(zone.cut.start - 1, -1, -1), known, -1)
+        below = self._nearest(range(zone.cut.stop, len(self.cut)), known, len(self.current))
+        if above is None or below is None:
             return None
-        start += skipped_above
-        skipped_below = _lines_that_became(edited_below[::-1], self._keys[start:stop][::-1])
-        if skipped_below is None:
-            return None
+        start = above + 1
         found = answers.within(
-            self._keys[start : stop - skipped_below],
+            self._keys[start:below],
             holes=zone.holes,
             cut=part(self._cut_keys, zone.cut),
             original=_keys(part(self.original, zone.original)),
             following=next((k for k in self._cut_keys[zone.cut.stop :] if k.strip()), ""),
         )
         return None if found is None else range(start + found.start, start + found.stop)
+
+    def _nearest(self, outwards: range, known: dict[int, int], at_the_end: int) -> int | None:
+        """Where a zone's neighbour now is; None if it is no longer recognisable."""
+        for index in outwards:
+            if index in known or self._cut_keys[index].strip():
+                return known.get(index)
+        return at_the_end
+
+    def _edited_around(self, zone: Zone) -> dict[int, int]:
+        """The lines that changed along with a zone, paired with what they became. All or none."""
+        above = next((i for i in range(zone.cut.start - 1, -1, -1) if i in self._pairs), -1)
+        beyond = range(zone.cut.stop, len(self.cut))
+        below = next((i for i in beyond if i in self._pairs), len(self.cut))
+        now = range(self._pairs.get(above, -1) + 1, self._pairs.get(below, len(self.current)))
+        if max(len(now), below - above) > _MOST_EDITED:
+            return {}
+        removed = [line for z in self.zones for line in part(self.original, z.original)]
+        paired = {}
+        for index in range(above + 1, below):
+            line = self._cut_keys[index]
+            if not line.strip() or any(index in z.cut for z in self.zones):
+                continue
+            scores = {i: answers.likeness(line, self._keys[i]) for i in now}
+            best = max(scores, key=lambda i: scores[i], default=None)
+            if best is None or scores[best] < _SAME_LINE_EDITED:
+                return {}
+            # A line that is more like the removed code is an answer, and this one was deleted.
+            if any(answers.likeness(code, self._keys[best]) > scores[best] for code in removed):
+                return {}
+            paired[index] = best
+            now = range(best + 1, now.stop)
+        return paired
 
 
 def part(lines: list[str], span: range) -> list[str]:
@@ -157,15 +183,3 @@ def _line_up(before: list[str], now: list[str]) -> dict[int, int]:
         for a, b, size in matcher.get_matching_blocks():
             pairs.update({head + a + i: head + b + i for i in range(size)})
     return pairs
-
-
-def _lines_that_became(edited: list[str], now: list[str]) -> int | None:
-    """How many lines at the start of `now` are edited forms of `edited`; None if they are not."""
-    candidates = (index for index, line in enumerate(now) if line.strip())
-    used = 0
-    for line in filter(str.strip, edited):
-        index = next(candidates, None)
-        if index is None or answers.likeness(line, now[index]) < _SAME_LINE_EDITED:
-            return None
-        used = index + 1
-    return used

@@ -37,7 +37,9 @@ class Restored:
             text = f"Restored {file}, exactly as it was."
         else:
             text = f"Restored the holes in {file}, and kept your edits outside them."
-        return f"{text}\nYour version is saved as {self.attempt}" if self.attempt else text
+        if self.attempt is None or (self.exact and self.grade == "skip"):
+            return text
+        return f"{text}\nYour version is saved as {self.attempt}"
 
 
 def restore_and_record(

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 
 from learner.exercise.marker import MARKER
-from learner.syntax import comments
 from learner.syntax.comments import Comment
 from learner.syntax.languages import Language
 
@@ -33,7 +32,7 @@ _FILLERS = {
     "{}();": "php dart zig d sol cu m mm glsl hlsl wgsl metal pl pm perl",
     "({})": "lisp el clj cljs cljc scm rkt",
     "{}": "hs elm purs ml sml ps1 psm1 fish tcl bat cmd vim asm f90 f95 f03 f08",
-    "{};": "sql psql",
+    "{};": "sql psql js",
     "$(error {})": "mk makefile gnumakefile",
     "RUN {}": "dockerfile containerfile",
 }
@@ -54,8 +53,7 @@ def fillers_for_lines(language: Language) -> list[str]:
     return [filler(language, True) + ending, "{},", "{}"]
 
 
-def filler_without_grammar(file: str, source: bytes) -> str:
-    kind = comments.kind_of(file, source)
+def filler_without_grammar(kind: str) -> str:
     return next((text for text, kinds in _FILLERS.items() if kind in kinds.split()), "")
 
 
@@ -68,6 +66,11 @@ def marker_text(kind: str, hint: str, answer: str, comment: Comment, source: byt
     if not hint or (not squeezed.isalnum() and squeezed in "".join(hint.split())):
         hint = TASKS[kind]
     return f"{MARKER}: {hint}"
+
+
+def only_words(hint: str) -> str:
+    """With no grammar a marker may land in a string or a heredoc, where `$(…)` would run."""
+    return re.sub(r"[^\w,.:?=+/-]", " ", hint.replace("'", ""))
 
 
 def _harmless(hint: str, comment: Comment) -> str:

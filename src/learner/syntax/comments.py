@@ -49,6 +49,17 @@ def comment_of(path: str, source: bytes = b"") -> Comment | None:
     return _BY_KIND.get(kind_of(path, source))
 
 
+def embedded_kind(path: str, before: bytes) -> str | None:
+    """`js` or `css`, if the text after `before` is in a page's script or style element."""
+    if ending_of(path) not in ("html", "htm", "vue", "svelte"):
+        return None
+    before = before.lower()
+    for tag, kind in ((b"script", "js"), (b"style", "css")):
+        if before.rfind(b"<" + tag) > before.rfind(b"</" + tag):
+            return kind
+    return None
+
+
 def kind_of(path: str, source: bytes = b"") -> str:
     """What a file with no grammar is known by: its name, its ending or its interpreter."""
     name = os.path.basename(path).lower()

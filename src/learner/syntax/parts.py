@@ -69,6 +69,7 @@ _BRANCHES = (
         "rescue ensure for next break throw_expression"
     )
 )
+_HOLD_STATEMENTS = _BLOCKS | _types("expression_statement statement_list")
 _PARENTHESES = _types("parenthesized_expression condition_clause")
 
 _LOGGING = re.compile(
@@ -84,6 +85,7 @@ _CEREMONY = re.compile(
 _IMPORTING = re.compile(r"\b(?:require|import|__import__|import_module|get_?[Ll]ogger)\s*\(")
 _CALLEE = re.compile(r"(?:await |defer )?([\w$@.:>?-]+(?:\(\)[\w.?]+)*!?\s?)")
 _HEAD_BYTES = 200
+_MOST_BYTES = 2000
 
 
 class Part:
@@ -106,9 +108,12 @@ def parts_in(language: Language, root: Node, source: bytes, lines: range) -> Ite
         node, guarded, in_loop, depth = stack.pop()
         if node.end_point[0] < lines.start or node.start_point[0] >= lines.stop:
             continue
-        if node.type in _OPAQUE or depth > DEPTH_LIMIT or is_logging(node, source):
+        if node.type in _OPAQUE or depth > DEPTH_LIMIT:
             continue
         children = _code_in(node)
+        # Only a statement logs: in `x = log(y)` the value is wanted.
+        if node.type in _HOLD_STATEMENTS:
+            children = [child for child in children if not is_logging(child, source)]
         guarded = guarded or _catches_everything(language, node, children, source)
         for kind, part in _parts_of(language, node, children, source):
             on_lines = part and part.start_point[0] in lines and part.end_point[0] in lines
@@ -156,9 +161,10 @@ def _parts_of(
         yield "value", _assigned(node, children)
     elif kind in _EXPRESSION_BODIES and children:
         body = field("body") or children[-1]
-        if body.type not in _BRANCHES | _RETURNS and "parameters" not in body.type:
+        is_value = body.type not in _BRANCHES | _RETURNS and "parameters" not in body.type
+        if is_value and not is_logging(body, source):
             yield "result", body
-    elif kind in ("expression_statement", "statement_list") or kind in _BLOCKS:
+    elif kind in _HOLD_STATEMENTS:
         yield from _statement_parts(language, node, children, source)
 
 
@@ -186,7 +192,7 @@ def _statement_parts(
             continue
         if _is_update(statement):
             yield "update", statement
-        elif ends_in_value and statement == statements[-1] and _is_value(kind):
+        elif ends_in_value and statement == _code_in(node)[-1] and _is_value(kind):
             yield "result", statement
         elif kind in _CALLS:
             yield "action", statement
@@ -251,7 +257,7 @@ def _catches_everything(
 
 
 def _can_go(node: Node, source: bytes) -> bool:
-    if node.has_error or node.end_byte - node.start_byte > 2000 or is_logging(node, source):
+    if node.has_error or node.end_byte - node.start_byte > _MOST_BYTES:
         return False
     text = parsing.text_of(node, source)
     # A heredoc's text follows its line, and a directive may pair with one outside the part.
