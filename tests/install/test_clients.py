@@ -150,19 +150,8 @@ def test_beside_the_plugin_each_hook_fires_once_and_its_skill_raises_no_prompt(
     sandbox, claude, model
 ):
     source = sandbox.base / "marketplace"
-    plugins = [{"name": "learner", "source": "./"}]
-    market = {"name": "learner", "owner": {"name": "test"}, "plugins": plugins}
-    shutil.copytree(ROOT / "skills", source / "skills")
-    write_files(
-        source,
-        {
-            ".claude-plugin/marketplace.json": json.dumps(market),
-            ".claude-plugin/plugin.json": json.dumps({"name": "learner", "version": "1.0.0"}),
-            "hooks/hooks.json": (ROOT / "hooks/hooks.json").read_text(),
-            "hooks/learner": '#!/bin/sh\nexec learner "$@"\n',
-        },
-    )
-    (source / "hooks/learner").chmod(0o755)
+    for name in (".claude-plugin", "hooks", "skills"):
+        shutil.copytree(ROOT / name, source / name)
     sandbox.run("install", "--yes")
     for step in (["marketplace", "add", source], ["install", "learner@learner"]):
         subprocess.run([*CURRENT, "plugin", *step], env=claude.env, cwd=sandbox.home, check=True)
