@@ -12,6 +12,9 @@ from learner.install import receipt as receipts
 from learner.install.plan import Plan, remove_drafts, remove_if_empty, shown
 from learner.install.receipt import Receipt
 
+# Caches and counts in the data folder that hold nothing of the person's.
+_DERIVED = ("index-v", "pacing.json", "retired-keys")
+
 
 def everything(*, purge: bool) -> Plan:
     settings, receipt = installing.read_state()
@@ -74,6 +77,9 @@ def _remove_scratch_state() -> None:
     data = paths.data_dir()
     for path in (paths.sessions_dir(), paths.failure_log(), receipts.path()):
         files.remove(path)
+    for name in files.names_in(data):
+        if name.startswith(_DERIVED):
+            files.remove(f"{data}/{name}")
     for folder in (data, *(f"{data}/{name}" for name in files.names_in(data))):
         remove_drafts(folder)
         for name in files.names_in(folder):
