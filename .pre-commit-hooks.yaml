@@ -1,0 +1,18 @@
+- id: learner-check
+  name: no exercise holes
+  description: Refuse a commit that adds an unfinished exercise. pre-commit installs Learner for it.
+  entry: learner check --staged
+  language: python
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit]
+  minimum_pre_commit_version: 3.2.0
+- id: learner-check-system
+  name: no exercise holes
+  description: The same check, by the learner that is on the PATH.
+  entry: learner check --staged
+  language: system
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit]
+  minimum_pre_commit_version: 3.2.0
