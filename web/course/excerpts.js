@@ -23,7 +23,12 @@ async function excerptFor(link) {
   return element(
     "figure",
     { class: "excerpt" },
-    element("figcaption", {}, element("span", {}, place), element("a", { href: link.href }, "Whole file")),
+    element(
+      "figcaption",
+      {},
+      element("span", {}, place),
+      element("a", { href: link.href }, "Whole file"),
+    ),
     DRIFT_NOTES[status] && element("p", { class: "drift" }, DRIFT_NOTES[status]),
     number > first && element("pre", { tabindex: 0, role: "group", "aria-label": place }, code),
     cut && element("p", { class: "muted" }, cut),
@@ -38,7 +43,8 @@ for (const link of document.querySelectorAll("a.cite")) {
     const open = link.ariaExpanded !== "true";
     link.ariaExpanded = open;
     const shown = await (figure ??= excerptFor(link));
-    const block = link.closest("table") ?? link.closest("p, li, summary, h2, h3, h4, h5, h6") ?? link;
+    const block =
+      link.closest("table") ?? link.closest("p, li, summary, h2, h3, h4, h5, h6") ?? link;
     if (!open) shown.remove();
     else if (block.tagName === "LI") block.append(shown);
     else block.after(shown);

@@ -56,7 +56,8 @@ for (const box of boxes) {
     if (!event.target.closest("a") && !getSelection().isCollapsed) event.preventDefault();
   });
 }
-for (const name of ["continue", "resume"]) ui(name).addEventListener("click", () => goTo(nextBox()));
+for (const name of ["continue", "resume"])
+  ui(name).addEventListener("click", () => goTo(nextBox()));
 ui("reset")?.addEventListener("click", () => {
   if (confirm("Untick every step in this browser?")) saveTicks([...doneSteps], false);
 });
@@ -81,7 +82,8 @@ function markCurrentChapter() {
   for (const { link } of outline) link.ariaCurrent = link === current?.link ? "location" : null;
   const list = ui("outline");
   const offset = current && current.link.offsetTop - list.scrollTop;
-  if (offset < 0 || offset > list.clientHeight - 40) list.scrollTop += offset - list.clientHeight / 2;
+  if (offset < 0 || offset > list.clientHeight - 40)
+    list.scrollTop += offset - list.clientHeight / 2;
 }
 addEventListener("scroll", markCurrentChapter, { passive: true });
 markCurrentChapter();

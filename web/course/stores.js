@@ -39,7 +39,8 @@ function browserStore(show) {
   const { marked, unticked } = notes.read();
   const stored = readStored(course.storageKey);
   // A step that was unticked in the Markdown since the last visit is unticked here too.
-  for (const [id] of course.steps) if (marked.includes(id) && !inMarkdown.has(id)) delete stored[id];
+  for (const [id] of course.steps)
+    if (marked.includes(id) && !inMarkdown.has(id)) delete stored[id];
   writeStored(course.storageKey, stored);
   notes.update({ marked: [...inMarkdown], unticked: unticked.filter((id) => inMarkdown.has(id)) });
 
@@ -71,7 +72,8 @@ function browserStore(show) {
 
 /** When served: curriculum.md itself. Requests go one at a time, so replies arrive in order. */
 function serverStore(show) {
-  const UNREACHABLE = "The server is not answering, so ticks are not saved. Run: learner course serve";
+  const UNREACHABLE =
+    "The server is not answering, so ticks are not saved. Run: learner course serve";
   let done = inMarkdown;
   let queue = Promise.resolve();
   let waiting = 0;

@@ -49,12 +49,10 @@ def functions(repo):
             ["_verify_python_env", "get_terminal_size", "get_os_args"],
         ),
         pytest.param(
-            *("httpx==0.11.1", "httpx==0.12.0"),
-            {
-                "src/httpx/utils.py": "src/httpx/_utils.py",
-                "src/httpx/models.py": "src/httpx/_models.py",
-            },
-            [],
+            "pluggy==0.13.1",
+            "pluggy==1.0.0",
+            {f"src/pluggy/{n}.py": f"src/pluggy/_{n}.py" for n in ("hooks", "manager", "callers")},
+            ["_legacymulticall"],
             marks=pytest.mark.full,
         ),
     ],
@@ -85,12 +83,15 @@ def test_every_function_of_a_package_is_followed(sandbox, old, new, renamed, gon
             same_place = now[0] == file and after[now][0] == before[file, name][0]
             assert citation["status"] == ("unchanged" if same_place else "moved"), name
             assert (citation["now"]["file"], citation["now"]["lines"][0]) == (now[0], after[now][0])
+        elif len(before[file, name][2]) <= 2:
+            # Once its only statement is rewritten, nothing is left to know a function by.
+            assert citation["status"] in ("changed", "gone"), name
         else:
             assert citation["status"] == "changed", name
             first, last = citation["now"]["lines"]
             assert first <= after[now][1] and after[now][0] <= last, name
         seen[citation["status"]] += 1
-    assert seen["moved"] > 40 and seen["changed"] > 5 and seen["gone"] == len(gone), seen
+    assert seen["moved"] > 20 and seen["changed"] > 5 and seen["gone"] == len(gone), seen
 
     sandbox.run("course", "drift", "--fix", cwd=repo, expect=1)
     fixed = sandbox.run("course", "drift", "--json", cwd=repo, expect=1).json

@@ -54,7 +54,9 @@ def compare(course: Course, citations: list[Citation]) -> list[Finding]:
         key = citation.key
         if mark := stored.get(key) or dated.get(key):
             baseline = "fingerprint" if key in stored else "commit"
-            findings.append(Finding(citation, mark.file, baseline, *tracker.follow(citation, mark)))
+            # A project may have moved as a whole, with its course, since the fingerprint.
+            was = citation.file or mark.file
+            findings.append(Finding(citation, was, baseline, *tracker.follow(citation, mark)))
         else:
             findings.append(_without_baseline(code, citation))
     return findings

@@ -41,7 +41,9 @@ class Source:
 
     def __init__(self, lines: list[str]) -> None:
         self.lines = lines
-        self.hashes = [zlib.crc32(line.strip().encode(errors="replace")) for line in lines]
+        # Spacing and the style of quotes are left out, so that reformatted code is recognised.
+        bare = (line.encode(errors="replace").translate(None, b" \t'\"") for line in lines)
+        self.hashes = list(map(zlib.crc32, bare))
 
     @cached_property
     def positions(self) -> dict[int, list[int]]:
@@ -64,7 +66,7 @@ class Source:
     def copies_of(self, digest: str, length: int, anchor: tuple[int, int], near: int) -> list[int]:
         """Each position where the lines with this digest start."""
         offset, value = anchor
-        starts = (position - offset for position in self.positions.get(value, ()))
+        starts = {near, *(position - offset for position in self.positions.get(value, ()))}
         nearest = heapq.nsmallest(MOST_COPIES, starts, key=lambda start: abs(start - near))
         last = len(self.lines) - length
         return sorted(s for s in nearest if 0 <= s <= last and self.digest(s, length) == digest)
