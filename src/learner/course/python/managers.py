@@ -158,7 +158,6 @@ def _conda_files(plan: Plan) -> dict[str, str]:
     text = _lines(
         "channels:",
         "  - conda-forge",
-        "  - nodefaults",
         "dependencies:",
         f"  - {_quoted('python' + plan.python)}",
         "  - pip",
