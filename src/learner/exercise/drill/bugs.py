@@ -101,7 +101,7 @@ class Source:
     def _edits(
         self, root: Node, owners: dict[int, functions.Function]
     ) -> Iterator[tuple[str, int, int, bytes, int]]:
-        variables: dict[tuple[str, bytes], list[bytes]] = {}
+        variables: dict[tuple[int, bytes], list[bytes]] = {}
         for node in self._logic(root):
             line = node.start_point[0] + 1
             if node.type in _IFS:
@@ -113,7 +113,7 @@ class Source:
             else:
                 edits = list(_swapped_arguments(node, self.text))
             if line in owners and node.type not in _IFS:
-                seen = variables.setdefault((owners[line].name, _role(node, self.text)), [])
+                seen = variables.setdefault((owners[line].first_line, _role(node, self.text)), [])
                 edits += _wrong_variables(node, self.text, seen)
             yield from ((*edit, line) for edit in edits)
 
