@@ -1,4 +1,4 @@
-"""PostToolUse: Claude has edited a file or run a command."""
+"""PostToolUse: Claude has edited a file, run a command or started a subagent."""
 
 from learner.claude.event import Event
 from learner.claude.reply import Reply
@@ -17,11 +17,28 @@ def note_shell_edits(event: Event, reply: Reply) -> None:
     if event.command:
         from learner.authorship import shell
 
+        slipped = []
         for place, change in shell.after(event):
             from learner.authorship import edits
+            from learner.hook import coached
 
-            if not _is_exercise(place.path):
-                edits.note(event, place, change)
+            if _is_exercise(place.path):
+                continue
+            edits.note(event, place, change)
+            if found := coached.of(event, place.repository, place.config):
+                from learner.coach import gate
+
+                if relative := gate.reserved(event.session, *found, place.path):
+                    slipped.append(relative)
+        if slipped:
+            gate.report(reply, slipped)
+
+
+def count_agent(event: Event, reply: Reply) -> None:
+    if event.tool in ("Agent", "Task") and event.repository and event.config.active:
+        from learner.quiz import salvo
+
+        salvo.note_launch(event)
 
 
 def _is_exercise(path: str) -> bool:
@@ -30,4 +47,4 @@ def _is_exercise(path: str) -> bool:
     return store.is_open(path)
 
 
-STEPS = (note_edit, note_shell_edits)
+STEPS = (note_edit, note_shell_edits, count_agent)

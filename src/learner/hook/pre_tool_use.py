@@ -4,6 +4,34 @@ from learner.claude.event import Event
 from learner.claude.reply import Reply
 
 
+def gate_edit(event: Event, reply: Reply) -> None:
+    if not (path := event.edited_path):
+        return
+    from learner.hook import coached
+
+    if found := coached.of(event, event.repository, event.config):
+        from learner.coach import gate
+
+        if gate.is_settings_file(path):
+            from learner.coach import decisions
+
+            reply.ask_person(decisions.QUESTION)
+        elif relative := gate.reserved(event.session, *found, path):
+            gate.deny(reply, relative)
+
+
+def gate_coach_switches(event: Event, reply: Reply) -> None:
+    if "learner" not in event.command:
+        return
+    from learner.hook import coached
+
+    if coached.of(event, event.repository, event.config):
+        from learner.coach import decisions
+
+        if decisions.is_loosening(event.command):
+            reply.ask_person(decisions.QUESTION)
+
+
 def gate_commit(event: Event, reply: Reply) -> None:
     if "commit" in event.command and "git" in event.command:
         from learner.exercise import commit_gate
@@ -21,4 +49,4 @@ def read_originals(event: Event, reply: Reply) -> None:
             shell.before(event)
 
 
-STEPS = (gate_commit, read_originals)
+STEPS = (gate_edit, gate_coach_switches, gate_commit, read_originals)

@@ -32,6 +32,13 @@ def report_config(event: Event, reply: Reply) -> None:
             reply.notify(f"🎓 Learner no longer uses these settings: {', '.join(names)}.")
 
 
+def start_coach(event: Event, reply: Reply) -> None:
+    if event.repository and event.config.coach and event.config.active:
+        from learner.coach import triggers
+
+        triggers.at_session_start(event, reply, event.repository)
+
+
 def offer_pilot(event: Event, reply: Reply) -> None:
     if event.config.pilotEnabled and not event.config.disabled:
         from learner.pilot import triggers
@@ -51,4 +58,4 @@ def announce_exercises(event: Event, reply: Reply) -> None:
     lifecycle.at_session_start(event, reply)
 
 
-STEPS = (begin, report_config, announce_exercises, refresh_install, offer_pilot)
+STEPS = (begin, report_config, announce_exercises, refresh_install, start_coach, offer_pilot)

@@ -1,4 +1,4 @@
-"""Stop: the guardrail first, and then at most one question."""
+"""Stop: the guardrail first, and then a salvo or at most one question."""
 
 from learner.claude.event import Event
 from learner.claude.reply import Reply
@@ -9,6 +9,14 @@ def guard(event: Event, reply: Reply) -> None:
         from learner.exercise import guardrail
 
         guardrail.at_stop(event, reply, event.repository)
+
+
+def count_agents(event: Event, reply: Reply) -> None:
+    """Give an old client's payload the list that a current one brings."""
+    if "background_tasks" not in event.fields and event.repository and event.config.active:
+        from learner.quiz import salvo
+
+        event.fields["background_tasks"] = salvo.counted_tasks(event.session)
 
 
 def notice_moving_on(event: Event, reply: Reply) -> None:
@@ -23,8 +31,14 @@ def ask(event: Event, reply: Reply) -> None:
         return
     from learner.quiz import trigger
 
-    if trigger.may_speak(event):
-        trigger.at_stop(event, reply, event.repository)
+    if not trigger.may_speak(event):
+        return
+    if event.fields.get("background_tasks"):
+        from learner.quiz import salvo
+
+        if salvo.at_stop(event, reply):
+            return
+    trigger.at_stop(event, reply, event.repository)
 
 
-STEPS = (guard, notice_moving_on, ask)
+STEPS = (guard, count_agents, notice_moving_on, ask)

@@ -11,4 +11,11 @@ def nudge(event: Event, reply: Reply) -> None:
         triggers.at_prompt(event, reply)
 
 
-STEPS = (nudge,)
+def check_watcher(event: Event, reply: Reply) -> None:
+    if event.repository and event.config.coach and event.config.active:
+        from learner.coach import triggers
+
+        triggers.at_prompt(event, reply, event.repository)
+
+
+STEPS = (nudge, check_watcher)

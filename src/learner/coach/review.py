@@ -1,0 +1,142 @@
+"""A review: what the model needs for it, and moving the baseline past it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from learner import bundled, clock
+from learner.authorship import devlines
+from learner.claude.session import Session
+from learner.coach import baseline, diff, imports, scratch
+from learner.coach.work import Edited, Tree, Work
+from learner.config.keys import LEVELS
+from learner.git import branch
+from learner.git.backend import consult
+from learner.record import history, libs, recap, transaction
+from learner.record.vocabulary import fold, shortened
+
+_MOST_LISTED = 15
+_MOST_FILES_SHOWN = 60
+_TONES = {
+    "D": "define every term that you use",
+    "J": "use plain words and an example",
+    "C": "use the usual jargon",
+    "S": "be terse",
+    "E": "speak as a peer",
+}
+# The questions that each size allows, and the most findings.
+_TIERS = {
+    "small": (("challenge",), 2),
+    "medium": (("challenge", "library"), 3),
+    "large": (("challenge", "library", "structure"), 3),
+}
+
+
+class Review(NamedTuple):
+    """`libraries` are those that the changed files import and libs.md lacks."""
+
+    level: str | None
+    cycle: int
+    work: Work
+    libraries: list[str]
+    covered: list[libs.Row]
+    themes: list[recap.Theme]
+
+    @property
+    def tier(self) -> str:
+        return tier_of(self.work.lines, len(self.work.files))
+
+
+def tier_of(lines: int, files: int) -> str:
+    if lines > 120 or files >= 4:
+        return "large"
+    return "medium" if lines >= 40 or files >= 2 else "small"
+
+
+def begin(tree: Tree, session: Session | None, base: str | None) -> Review:
+    """Take the work since the last review, or since the branch left `base`, as reviewed."""
+    repository, state = tree.repository, scratch.of(tree.repository)
+    fork = consult(repository, lambda b: branch.fork_point(b, base)[0]) if base else None
+    with transaction.reading():
+        rows = libs.parse(transaction.read(libs.NAME))
+        themes = recap.themes(transaction.read(recap.NAME, leaving=history.middle))
+    with state.lock():
+        fresh = tree.work_since(baseline.load(repository))
+        work = tree.work_since(baseline.at(repository, fork)) if fork else fresh
+        cycle = state.read("review").get("cycle", 0) + bool(work.files)
+        if work.files:
+            baseline.save(repository, fresh.reached)
+            state.write("review", {"cycle": cycle, "at": clock.now(), "diff": work.mark})
+    if session and tree.config.pilotEnabled and fresh.files:
+        devlines.add(session.id, sum(file.added for file in fresh.files))
+    used = {fold(name): name for name in _libraries(tree, work.files)}
+    covered = [row for row in rows if fold(row.library) in used]
+    known = {fold(row.library) for row in covered}
+    return Review(
+        tree.config.level,
+        cycle,
+        work,
+        [name for key, name in used.items() if key not in known],
+        covered,
+        [theme for theme in themes if not theme.mastered],
+    )
+
+
+def as_object(review: Review) -> dict[str, object]:
+    questions, findings = _TIERS[review.tier]
+    return {
+        "level": review.level,
+        "cycle": review.cycle,
+        "files": [file.path for file in review.work.files],
+        "lines": review.work.lines,
+        "tier": review.tier,
+        "questions": list(questions),
+        "most_findings": findings,
+        "libraries": review.libraries,
+        "covered": [row._asdict() for row in review.covered],
+        "themes": [{"domain": theme.domain, "name": theme.name} for theme in review.themes],
+        "diff": _diff(review.work.files),
+    }
+
+
+def as_text(review: Review) -> str:
+    work, level = review.work, review.level or "C"
+    if not work.files:
+        return "The developer has written nothing since the last review. Say so in one line."
+    questions, findings = _TIERS[review.tier]
+    covered = [f"{row.library}: {row.angle} ({row.verdict})" for row in review.covered]
+    return "\n".join(
+        [
+            bundled.text("skills/learner/references/coach-review.md"),
+            f"Level: {LEVELS[level]}: {_TONES[level]}.",
+            f"Size: {review.tier} (files: {len(work.files)}, lines: {work.lines}). "
+            f"Findings: 0 to {findings}. Questions at most: {', '.join(questions)}.",
+            *_list("Libraries not yet covered", review.libraries),
+            *_list("Angles already covered", covered),
+            *_list("Open themes", [f"{theme.name} ({theme.domain})" for theme in review.themes]),
+            "Diff (+ theirs, - removed, ~ written by you):",
+            _diff(work.files),
+        ]
+    )
+
+
+def _libraries(tree: Tree, edited: list[Edited]) -> list[str]:
+    """Those that this work brought in come first."""
+    found = [
+        (name in file.before, name)
+        for file in edited
+        for name in imports.libraries_in(tree.repository, file.path, file.after)
+    ]
+    return [name for _, name in sorted(found)]
+
+
+def _diff(edited: list[Edited]) -> str:
+    largest = sorted(edited, key=lambda file: -file.added - file.removed)[:_MOST_FILES_SHOWN]
+    more = len(edited) - len(largest)
+    text = diff.of(sorted(largest, key=lambda file: file.path))
+    return text + (f"\n… and {more} files with smaller changes" if more else "")
+
+
+def _list(title: str, rows: list[str]) -> list[str]:
+    shown = [f"- {shortened(row, 100)}" for row in rows[:_MOST_LISTED]]
+    return [f"{title}:", *shown] if rows else []

@@ -1,0 +1,96 @@
+"""The watcher: looks at the tree now and then, and has one line to say when a review is due."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator
+
+from learner import clock
+from learner.claude.reply import listed
+from learner.claude.session import Session
+from learner.coach import baseline, scratch
+from learner.coach.cadence import Cadence
+from learner.coach.work import Tree, Work
+from learner.config import layers
+from learner.git.command import GitError
+
+# After a look that found nothing new, rest at least this many times as long as it worked.
+_REST_FACTOR = 200
+_MOST_FAILED_LOOKS = 3
+_NAMED_FILES = 5
+
+
+def announcements(tree: Tree, session: Session | None) -> Iterator[str]:
+    """Ends when the client does, the coach is turned off, another watcher starts, or on idling."""
+    repository = tree.repository
+    owner = session if session and session.is_running() else None
+    parent = os.getppid()
+    baseline.load(repository)
+    scratch.become_watcher(repository, owner)
+
+    def is_wanted() -> bool:
+        return scratch.watcher(repository) == os.getpid() and bool(owner or os.getppid() == parent)
+
+    # The time must pass even under LEARNER_NOW.
+    offset = clock.now() - time.time()
+    cadence, eye = Cadence(time.time() + offset), _Eye()
+    while (config := layers.load(repository)).coach and config.active:
+        spent = _cpu_seconds()
+        review = scratch.of(repository).read("review")
+        is_new = eye.look(tree._replace(config=config), review)
+        now, work = time.time() + offset, eye.work
+        if work and cadence.look(config, now, eye.mark, work.lines, review.get("at", 0)):
+            yield _due(work, config.level, review.get("cycle", 0) + 1)
+        elif cadence.is_idle(config, now):
+            if owner:
+                owner.write("coach", {"warned": True})
+            yield (
+                f"🧑‍🏫 Coach: no change for {config.coachIdleMinutes} minutes, so the watcher "
+                "has stopped. Offer in one line to start it again."
+            )
+            return
+        rest = 0 if is_new else (_cpu_seconds() - spent) * _REST_FACTOR
+        wake = time.monotonic() + max(config.coachPollSeconds, rest)
+        while (left := wake - time.monotonic()) > 0:
+            time.sleep(min(1, left))
+            if not is_wanted():
+                return
+
+
+class _Eye:
+    """Reads the files only when a glance says that something has changed."""
+
+    def __init__(self) -> None:
+        self.work: Work | None = None
+        self.mark = ""
+        self._seen: object = None
+        self._failures = 0
+
+    def look(self, tree: Tree, review: object) -> bool:
+        try:
+            seen = tree.glance(), review, baseline.ledger_size(tree.repository)
+            is_new = seen != self._seen
+            if is_new:
+                self.work = tree.work_since(baseline.load(tree.repository))
+                self.mark = self.work.mark
+        except GitError:
+            # Git can fail for a moment in the middle of a rebase or a collection.
+            self._failures += 1
+            if self._failures >= _MOST_FAILED_LOOKS:
+                raise
+            return True
+        self._seen, self._failures = seen, 0
+        return is_new
+
+
+def _due(work: Work, level: str | None, cycle: int) -> str:
+    names = listed([file.path for file in work.files], _NAMED_FILES)
+    return (
+        f"🧑‍🏫 Coach (level: {level}, cycle: {cycle}, files: {len(work.files)}, "
+        f"lines: {work.lines}) — {names}. Run `learner coach review` and follow it."
+    )
+
+
+def _cpu_seconds() -> float:
+    return sum(os.times()[:4])

@@ -1,0 +1,14 @@
+"""SubagentStop: only counted, for old clients. A reply would go to the subagent."""
+
+from learner.claude.event import Event
+from learner.claude.reply import Reply
+
+
+def count_agent(event: Event, reply: Reply) -> None:
+    if event.repository and event.config.active:
+        from learner.quiz import salvo
+
+        salvo.note_end(event)
+
+
+STEPS = (count_agent,)
