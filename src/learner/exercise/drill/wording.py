@@ -46,7 +46,7 @@ def excerpt(run: TestRun) -> str:
 def hints(secret: Secret) -> list[str]:
     first, last = secret.near
     near = f"between lines {first} and {last}, as the file was at the start"
-    inside = f"in {secret.function}" if secret.function else "outside any named function"
+    inside = f"in the function {secret.function}" if secret.function else "in no named function"
     return [
         f"The bug is in {secret.file}.",
         f"It is {inside}.",
