@@ -56,6 +56,12 @@ def test_a_tag_never_reaches_past_its_own_block(markdown, expected):
     assert rendered(markdown).replace("<li><p>a</p>", "<li>a") == expected
 
 
+@pytest.mark.parametrize("tag", ["details", "ul"])
+def test_tags_nested_past_the_limit_are_text(tag):
+    markup = rendered(f"<{tag}>" * 10 + "a" + f"</{tag}>" * 10)
+    assert (markup.count(f"<{tag}>"), markup.count(f"&lt;{tag}&gt;")) == (8, 2)
+
+
 PIECES = [
     *("<script>", "</script>", "<style>", "<svg onload=x>", "<img src=x onerror=x>", "<math>"),
     *("<img src=//h/a>", '<a href="javascript:x">', "<a href=data:text/html,x>", "<a id=a>"),

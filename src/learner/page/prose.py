@@ -19,6 +19,8 @@ from learner.page.highlight import coloured_lines
 from learner.textfile import storable
 
 LONGEST_COMMENT_LINES = 200
+# HTML parsers take quadratic time on deep nesting. A tag inside this many of its kind is text.
+DEEPEST_TAG = 8
 
 _PAIRED = {
     *("a", "b", "i", "em", "strong", "code", "kbd", "sub", "sup", "s", "del", "mark", "span"),
@@ -118,7 +120,8 @@ def _paired(children: list[Token]) -> list[Token]:
         if token.tag not in _PAIRED:
             result[index] = _single(token)
         elif token.type == "tag":
-            waiting.setdefault(token.tag, []).append(index)
+            opened = waiting.setdefault(token.tag, [])
+            opened += [index] if len(opened) < DEEPEST_TAG else []
         elif waiting.get(token.tag):
             start = waiting[token.tag].pop()
             result[start], result[index] = _pair(children[start])
@@ -191,6 +194,8 @@ def _balanced(tokens: Iterator[Token]) -> Iterator[Token]:
         if token.type == "details_close":
             if unclosed:
                 unclosed.pop().meta["ended"] = True
+        elif token.type == "details_open" and len(unclosed) == DEEPEST_TAG:
+            yield markup("&lt;details&gt;")
         else:
             ends_all = token.nesting < 0 or token.tag in ("h1", "h2", "h3")
             while ends_all and stack and stack[-1].type == "details_open":
