@@ -1,0 +1,1 @@
+"""The steps that turn executables into a release. scripts/package runs them."""
