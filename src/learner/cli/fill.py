@@ -127,7 +127,7 @@ def hint(name: str | None, hole: int | None, as_json: bool) -> None:
 @_id_argument
 @output.json_option
 def keep(name: str | None, as_json: bool) -> None:
-    """Say that you are still at it, so that the guardrail waits another 30 minutes."""
+    """Say that you are still at it. The guardrail waits another 30 minutes."""
     from learner.exercise import working
 
     with store.lock():

@@ -52,10 +52,11 @@ class Check:
     def summary(self) -> str:
         name = self.exercise.id
         if self.passed:
-            stays = "" if self.exercise.copy else " Your code stays."
-            return (
-                f"The tests pass.{stays} `learner fill diff {name}` shows it beside the original."
-            )
+            compare = f"`learner fill diff {name}` shows it beside the original"
+            if self.exercise.copy:
+                return f"The tests pass with your code. {compare}."
+            back = f"`{self.exercise.restore_command}` brings that back"
+            return f"The tests pass, and your code stays.\n{compare}, and {back}."
         said = {
             "passed": "The tests do not notice the open holes.",
             "failed": "The tests fail.",

@@ -52,8 +52,9 @@ def one(name: str | None, *, or_finished: bool = False) -> Exercise:
     come_back = [exercise for exercise in ended if not exercise.copy and exercise.has_hole()]
     if come_back or (ended and or_finished):
         return (come_back or ended)[-1]
+    latest = f" The latest was {ended[-1].id}, in {ended[-1].file}." if ended else ""
     raise LearnerError(
-        "No exercise is open here.\n"
+        f"No exercise is open here.{latest}\n"
         "Cut one with `learner fill cut FILE`, or see them all with `learner fill list --all`."
     )
 
