@@ -41,12 +41,33 @@ EVERY_HOOK = {"hook", "claude", "config", "git"}
         ("PostToolUse", EDIT, {"authorship", "exercise"}),
         ("PostToolUse", RUN, {"authorship"}),
         ("PostToolUseFailure", RUN, {"authorship"}),
+        ("PostToolUse", {"tool_name": "Agent"}, {"quiz", "record"}),
+        ("SubagentStop", {"agent_id": "a1"}, {"quiz", "record"}),
         ("Stop", {}, {"exercise", "quiz", "record", "authorship"}),
         ("SessionEnd", {}, {"exercise", "record", "authorship"}),
     ],
 )
 def test_a_hook_imports_only_what_is_listed(sandbox, event, fields, packages):
     sandbox.configure(level="C")
+    assert_imports(sandbox, event, fields, packages)
+
+
+@pytest.mark.parametrize(
+    ("event", "fields", "packages"),
+    [
+        ("SessionStart", {}, {"exercise", "install", "coach", "authorship"}),
+        ("UserPromptSubmit", {"prompt": "hello"}, {"coach"}),
+        ("PreToolUse", EDIT, {"coach", "authorship"}),
+        ("PreToolUse", RUN, set()),
+        ("PreToolUse", RUN | {"tool_input": {"command": "learner coach off"}}, {"coach"}),
+    ],
+)
+def test_the_coach_adds_only_light_imports(sandbox, event, fields, packages):
+    sandbox.configure(level="C", coach=True)
+    assert_imports(sandbox, event, fields, packages)
+
+
+def assert_imports(sandbox, event, fields, packages):
     repo = sandbox.repo({"a.py": "x = 1\n"})
     done = subprocess.run(
         [sys.executable, "-c", PROBE, "hook", event],

@@ -6,7 +6,8 @@ import os
 import time
 from collections.abc import Iterator
 
-from learner import clock
+from learner import clock, process
+from learner.claude import client
 from learner.claude.reply import listed
 from learner.claude.session import Session
 from learner.coach import baseline, scratch
@@ -25,12 +26,14 @@ def announcements(tree: Tree, session: Session | None) -> Iterator[str]:
     """Ends when the client does, the coach is turned off, another watcher starts, or on idling."""
     repository = tree.repository
     owner = session if session and session.is_running() else None
-    parent = os.getppid()
+    starter = client.pid()
+    born = process.birthmark(starter)
     baseline.load(repository)
     scratch.become_watcher(repository, owner)
 
     def is_wanted() -> bool:
-        return scratch.watcher(repository) == os.getpid() and bool(owner or os.getppid() == parent)
+        has_reader = owner is not None or process.birthmark(starter) == born
+        return has_reader and scratch.watcher(repository) == os.getpid()
 
     # The time must pass even under LEARNER_NOW.
     offset = clock.now() - time.time()

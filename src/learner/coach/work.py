@@ -12,6 +12,7 @@ from learner import files, textfile
 from learner.authorship import lines, material
 from learner.coach import baseline as baselines
 from learner.coach.baseline import Baseline
+from learner.config.edit import IGNORE_LINE
 from learner.config.layers import Config
 from learner.git.backend import consult
 from learner.git.repository import Repository
@@ -92,6 +93,8 @@ class Tree(NamedTuple):
         moved_away = {path: text for path in sorted(gone)[:MOST_FILES] if (text := before(path))}
         origins = _Origins(moved_away)
         claudes = baselines.claudes_lines(self.repository, baseline)
+        # `coach on` adds this line itself.
+        claudes.setdefault(".gitignore", Counter())[lines.fingerprint(IGNORE_LINE.encode())] += 1
         edited = []
         for path, text in self._texts(changed).items():
             name, old = textfile.storable(path), before(path)
@@ -140,10 +143,10 @@ class _Origins:
 
     def __init__(self, texts: dict[str, str]) -> None:
         self._texts = texts
-        self._by_line = {line: path for path, text in texts.items() for line in text.split("\n")}
+        self._by_line = {line: path for path, text in texts.items() for line in _lines(text)}
 
     def text_behind(self, text: str) -> str:
-        own = [line for line in text.split("\n") if line.strip()]
+        own = _lines(text)
         votes = Counter(self._by_line[line] for line in own if line in self._by_line)
         # Git too takes a file for a renamed one when half of it is the same.
         return next((self._texts[p] for p, n in votes.most_common(1) if 2 * n >= len(own)), "")
@@ -154,15 +157,21 @@ def _compare(path: str, old: str, new: str, net: Counter[str], *, dated: bool) -
     if change is None:
         return None
     claude_added, claude_removed = +net, -net
-    if claude_added and not dated and (committed := lines.change("", old)):
+    if claude_added and not dated:
         # The whole ledger was read, and some of its lines were in the commit already.
-        claude_added -= Counter(map(lines.fingerprint, committed.added))
+        claude_added -= Counter(map(lines.fingerprint, _lines(old)))
     added = Counter(map(lines.fingerprint, change.added))
     removed = Counter(map(lines.fingerprint, change.removed))
     own_added, own_removed = (added - claude_added).total(), (removed - claude_removed).total()
     if not own_added + own_removed:
         return None
     return Edited(path, old, new, own_added, own_removed, added & claude_added)
+
+
+def _lines(text: str) -> list[bytes]:
+    """The lines that are not blank, without their layout."""
+    whole = lines.change("", text)
+    return whole.added if whole else []
 
 
 def _clean(text: str) -> str:
