@@ -10,7 +10,7 @@ import click
 from learner.cli import output
 from learner.cli.course_options import learn_dir_option
 from learner.course import folder
-from learner.course.drift import baseline, citations, compare, repair
+from learner.course.drift import citations, compare, repair
 from learner.course.drift.report import report
 
 _COLOURS = {"moved": "cyan", "fixed": "green", "changed": "yellow", "gone": "red"}
@@ -31,7 +31,7 @@ def command(learn_dir: str | None, fix: bool, accepted: tuple[str, ...], as_json
     """Compare each citation with the code as it was when cited. Exits 1 on drift."""
     course = folder.locate(learn_dir)
     if accepted:
-        baseline.record(course, accepted=accepted)
+        repair.accept(course, accepted)
     if fix:
         findings = repair.repair(course)
     else:

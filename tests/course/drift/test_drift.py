@@ -204,6 +204,15 @@ def test_what_cannot_be_fixed_names_its_steps_and_exercises_until_accepted(sandb
     assert drift(sandbox, repo)["ok"]
 
 
+def test_accepting_leaves_a_moved_citation_to_be_fixed(sandbox, committed):
+    committed.write("shelf/loans.py", "import os\n" + LOANS)
+    assert first(drift(sandbox, committed, "--accept", "1.2")) == (
+        "moved",
+        "shelf/loans.py",
+        [6, 10],
+    )
+
+
 def test_ticking_renaming_and_rebuilding_forgive_no_drift(sandbox, committed):
     committed.commit({"shelf/loans.py": LOANS.replace("== 0", "<= 0")})
     committed.commit({"learn/curriculum.md": CURRICULUM.replace("[x]", "[ ]")})

@@ -19,7 +19,6 @@ from learner.course.drift.citations import (
 from learner.course.drift.fingerprint import Fingerprint, Source
 from learner.course.drift.history import History
 from learner.course.folder import Course
-from learner.errors import LearnerError
 
 
 class Code:
@@ -62,27 +61,22 @@ class Code:
         return found
 
 
-def record(course: Course, *, accepted: Collection[str] = ()) -> int:
+def record(course: Course, *, accepted: Collection[Key] = ()) -> int:
     """Fingerprint the citations that have none, and return how many. Takes the course's lock.
 
     One that is already committed is taken from its commit, so that no drift is forgiven. Only
-    the `accepted` steps, sections and files are declared to describe the code as it is today.
+    the `accepted` ones are declared to describe the code as it is today.
     """
     curricula.load(course)
     with course.locked():
         citations = citations_in(course, documents(course))
-        if unknown := set(accepted).difference(*(citation.names for citation in citations)):
-            raise LearnerError(
-                f"Nothing called {min(unknown)} cites any code, so nothing was accepted.\n"
-                "Name a step (1.2:read-loans), a section (1.2) or a file (cheatsheet.md)."
-            )
         stored = store.load(course)
         code = Code(course)
         known = stored | code.when_cited([c for c in citations if c.key not in stored])
         marks = {}
         for citation in citations:
             key = citation.key
-            afresh = key not in known or not citation.names.isdisjoint(accepted)
+            afresh = key not in known or key in accepted
             if mark := (afresh and code.today(citation.file, key.lines)) or known.get(key):
                 marks[key] = mark
         if marks != stored:

@@ -1,18 +1,20 @@
-"""Pointing moved citations at where their code now stands. No other byte changes."""
+"""The two ways to end drift: point a citation at its moved code, or accept the code as it is."""
 
 from __future__ import annotations
 
 import os
 import re
+from collections.abc import Collection
 from urllib.parse import quote
 
 from learner.course import curriculum as curricula
 from learner.course.drift import store
-from learner.course.drift.baseline import Code
+from learner.course.drift.baseline import Code, record
 from learner.course.drift.citations import bases, citations_in, documents, file_from
 from learner.course.drift.compare import Finding, compare
 from learner.course.folder import Course
 from learner.course.markdown import LineRange
+from learner.errors import LearnerError
 
 Edit = tuple[int, int, str]
 
@@ -32,6 +34,18 @@ def repair(course: Course) -> list[Finding]:
                 course.write(name, document.edited(edits))
         _refresh_fingerprints(course, findings)
     return findings
+
+
+def accept(course: Course, names: Collection[str]) -> None:
+    """Declare that these steps, sections or files describe the code as it is today."""
+    named = [c for c in citations_in(course, documents(course)) if not c.names.isdisjoint(names)]
+    if unknown := set(names).difference(*(citation.names for citation in named)):
+        raise LearnerError(
+            f"Nothing called {min(unknown)} cites any code, so nothing was accepted.\n"
+            "Name a step (1.2:read-loans), a section (1.2) or a file (cheatsheet.md)."
+        )
+    # Accepting a moved citation would bind it to whatever has slid into its old lines.
+    record(course, accepted={f.citation.key for f in compare(course, named) if f.status != "moved"})
 
 
 def _refresh_fingerprints(course: Course, findings: list[Finding]) -> None:

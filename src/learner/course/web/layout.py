@@ -18,8 +18,8 @@ what tests it and where the course covers it.</p>
 </section>"""
 _DIALOGS = """<dialog id="ui-export" aria-labelledby="ui-export-title"><form method="dialog">
 <h2 id="ui-export-title">Export your progress</h2>
-<p>This is <code>curriculum.md</code> with your ticks, and no other change. Put it in place of
-that file, and the tutor will know where you are.</p>
+<p>This is <code>curriculum.md</code> as it was when this page was written, with your ticks.
+Put it in place of that file, and the tutor will know where you are.</p>
 <textarea readonly rows="12" aria-label="curriculum.md with your ticks"></textarea>
 <div class="actions"><span id="ui-copied" class="muted" role="status"></span>
 <button type="button" id="ui-copy">Copy</button>
