@@ -56,6 +56,17 @@ def test_children_inherit_the_environment_unchanged(probe, sandbox):
     assert sorted(probe(code)) == sorted(f"{name}={value}" for name, value in sandbox.env.items())
 
 
+def test_it_starts_from_a_path_of_any_length_that_is_not_utf_8(probe, sandbox):
+    # The length decides what lies beyond the path in memory, which once decided on a crash.
+    folder = sandbox.home / "first"
+    folder.mkdir()
+    shutil.copy(probe.executable, folder)
+    for length in range(32):
+        folder = folder.rename(sandbox.home / os.fsdecode(b"\xe9" + b"x" * length))
+        copy = str(folder / "learner")
+        assert probe("report(sys.executable)", command=[copy]) == copy
+
+
 def test_it_runs_from_and_unpacks_into_awkwardly_named_folders(probe, sandbox):
     folder = sandbox.home / os.fsdecode(b"it's a: caf\xe9 \xc3\xa9")
     folder.mkdir()

@@ -5,7 +5,8 @@ mod payload;
 
 use pyembed::{MainPythonInterpreter, PackedResourcesSource};
 use pyo3::prelude::*;
-use std::{os::raw::c_int, path::PathBuf};
+use std::os::raw::c_int;
+use std::path::{Path, PathBuf};
 
 // PyOxidizer writes `default_python_config()` from the settings in pyoxidizer.bzl.
 include!(env!("DEFAULT_PYTHON_CONFIG_RS"));
@@ -15,13 +16,14 @@ pub extern "C" fn main() -> c_int {
     frozen_modules::list_for_pyembed();
 
     let mut config = default_python_config();
-    config.exe = own_path();
+    let executable = own_path();
+    config.exe = Some(safe_for_pyembed(&executable).to_owned());
     config.packed_resources = vec![PackedResourcesSource::Memory(payload::program())];
     // PyOxidizer reads an empty list as "let Python search for its library".
     config.interpreter_config.module_search_paths = Some(Vec::new());
 
     match MainPythonInterpreter::new(config) {
-        Ok(interpreter) => interpreter.with_gil(|py| match boot(py) {
+        Ok(interpreter) => interpreter.with_gil(|py| match boot(py, &executable) {
             Ok(()) => 0,
             Err(error) => {
                 // For SystemExit this prints nothing, and ends the process with its status.
@@ -38,7 +40,7 @@ pub extern "C" fn main() -> c_int {
 
 /// pyembed refuses to start unless it can find the executable. /proc cannot name it in a bare
 /// chroot, or when an upgrade has just replaced it; the path that started it still can.
-fn own_path() -> Option<PathBuf> {
+fn own_path() -> PathBuf {
     let path = std::env::current_exe().ok().filter(|path| path.exists());
     #[cfg(target_os = "linux")]
     let path = path.or_else(|| {
@@ -47,13 +49,23 @@ fn own_path() -> Option<PathBuf> {
         let started_by = unsafe { CStr::from_ptr(libc::getauxval(libc::AT_EXECFN) as _) };
         Some(OsStr::from_bytes(started_by.to_bytes()).into())
     });
-    path
+    let path = path.unwrap_or_default();
+    path.canonicalize().unwrap_or(path)
 }
 
-fn boot(py: Python) -> PyResult<()> {
+/// pyembed decodes the path before Python has its codecs. One that is not UTF-8 is then read
+/// past its end, and crashes or not by what lies there. Any other existing file does as well.
+fn safe_for_pyembed(executable: &Path) -> &Path {
+    match executable.to_str() {
+        Some(_) => executable,
+        None => Path::new("/dev/null"),
+    }
+}
+
+fn boot(py: Python, executable: &Path) -> PyResult<()> {
     let library = payload::view(py, payload::library())?;
     let groups = payload::view(py, payload::groups())?;
     py.import("learner.frozen.boot")?
-        .call_method1("run", (library, groups))?;
+        .call_method1("run", (executable.as_os_str(), library, groups))?;
     Ok(())
 }

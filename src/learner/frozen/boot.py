@@ -11,14 +11,13 @@ from learner.shortcuts import preload_os
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 
-def run(library: memoryview, groups: memoryview) -> None:
+def run(executable: str, library: memoryview, groups: memoryview) -> None:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     preload_os()
     payload.attach(groups)
-    finder = OnDemandFinder(sys.meta_path[0], library)
-    sys.meta_path.insert(1, finder)
+    sys.meta_path.insert(1, OnDemandFinder(sys.meta_path[0], library))
     # Python lets PYTHONEXECUTABLE replace this, even when isolated.
-    sys.executable = finder.in_memory.path_hook_base_str
+    sys.executable = executable
 
     from learner.__main__ import main
     from learner.errors import LearnerError

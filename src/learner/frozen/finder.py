@@ -20,7 +20,7 @@ class OnDemandFinder:
     """Stands behind PyOxidizer's finder, which at first knows only Learner's own modules."""
 
     def __init__(self, in_memory: Any, library: memoryview) -> None:
-        self.in_memory = in_memory
+        self._in_memory = in_memory
         self._unindexed: memoryview | None = library
 
     def find_spec(
@@ -32,9 +32,9 @@ class OnDemandFinder:
         if self._unindexed is None:
             return None
         complete_os()
-        self.in_memory.index_bytes(self._unindexed)
+        self._in_memory.index_bytes(self._unindexed)
         self._unindexed = None
-        spec: ModuleSpec | None = self.in_memory.find_spec(name, path, target)
+        spec: ModuleSpec | None = self._in_memory.find_spec(name, path, target)
         return spec
 
 
