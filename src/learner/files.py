@@ -64,7 +64,7 @@ def write(path: str, data: bytes, *, private: bool = False, durable: bool = True
             os.unlink(temporary)
         raise explain(error, "write", path) from error
     if durable:
-        _sync_folder(folder)
+        sync_folder(folder)
 
 
 def append_line(path: str, line: bytes, *, durable: bool = True) -> None:
@@ -166,7 +166,7 @@ def _copy_ownership(descriptor: int, previous: os.stat_result) -> None:
     os.fchmod(descriptor, stat.S_IMODE(previous.st_mode))
 
 
-def _sync_folder(folder: str) -> None:
+def sync_folder(folder: str) -> None:
     try:
         descriptor = os.open(folder, os.O_RDONLY)
         try:

@@ -52,7 +52,7 @@ def _uninstall(*, purge: bool, dry_run: bool, agreed: bool, as_json: bool) -> No
     # Settings that cannot be parsed stop the command here, before any change.
     plan = removing.everything(purge=purge)
     if purge and removing.has_data():
-        question = f"Delete your settings and your whole record in {shown(paths.data_dir())}?"
+        question = f"Delete your settings, record and drill folders in {shown(paths.data_dir())}?"
         output.require_consent(question, given=agreed)
     kept = "" if purge else " Your settings and your record stay."
     removal = origin.detect(executable.invoked_path()).removal

@@ -135,5 +135,5 @@ def _move(exercise: Exercise, folder: str) -> None:
             os.rename(exercise.folder, folder)
     except OSError as error:
         raise explain(error, "write", folder) from error
-    files._sync_folder(parent)
+    files.sync_folder(parent)
     exercise.folder = folder
