@@ -41,7 +41,7 @@ def measure(bench: Bench) -> None:
 
     reconcile = [LEARNER, "course", "reconcile"]
     times = bench.time(
-        {str(size): Work(reconcile, repo) for size, repo in repos.items()}, rounds=11
+        {str(size): Work(reconcile, repo) for size, repo in repos.items()}, rounds=21
     )
     bench.report_ratio("reconcile 100 exercises / 10", times["100"], times["10"], at_most=10)
     # Start-up hides a curve in the ratio above, and cancels out of this one.

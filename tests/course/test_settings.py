@@ -76,6 +76,8 @@ def test_a_trial_is_light_and_stays_in_its_own_folder(course):
     )
     assert answer.json["tuning"] == {"depth": "light", "mode": "test"}
     assert course.repo.git("status", "--porcelain") == "?? learn_test/\n"
+    inside = course.run("init", "--json", cwd=course.repo / "learn_test/internals").json
+    assert (inside["learn_dir"], inside["tuning"]["mode"]) == ("learn_test", "test")
 
 
 @pytest.mark.parametrize("place", ["..", "../other", ".", ".git/hooks", ".GIT/x", "link/learn"])

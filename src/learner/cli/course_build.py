@@ -10,7 +10,6 @@ from learner.cli import output
 from learner.cli.course_options import learn_dir_option
 from learner.course import folder, slots, spec
 from learner.course import scaffold as scaffolding
-from learner.course.drift import baseline
 from learner.course.python import environment
 from learner.course.reconcile import checks
 
@@ -73,8 +72,6 @@ def reconcile(learn_dir: str | None, as_json: bool) -> int:
     """Check that the course is whole, proven and true to its links. Runs no project code."""
     course = folder.locate(learn_dir)
     failures = checks.reconcile(course)
-    if not failures:
-        baseline.record(course)
     if as_json:
         output.print_json({"ok": not failures, "failures": [asdict(each) for each in failures]})
     elif failures:

@@ -107,7 +107,7 @@ class Course:
 
 
 def locate(learn_dir: str | None = None) -> Course:
-    """The course that `--learn-dir` names, or else the nearest `learn/`."""
+    """The course that `--learn-dir` names, else the one we are in, else the nearest `learn/`."""
     repository = repositories.require()
     folder = os.path.realpath(_folder_for(repository, learn_dir))
     if folder == repository.root or not _is_work_tree(repository, folder):
@@ -125,6 +125,8 @@ def _folder_for(repository: Repository, learn_dir: str | None) -> str:
         return at_top if os.path.isdir(at_top) and not os.path.isdir(learn_dir) else learn_dir
     above = os.path.realpath(".")
     while above != repository.root:
+        if os.path.isfile(f"{above}/{CONFIG}"):
+            return above
         nearby = os.path.join(above, DEFAULT_FOLDER)
         if any(os.path.isfile(f"{nearby}/{name}") for name in (CONFIG, CURRICULUM)):
             return nearby

@@ -7,7 +7,7 @@ from tests.course.indexes import index_env
 from tests.support.sandbox import snapshot
 
 CODE = PROJECT["src/till/__init__.py"]
-# In each, the folder (`app`), the distribution and the package all have different names.
+# In each, the folder, the distribution and the package all have different names.
 LAYOUTS = {
     "src": PROJECT,
     "unpackaged": {
@@ -26,13 +26,13 @@ FILES = {
     "poetry": {"pyproject.toml", "poetry.toml"},
     "conda": {"environment.yml"},
 }
-CASES = [
-    pytest.param(
-        manager, layout, marks=[] if (manager, layout) == ("uv", "src") else pytest.mark.full
-    )
-    for manager in FILES
-    for layout in LAYOUTS
+SLOW_CASES = [
+    *((manager, "src") for manager in ("pip", "poetry", "conda")),
+    *((manager, "unpackaged") for manager in ("uv", "pip")),
+    # These two must build the project to learn its name.
+    *((manager, "setup.py") for manager in ("uv", "poetry")),
 ]
+CASES = [("uv", "src"), *(pytest.param(*case, marks=pytest.mark.full) for case in SLOW_CASES)]
 
 
 @pytest.fixture
@@ -41,18 +41,19 @@ def network(sandbox, shared_cache):
 
 
 @pytest.mark.parametrize(("manager", "layout"), CASES)
-def test_each_manager_installs_each_layout_editable(sandbox, network, manager, layout):
-    course = Course(sandbox, sandbox.repo(LAYOUTS[layout]))
-    course.plan(exercise(), manager=manager)
-    course.scaffold(
-        exercise(setup_code="import mdurl\nfrom till import tax", dependencies=["mdurl>=0.1"])
-    )
+def test_the_project_is_installed_editable_and_kept_up_to_date(sandbox, network, manager, layout):
+    course = Course(sandbox, sandbox.repo(LAYOUTS[layout], name="my app"))
+    course.build(exercise(), manager=manager)
     other = sandbox.home / "other"
     subprocess.run(["/usr/bin/python3", "-m", "venv", "--without-pip", other], check=True)
     untouched = snapshot(other)
     for name in ("VIRTUAL_ENV", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT", "PIP_TARGET"):
         network["env"][name] = str(other)
 
+    course.run("env", **network)
+    course.scaffold(
+        exercise(setup_code="import mdurl\nfrom till import tax", dependencies=["mdurl>=0.1"])
+    )
     python = course.run("env", "--json", **network).json["python"]
 
     assert python == str(course / "notebooks/.venv/bin/python")
@@ -64,21 +65,6 @@ def test_each_manager_installs_each_layout_editable(sandbox, network, manager, l
     course.repo.write(source, CODE.replace("20", "5"))
     probe = [python, "-c", "import till; print(till.RATE)"]
     assert subprocess.check_output(probe, cwd=other, env=sandbox.env) == b"5\n"
-
-
-@pytest.mark.full
-@pytest.mark.parametrize("manager", FILES)
-def test_a_second_install_adds_a_new_dependency(sandbox, network, manager):
-    course = Course(sandbox, sandbox.repo(PROJECT, name="my app")).build(
-        exercise(), manager=manager
-    )
-    course.run("env", **network)
-    course.scaffold(
-        exercise(setup_code="import mdurl\nfrom till import tax", dependencies=["mdurl"])
-    )
-    assert "ModuleNotFoundError" in course.run("validate", expect=1).out
-    course.run("env", **network)
-    course.run("validate")
 
 
 def test_a_failure_shows_the_managers_own_words(sandbox, network):

@@ -8,6 +8,8 @@ from learner.course import curriculum as curricula
 from learner.course import exercises
 from learner.course import manifest as manifests
 from learner.course import notebook as notebooks
+from learner.course.drift import baseline
+from learner.course.drift.store import CITATIONS
 from learner.course.failure import Failure
 from learner.course.folder import CONFIG, CURRICULUM, MANIFEST, Course
 from learner.course.manifest import Manifest
@@ -18,6 +20,7 @@ from learner.errors import LearnerError
 
 
 def reconcile(course: Course) -> list[Failure]:
+    """Every failure. If there is none, the citations are fingerprinted for `course drift`."""
     failures = []
     if not course.config:
         remedy = "Run `learner course init`."
@@ -43,6 +46,11 @@ def reconcile(course: Course) -> list[Failure]:
         except LearnerError as error:
             failures.append(Failure.of("notebook", course.shown(name), error))
     failures += texts.check(course, curriculum, loaded)
+    try:
+        if not failures:
+            baseline.record(course)
+    except LearnerError as error:
+        failures.append(Failure.of("file", course.shown(CITATIONS), error))
     return sorted(dict.fromkeys(failures), key=lambda failure: (failure.file, failure.line))
 
 
