@@ -5,8 +5,8 @@
 #   program      Learner's bytecode, with the few modules that Python needs in order to start
 #   library      the bytecode of the standard library and of click, indexed on first use
 #
-# Variables: part, distribution (an archive for the target), sha256 (of that archive), and
-# packages (the folder that holds the part's own packages).
+# The target arrives as --target-triple. Variables: part, distribution (an archive of Python for
+# that target), sha256 (of the archive), and packages (the folder of the part's own packages).
 
 PART = VARS["part"]
 

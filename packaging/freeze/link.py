@@ -33,7 +33,7 @@ def link(
 
     def make(folder: Path) -> None:
         assembly = folder / "payload.s"
-        assembly.write_text("".join(embed(name, file, target) for name, file in payload.items()))
+        assembly.write_text("".join(_embed(name, file, target) for name, file in payload.items()))
         with_python = _mach_o_flags if target.is_macos else _elf_flags
         run(
             target.tool("gcc"),
@@ -48,7 +48,7 @@ def link(
     return stage(build / "executable", [interpreter, launcher, program, library, groups], make)
 
 
-def embed(name: str, file: Path, target: Target) -> str:
+def _embed(name: str, file: Path, target: Target) -> str:
     """Write the assembly that puts `file` between two symbols, in read-only memory."""
     section, prefix = ("__TEXT,__const", "_") if target.is_macos else (".rodata", "")
     start, end = f"{prefix}learner_{name}_start", f"{prefix}learner_{name}_end"

@@ -38,7 +38,10 @@ def main() -> None:
         help="package each FOLDER/TARGET/learner instead of building",
     )
     parser.add_argument(
-        "--output", type=Path, default=CHECKOUT / "dist/release", help="default: dist/release"
+        "--output",
+        type=Path,
+        default=CHECKOUT / "dist/release",
+        help="the folder whose release this one replaces (default: dist/release)",
     )
     arguments = parser.parse_args()
     try:

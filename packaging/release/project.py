@@ -20,7 +20,7 @@ class Project:
     address: str | None
     """The public repository, if there is one."""
     timestamp: int
-    """The date of every file in the release, so that packaging twice gives the same bytes."""
+    """The date of every file in the release: that of the last commit."""
 
 
 def read(pyproject: str | None = None) -> Project:

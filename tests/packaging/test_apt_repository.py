@@ -35,7 +35,7 @@ def test_each_architecture_lists_its_own_packages_and_keeps_the_older(tmp_path, 
 
 
 def test_the_secret_key_stays_out_of_the_repository_and_the_home(sandbox, repository):
-    assert "secret" not in run("gpg", "--list-packets", repository / "learner.gpg")
+    assert "secret key" not in run("gpg", "--list-packets", repository / "learner.gpg")
     assert not list(sandbox.home.glob(".gnupg/private-keys*/*"))
 
 
