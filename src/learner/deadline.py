@@ -1,4 +1,4 @@
-"""Work that is given up on after a time limit, even inside a C call or on a hung disk."""
+"""Work that is given up on after a time limit."""
 
 from __future__ import annotations
 
@@ -18,8 +18,32 @@ if TYPE_CHECKING:
 _SIGKILL = 9
 
 
-def within(seconds: float, work: Callable[[], Result]) -> Result:
-    """Run `work` in a forked process, and return its plain-data result. Raises LearnerError."""
+class _Overrun(BaseException):
+    """Not an Exception, so that the work cannot take it for a failure of its own."""
+
+
+def interrupt_after(seconds: float, work: Callable[[], Result]) -> Result:
+    """For work that spends its time in Python or in waiting. Raises LearnerError."""
+    # The `signal` module would bring `enum` with it.
+    signal: Any = __import__("_signal")
+
+    def overrun(*_: object) -> None:
+        raise _Overrun
+
+    signal.signal(signal.SIGALRM, overrun)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        return work()
+    except _Overrun:
+        raise _too_slow(seconds) from None
+    except Exception as error:
+        raise LearnerError(_logged(error)) from error
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+def kill_after(seconds: float, work: Callable[[], Result]) -> Result:
+    """For work inside C, which only a kill stops. It is forked, so its result is plain data."""
     import select
 
     results, results_end = os.pipe()
@@ -36,7 +60,7 @@ def within(seconds: float, work: Callable[[], Result]) -> Result:
             data += chunk
         else:
             os.killpg(pid, _SIGKILL)
-            raise LearnerError(f"it took over {seconds:g} s")
+            raise _too_slow(seconds)
     finally:
         os.close(results)
     if not data:
@@ -46,6 +70,15 @@ def within(seconds: float, work: Callable[[], Result]) -> Result:
     if failure:
         raise LearnerError(failure)
     return result
+
+
+def _too_slow(seconds: float) -> LearnerError:
+    return LearnerError(f"it took over {seconds:g} s")
+
+
+def _logged(error: Exception) -> str:
+    log_failure("hook Stop")
+    return str(error) or repr(error)
 
 
 def _work_and_exit(work: Callable[[], Any], results: int) -> None:
@@ -59,8 +92,7 @@ def _work_and_exit(work: Callable[[], Any], results: int) -> None:
         try:
             outcome = ("", work())
         except Exception as error:
-            log_failure(getattr(work, "__qualname__", "work"))
-            outcome = (str(error) or repr(error), None)
+            outcome = (_logged(error), None)
         with open(results, "wb") as pipe:
             pipe.write(marshal.dumps(outcome))
     finally:

@@ -3,12 +3,15 @@
 import itertools
 import os
 import shutil
+import time
 
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from learner.exercise import leftovers
+from learner.claude.session import Session
+from learner.exercise import leftovers, search
+from learner.git import survey
 from learner.git.repository import require
 from tests.exercise import reference
 
@@ -78,12 +81,18 @@ def change_file(verb, source, target=None):
 
 def agree(sandbox, monkeypatch, steps):
     repo = sandbox.repo(name=f"r{next(_numbers)}")
+    repository, session = require(str(repo.root)), Session(repo.root.name)
+    monkeypatch.delenv("LEARNER_GIT_BACKEND", raising=False)
+    # A Stop after each step, which trusts the survey of the last one as if seconds had passed.
+    monkeypatch.setattr(survey, "_SETTLED_NANOSECONDS", 0)
     for step in steps:
         take(repo, *step)
+        time.sleep(0.011)
+        assert search.leftovers_in(repository, session, 60) == leftovers.in_worktree(repository)
     expected = reference.leftovers(repo)
     for backend in ("libgit2", "cli"):
         monkeypatch.setenv("LEARNER_GIT_BACKEND", backend)
-        assert leftovers.in_worktree(require(str(repo.root))) == expected, backend
+        assert leftovers.in_worktree(repository) == expected, backend
     assert sandbox.run("check", "--json", cwd=repo, expect=None).json["leftovers"] == expected
     shutil.rmtree(repo.root)
 

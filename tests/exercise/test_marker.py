@@ -3,6 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learner.exercise import marker
+from learner.git.repository import require
+from learner.git.worktree import Worktree
 from learner.syntax.comments import _KINDS
 
 
@@ -14,10 +16,10 @@ def test_every_comment_that_a_cut_can_write_is_found(comment):
 @pytest.mark.parametrize(
     "encoding", ["utf-8-sig", "latin-1", "utf-16", "utf-16-be", "utf-16-le", "utf-32", "shift_jis"]
 )
-def test_any_encoding(encoding):
-    data = "' LEARNER-TODO\r\n".encode(encoding)
-    assert marker.may_be_in(data)
-    assert marker.in_bytes(data, "a.vb")
+def test_any_encoding(sandbox, encoding):
+    repo = sandbox.repo()
+    repo.write("a.vb", "' LEARNER-TODO\r\n".encode(encoding))
+    assert marker.in_file(Worktree(require(str(repo.root))), "a.vb")
 
 
 @pytest.mark.parametrize(

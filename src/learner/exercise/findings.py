@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from learner.exercise import leftovers, store
+from learner.exercise import store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,6 +40,8 @@ def follow_renames(repository: Repository) -> None:
 
 
 def in_worktree(repository: Repository) -> Findings:
+    from learner.exercise import leftovers
+
     if not all(os.path.exists(exercise.path) for exercise in store.open_in(repository.root)):
         follow_renames(repository)
     return dict.fromkeys(leftovers.in_worktree(repository)) | of_exercises(repository)
@@ -47,6 +49,7 @@ def in_worktree(repository: Repository) -> Findings:
 
 def in_index(repository: Repository) -> Findings:
     """The holes that the next commit would add."""
+    from learner.exercise import leftovers
     from learner.git.backend import consult
 
     exercises = {_relative(repository, e): e for e in store.open_in(repository.root)}

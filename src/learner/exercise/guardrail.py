@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import os
 
-from learner import clock, deadline
+from learner import clock
 from learner.claude.reply import listed
 from learner.errors import LearnerError
-from learner.exercise import findings, leftovers, store
-from learner.exercise.marker import MARKER
+from learner.exercise import findings, search, store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,9 +26,11 @@ def at_stop(event: Event, reply: Reply, repository: Repository) -> None:
     found = findings.of_exercises(repository)
     complete = True
     try:
-        marked = deadline.within(_time_limit(), lambda: leftovers.in_worktree(repository))
+        marked = search.leftovers_in(repository, event.session, _time_limit())
         if _may_have_moved(event, repository, marked):
-            deadline.within(_time_limit() / 6, lambda: findings.follow_renames(repository))
+            from learner import deadline
+
+            deadline.interrupt_after(_time_limit() / 6, lambda: findings.follow_renames(repository))
             found = findings.of_exercises(repository)
         found = dict.fromkeys(marked) | found
     except LearnerError as error:
@@ -77,6 +78,8 @@ def _spend_a_block(
 
 
 def _reason(abandoned: Findings) -> str:
+    from learner.exercise.marker import MARKER
+
     lines = [f"🎓 Learner: {MARKER} holes are still open in {listed(list(abandoned), MOST_NAMED)}."]
     exercises = [exercise for exercise in abandoned.values() if exercise]
     if exercises:

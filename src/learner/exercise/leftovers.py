@@ -10,7 +10,7 @@ from __future__ import annotations
 from learner.errors import LearnerError
 from learner.exercise import marker
 from learner.git.backend import consult
-from learner.git.worktree import CHUNK, Worktree
+from learner.git.worktree import Worktree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def on_branch(repository: Repository, base: str) -> list[str]:
 
 def _in_worktree(repository: Repository, backend: Backend) -> list[str]:
     tree = Worktree(repository)
-    marked = sorted(path for path in set(backend.suspects()) if _is_marked(tree, path))
+    marked = sorted(path for path in set(backend.suspects()) if marker.in_file(tree, path))
     head = backend.resolve("HEAD") if marked else None
     if head is None:
         return marked
@@ -64,13 +64,6 @@ def _in_worktree(repository: Repository, backend: Backend) -> list[str]:
     unknown = [path for path in fresh if known.isdisjoint(tree.blob_ids(path, like=head))]
     converted = _converted_ids(repository, unknown)
     return [path for path in unknown if converted.get(path) not in known]
-
-
-def _is_marked(tree: Worktree, path: str) -> bool:
-    first = next(tree.chunks(path), b"")
-    if len(first) < CHUNK and not marker.may_be_in(first):
-        return False
-    return marker.in_chunks(tree.chunks(path), path)
 
 
 def _blob_is_marked(backend: Backend, blob_id: str | None, path: str) -> bool:

@@ -6,6 +6,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
+    from learner.git.worktree import Worktree
+
 MARKER = "LEARNER-TODO"
 _WORD = MARKER.encode()
 
@@ -38,9 +40,12 @@ def in_chunks(chunks: Iterable[bytes], path: str) -> bool:
     return False
 
 
-def may_be_in(whole_file: bytes) -> bool:
-    """A quick test that is never wrong when it says no."""
-    return _WORD in whole_file or _is_wide(whole_file)
+def in_file(tree: Worktree, path: str) -> bool:
+    # Nearly every file is small and lacks the word, which one read shows.
+    small = tree.content_if_small(path)
+    if small is not None and _WORD not in small and not _is_wide(small):
+        return False
+    return in_chunks(tree.chunks(path), path)
 
 
 def _is_marked(text: bytes, start: int = 0) -> bool:

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
         def suspects(self) -> list[str]:
             """Every path that differs from HEAD or is new and not ignored, and perhaps others."""
 
+        def is_ignored(self, folder: str) -> bool:
+            """Whether git passes over a whole folder that holds no tracked file."""
+
         def resolve(self, revision: str) -> str | None:
             """The id of the commit that a revision names, if it names one."""
 
@@ -54,8 +57,7 @@ def consult(repository: Repository, question: Callable[[Backend], Answer]) -> An
     """
     from learner.errors import LearnerError
 
-    forced = os.environ.get("LEARNER_GIT_BACKEND")
-    if forced == "libgit2" or (forced != "cli" and not _git_suits_better(repository)):
+    if not prefers_git(repository):
         from learner.git.libgit2 import Libgit2Backend
 
         try:
@@ -64,7 +66,7 @@ def consult(repository: Repository, question: Callable[[Backend], Answer]) -> An
             raise
         except Exception:
             # It reports what it cannot read as GitError, KeyError, ValueError or OSError.
-            if forced:
+            if os.environ.get("LEARNER_GIT_BACKEND") == "libgit2":
                 raise
 
     from learner.git.cli import CliBackend
@@ -72,7 +74,10 @@ def consult(repository: Repository, question: Callable[[Backend], Answer]) -> An
     return question(CliBackend(repository))
 
 
-def _git_suits_better(repository: Repository) -> bool:
+def prefers_git(repository: Repository) -> bool:
+    forced = os.environ.get("LEARNER_GIT_BACKEND")
+    if forced in ("libgit2", "cli"):
+        return forced == "cli"
     suits = index.entry_count(repository.git_dir) > LARGE_INDEX or any(
         name in os.environ for name in _GIT_ONLY_VARIABLES
     )

@@ -35,7 +35,11 @@ class CliBackend:
         # name the files that git has been told to take on trust.
         listing = self._git("ls-files", "-zv", "--cached", "--others", "--exclude-standard")
         changes = self._git("diff-index", "-z", "--name-only", "--ignore-submodules", "HEAD", "--")
-        listed = b"\0" + listing.output()
+        try:
+            listed = b"\0" + listing.output()
+        except BaseException:
+            changes.abandon()
+            raise
         try:
             changed = changes.names()
         except GitError:
@@ -45,6 +49,10 @@ class CliBackend:
         for tag in _SUSPECT_TAGS:
             changed += [os.fsdecode(part.partition(b"\0")[0]) for part in listed.split(tag)[1:]]
         return changed
+
+    def is_ignored(self, folder: str) -> bool:
+        # This command takes plain paths only, and refuses to be told that they are plain.
+        return bool(self._git("--no-literal-pathspecs", "check-ignore", "./" + folder).line())
 
     def resolve(self, revision: str) -> str | None:
         query = ("rev-parse", "-q", "--verify", "--end-of-options", revision + "^{commit}")

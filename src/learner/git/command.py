@@ -95,11 +95,14 @@ class Git:
         finally:
             if waiting:
                 os.kill(self._pid, _SIGKILL)
-            os.close(self._output)
-            os.close(self._errors)
-            status = os.waitpid(self._pid, 0)[1]
+            status = self._reap()
         if os.waitstatus_to_exitcode(status) not in accept:
             raise self._failure(complaint.decode(errors="replace").strip() or "it gave no reason")
+
+    def abandon(self) -> None:
+        """End a command whose output will not be read."""
+        os.kill(self._pid, _SIGKILL)
+        self._reap()
 
     def output(self, *, timeout: float = TIMEOUT_SECONDS, accept: tuple[int, ...] = (0,)) -> bytes:
         return b"".join(self.chunks(timeout=timeout, accept=accept))
@@ -111,6 +114,11 @@ class Git:
     def names(self) -> list[str]:
         """The entries of `-z` output."""
         return os.fsdecode(self.output()).split("\0")[:-1]
+
+    def _reap(self) -> int:
+        os.close(self._output)
+        os.close(self._errors)
+        return os.waitpid(self._pid, 0)[1]
 
     def _failure(self, cause: str) -> GitError:
         return GitError(

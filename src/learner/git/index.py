@@ -42,6 +42,23 @@ def survey(git_dir: str) -> tuple[list[str], list[str]]:
     return unwatched, ignore_files
 
 
+def folders(git_dir: str) -> set[str] | None:
+    """Each folder with a tracked file below it, the root as "". None if that is not plain here."""
+    data = _read(git_dir)
+    found = {b""}
+    try:
+        for _, name in _entries(data):
+            while (name := name.rpartition(b"/")[0]) not in found:
+                found.add(name)
+    except (IndexError, ValueError):
+        return None
+    common = os.path.join(git_dir, os.fsdecode(files.read(f"{git_dir}/commondir") or b"").strip())
+    # A split index keeps most names elsewhere, and SHA-256 makes every entry longer.
+    is_split = any(name.startswith("sharedindex.") for name in files.names_in(git_dir))
+    is_sha256 = b"sha256" in (files.read(f"{common}/config") or b"").lower()
+    return None if is_split or is_sha256 else set(map(os.fsdecode, found))
+
+
 def staged_files(git_dir: str) -> dict[str, str]:
     """The blob id of each ordinary file that a commit would hold."""
     data = _read(git_dir)

@@ -42,6 +42,13 @@ class Libgit2Backend:
                 return changed + unwatched
         return self._git().suspects()
 
+    def is_ignored(self, folder: str) -> bool:
+        steps = folder.split("/")
+        rule_files = ["/".join([*steps[:depth], ".gitignore"]) for depth in range(len(steps))]
+        if self._needs_git([*rule_files, f"{self._repository.common_dir}/info/exclude"]):
+            return self._git().is_ignored(folder)
+        return bool(self._handle.path_is_ignored(folder))
+
     def _needs_git(self, ignore_files: list[str]) -> bool:
         """libgit2 drops a rule such as `!keep.log` when what it overrides is in another file."""
         for name in ignore_files:

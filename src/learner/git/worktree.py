@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from learner.git.repository import Repository
 
 CHUNK = 256 * 1024
+_SMALL = 64 * 1024
 _OPEN = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK | os.O_NOCTTY
 
 
@@ -19,6 +20,23 @@ class Worktree:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self._real_folders = {"": True}
+
+    def content_if_small(self, relative: str) -> bytes | None:
+        """A file in three system calls; None if it is large. Empty for all that is not a file."""
+        if not self._is_real_folder(relative.rpartition("/")[0]):
+            return b""
+        try:
+            descriptor = os.open(f"{self._repository.root}/{relative}", _OPEN)
+        except OSError:
+            return b""
+        try:
+            # Reading at a position fails on a pipe or a terminal, and takes nothing from them.
+            content = os.pread(descriptor, _SMALL, 0)
+        except OSError:
+            return None
+        finally:
+            os.close(descriptor)
+        return content if len(content) < _SMALL else None
 
     def chunks(self, relative: str) -> Iterator[bytes]:
         """A file's content; nothing for whatever is not a readable, ordinary file."""

@@ -1,0 +1,47 @@
+"""The files outside the working tree that decide what git sees in it."""
+
+from __future__ import annotations
+
+import os
+
+from learner import files, paths
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from learner.git.repository import Repository
+
+_SYSTEM_CONFIGS = ("/etc/gitconfig", "/usr/local/etc/gitconfig", "/opt/homebrew/etc/gitconfig")
+_KEYS_THAT_NAME_FILES = ("path", "excludesfile")
+_MOST_CONFIGS = 100
+
+
+def files_that_steer(repository: Repository) -> list[str]:
+    """HEAD, its branch, the index, the settings and the ignore rules, whether or not they exist."""
+    own, common = repository.git_dir, repository.common_dir
+    user = f"{os.environ.get('XDG_CONFIG_HOME') or paths.home() + '/.config'}/git"
+    configs = [f"{common}/config", f"{own}/config.worktree", f"{user}/config"]
+    configs += [f"{paths.home()}/.gitconfig", *_SYSTEM_CONFIGS]
+    # The list grows as it is read, by the files that each one includes or names.
+    for config in configs:
+        for name in _files_named_in(config) if len(configs) < _MOST_CONFIGS else ():
+            for folder in (os.path.dirname(config), repository.root):
+                path = os.path.join(folder, os.path.expanduser(name))
+                configs += [] if path in configs else [path]
+    branch = _text(f"{own}/HEAD").removeprefix("ref:").strip()
+    history = [f"{own}/HEAD", f"{common}/{branch}", f"{common}/packed-refs"]
+    history += [f"{common}/reftable/tables.list", f"{own}/reftable/tables.list"]
+    return [*history, f"{own}/index", f"{common}/info/exclude", f"{user}/ignore", *configs]
+
+
+def _files_named_in(config: str) -> list[str]:
+    assignments = (line.partition("=") for line in _text(config).splitlines())
+    return [
+        value.partition(" #")[0].partition(" ;")[0].strip().strip('"')
+        for key, _, value in assignments
+        if key.rpartition("]")[2].strip().lower() in _KEYS_THAT_NAME_FILES
+    ]
+
+
+def _text(path: str) -> str:
+    readable = os.path.isfile(path) and os.access(path, os.R_OK)
+    return os.fsdecode(files.read(path) or b"").replace("\0", "") if readable else ""
