@@ -3,6 +3,7 @@
 from learner.claude import client, session
 from learner.claude.event import Event
 from learner.claude.reply import Reply
+from learner.hook.user_prompt_submit import subscribe
 
 
 def begin(event: Event, reply: Reply) -> None:
@@ -58,4 +59,12 @@ def announce_exercises(event: Event, reply: Reply) -> None:
     lifecycle.at_session_start(event, reply)
 
 
-STEPS = (begin, report_config, announce_exercises, refresh_install, start_coach, offer_pilot)
+STEPS = (
+    begin,
+    subscribe,
+    report_config,
+    announce_exercises,
+    refresh_install,
+    start_coach,
+    offer_pilot,
+)

@@ -2,6 +2,7 @@
 
 from learner.claude.event import Event
 from learner.claude.reply import Reply
+from learner.hook.user_prompt_submit import subscribe
 
 
 def guard(event: Event, reply: Reply) -> None:
@@ -41,4 +42,4 @@ def ask(event: Event, reply: Reply) -> None:
     trigger.at_stop(event, reply, event.repository)
 
 
-STEPS = (guard, count_agents, notice_moving_on, ask)
+STEPS = (guard, count_agents, notice_moving_on, ask, subscribe)
