@@ -16,8 +16,6 @@ def plugin(claude, *arguments):
 
 
 def add_plugin(claude, clone):
-    # Claude Code runs `npm ci` for a plugin with a lock file. Ours pins only linters.
-    (clone / "package-lock.json").unlink(missing_ok=True)
     plugin(claude, "marketplace", "add", clone.root)
     plugin(claude, "install", "learner@learner")
 
