@@ -36,7 +36,12 @@ class Repository:
         real = os.path.realpath(path)
         if real == self.root or not paths.is_within(real, self.root):
             return None
-        return real[len(self.root.rstrip("/")) + 1 :]
+        relative = real[len(self.root.rstrip("/")) + 1 :]
+        if not os.path.lexists(f"{self.root}/.GIT"):
+            return relative
+        from learner.git.spelling import as_git_spells
+
+        return as_git_spells(self.root, relative)
 
     def absolute(self, relative: str) -> str:
         return os.path.join(self.root, relative)

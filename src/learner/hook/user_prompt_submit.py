@@ -6,9 +6,9 @@ from learner.claude.reply import Reply
 
 def subscribe(event: Event, reply: Reply) -> None:
     """A step of other events. hooks.json starts no process for a prompt until it has run."""
-    if (event.config.pilotEnabled or event.config.coach) and not event.config.disabled:
-        if not event.session.read("prompts"):
-            event.session.write("prompts", {"wanted": True})
+    wanted = (event.config.pilotEnabled or event.config.coach) and not event.config.disabled
+    if wanted and not event.session.read("prompts"):
+        event.session.write("prompts", {"wanted": True})
 
 
 def nudge(event: Event, reply: Reply) -> None:
