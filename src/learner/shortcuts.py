@@ -67,6 +67,37 @@ def complete_os() -> None:
         setattr(os, name, getattr(abstract, name))
 
 
+def import_our_modules_directly(in_memory: Any) -> None:
+    """Load Learner's own modules with no specs, locks or search, which cost more than they do.
+
+    For hooks only: without the locks, two threads could import one module twice.
+    """
+    import _frozen_importlib
+
+    bootstrap: Any = _frozen_importlib
+    ordinary, new_module = bootstrap._find_and_load, type(sys)
+
+    def find_and_load(name: str, importer: Callable[[str], object]) -> object:
+        code = in_memory.get_code(name) if name.startswith("learner.") else None
+        if code is None or name in sys.modules:
+            return ordinary(name, importer)
+        parent, _, leaf = name.rpartition(".")
+        if parent not in sys.modules:
+            importer(parent)
+        module = sys.modules[name] = new_module(name)
+        # Calling every module a package is harmless, and saves asking.
+        module.__path__ = []
+        try:
+            exec(code, module.__dict__)
+        except BaseException:
+            del sys.modules[name]
+            raise
+        setattr(sys.modules[parent], leaf, module)
+        return module
+
+    bootstrap._find_and_load = find_and_load
+
+
 def preload_orjson() -> None:
     """Make `import orjson` free. It then serialises plain data only."""
     if not _FROZEN or "orjson" in sys.modules:

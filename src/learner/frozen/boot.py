@@ -5,7 +5,7 @@ import sys
 
 from learner.frozen import payload
 from learner.frozen.finder import OnDemandFinder
-from learner.shortcuts import preload_os
+from learner.shortcuts import import_our_modules_directly, preload_os
 
 # Collecting finds next to nothing while modules load, and a hook is over before it matters.
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
@@ -13,6 +13,8 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 def run(executable: str, library: memoryview, groups: memoryview) -> None:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    if sys.argv[1:2] == ["hook"]:
+        import_our_modules_directly(sys.meta_path[0])
     preload_os()
     payload.attach(groups)
     sys.meta_path.insert(1, OnDemandFinder(sys.meta_path[0], library))
