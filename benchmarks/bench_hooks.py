@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from pathlib import Path
 
 from benchmarks import hooks
@@ -15,6 +16,7 @@ EDITS, COMMANDS = 10, 5
 def measure(bench: Bench) -> None:
     hooks.install(bench)
     tree = make_tree(bench, "app", 300, 4000)
+    time.sleep(2.1)
     works = turn_of(bench, tree)
     times = bench.time({"python": Work(BARE_PYTHON, tree), **works}, ROUNDS)
     for name in works:
@@ -60,6 +62,6 @@ def turn_of(bench: Bench, tree: Path) -> dict[str, Work]:
         "PostToolUse, Bash that edits": after(
             before_sed, hooks.hook(bench, "PostToolUse", tree, session="sed", **sed)
         ),
-        "Stop": hooks.hook(bench, "Stop", tree),
+        "Stop": hooks.hook(bench, "Stop", tree, background_tasks=[]),
         "SessionEnd": after(start("old"), hooks.hook(bench, "SessionEnd", tree, session="old")),
     }

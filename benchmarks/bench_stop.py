@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import random
+import shutil
 import time
 from pathlib import Path
 
@@ -41,32 +42,43 @@ def compare(
     tree: Path,
     faster: float | None = None,
     of_status: float | None = None,
-    rounds: int = 21,
+    rounds: int = 15,
 ) -> None:
     os.sync()
-    stop = hooks.hook(bench, "Stop", tree)
-    times = bench.time(
-        {
-            "stop": stop,
-            "baseline": Work(["/bin/sh", "-c", BASELINE], tree),
-            "status": Work(["git", "status", "--porcelain"], tree),
-        },
-        rounds,
-    )
-    bench.report(
-        f"Stop, {label}: baseline ÷ Stop",
-        times["baseline"] / times["stop"],
-        at_least=faster,
-        detail=f"{times['baseline']:.1f} / {times['stop']:.1f} ms",
-    )
+    time.sleep(2.1)
+    stop = hooks.hook(bench, "Stop", tree, background_tasks=[])
+    stop.before = lambda: change_a_file(tree)
+    # A session's first Stop has no survey to build on, and nor has the one after a commit.
+    first = hooks.hook(bench, "Stop", tree, session="first", background_tasks=[])
+    first.before = lambda: shutil.rmtree(bench.claude_dir / "learner/sessions/first", True)
+    works = {
+        "stop": stop,
+        "first": first,
+        "baseline": Work(["/bin/sh", "-c", BASELINE], tree),
+        "status": Work(["git", "status", "--porcelain"], tree),
+    }
+    times = bench.time(works, rounds)
+    print(label)
+    for name, title in (("stop", "Stop"), ("first", "first Stop")):
+        bench.report(
+            f"  baseline ÷ {title}",
+            times["baseline"] / times[name],
+            at_least=faster,
+            detail=f"{times['baseline']:.1f} / {times[name]:.1f} ms",
+        )
     bench.report_ratio("  Stop ÷ git status", times["stop"], times["status"], at_most=of_status)
-    bench.report("  memory", bench.peak_megabytes(stop), "MB", at_most=MOST_MEGABYTES)
+    bench.report("  memory", bench.peak_megabytes(first), "MB", at_most=MOST_MEGABYTES)
 
     hole = tree / "hole.js"
     hole.write_text("// LEARNER-TODO\n")
-    proof = hooks.hook(bench, "Stop", tree, session=label, check=lambda out: b"hole.js" in out)
-    bench.time({"proof": proof}, rounds=1)
+    bench.perform(hooks.hook(bench, "Stop", tree, check=lambda output: b"hole.js" in output))
     hole.unlink()
+    shutil.rmtree(bench.claude_dir / "learner/sessions")
+
+
+def change_a_file(tree: Path) -> None:
+    with open(tree / "d0/e0/f0.js", "ab") as file:
+        file.write(b"again()\n")
 
 
 def make_tree(bench: Bench, name: str, count: int, size: int) -> Path:
