@@ -40,6 +40,8 @@ def compare_hooks(bench: Bench) -> None:
         work.env = {**work.env, "CLAUDE_PROJECT_DIR": str(coached)}
     on["SessionStart"].check = lambda said: b"coach is on" in said
     on["PreToolUse, Edit"].check = lambda said: b"deny" in said
+    # Both sides share a session, so from here on a prompt starts Learner on both.
+    bench.perform(on["Stop"])
     # With a watcher running, every prompt checks on it.
     with subprocess.Popen([LEARNER, "coach", "watch"], cwd=coached, env=bench.env) as watcher:
         try:
