@@ -15,7 +15,7 @@ from urllib.parse import unquote
 
 import orjson
 
-from learner import files, paths, textfile
+from learner import files, paths, protected, textfile
 from learner.errors import LearnerError
 from learner.git import repository as repositories
 from learner.git.repository import Repository
@@ -115,6 +115,11 @@ def locate(learn_dir: str | None = None) -> Course:
             f"{learn_dir or DEFAULT_FOLDER} leads to {folder}, which is not a folder inside "
             f"{repository.root}.\nGive --learn-dir a folder in the repository, such as learn."
         )
+    if holder := protected.folder_holding(repository.root, folder):
+        raise LearnerError(
+            f"{learn_dir or DEFAULT_FOLDER} leads into {holder}/, where no course is written.\n"
+            "Give --learn-dir another folder, such as learn."
+        )
     config = textfile.read_object(_inside(folder, CONFIG), limit=files.MEGABYTE) or {}
     return Course(folder, repository, _project_root(repository, folder, config), config)
 
@@ -157,7 +162,7 @@ def _is_work_tree(repository: Repository, real: str) -> bool:
 
 def _inside(folder: str, name: str) -> str:
     real = "" if "\0" in name else os.path.realpath(os.path.join(folder, name))
-    if not paths.is_within(real, folder) or ".git" in real[len(folder) :].lower().split("/"):
+    if not paths.is_within(real, folder) or protected.folder_holding(folder, real):
         raise LearnerError(
             f"{name} leads out of the course folder {folder}, so it was not used.\n"
             "Keep the course's files inside that folder, as ordinary files and not links."
