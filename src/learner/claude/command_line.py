@@ -4,6 +4,7 @@ import os
 
 COMMAND_LIMIT = 1024 * 1024
 _MOST_NAMES = 500
+_LONGEST_PATH = 1024
 
 _IN_PLACE_EDITORS = ("sed", "gsed", "perl", "ruby", "awk", "gawk")
 _WRITERS = frozenset(("tee", "patch", "apply", "ed", "ex", "sd", "sponge"))
@@ -59,8 +60,10 @@ def named_paths(command: str, cwd: str) -> list[str]:
     commands = simple_commands(command)
     folders = [cwd]
     for words in commands:
-        if words[0] in ("cd", "pushd") and len(words) > 1:
-            folders.append(os.path.join(folders[-1], os.path.expanduser(words[1])))
+        if words[0] in ("cd", "pushd") and len(words) > 1 and "\0" not in words[1]:
+            folder = os.path.join(folders[-1], os.path.expanduser(words[1]))
+            if len(folder) < _LONGEST_PATH:
+                folders = [*folders[-3:], folder]
     arguments = [word for words in commands for word in words[1:]]
     # Inside a script or a patch, a name is a quoted string or follows `b/`.
     fragments = [word.removeprefix("b/") for word in command.translate(_NAME_BREAKS).split()]
@@ -70,7 +73,7 @@ def named_paths(command: str, cwd: str) -> list[str]:
     return [
         path
         for name in plausible[:_MOST_NAMES]
-        for folder in folders[-4:]
+        for folder in folders
         for path in _expanded(os.path.join(folder, name))
     ]
 

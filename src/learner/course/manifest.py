@@ -75,8 +75,12 @@ class Manifest:
 
 def read(course: Course) -> Manifest:
     """The sound entries, and a failure for each of the others. No file means no entries."""
-    manifest = Manifest(course.read(MANIFEST) or b"")
-    document = markdown.parse(textfile.decode(manifest.data))
+    return _parse(course, course.read(MANIFEST) or b"")
+
+
+def _parse(course: Course, data: bytes) -> Manifest:
+    manifest = Manifest(data)
+    document = markdown.parse(textfile.decode(data))
     titles = {heading.line: heading.text for heading in document.headings}
     steps: set[str] = set()
     previous = 0
@@ -117,7 +121,7 @@ def advance(
     """Move entries forward, never back, and name their notebooks. Needs the course's lock."""
     manifest = load(course)
     text = textfile.decode(manifest.data)
-    edits = []
+    edits, wanted = [], {}
     for number, entry in manifest.entries.items():
         changes = {}
         if STATUSES.index(statuses.get(number, "planned")) > STATUSES.index(entry.status):
@@ -125,8 +129,22 @@ def advance(
         if notebooks and number in notebooks and not entry.notebook_path:
             changes["notebook_path"] = notebooks[number]
         edits += [_edit(text, entry, key, value) for key, value in changes.items()]
-    if edits:
-        course.write(MANIFEST, textfile.encode(markdown.edited(text, edits), like=manifest.data))
+        wanted[number] = _texts(entry) | changes
+    if not edits:
+        return
+    edited = _parse(course, textfile.encode(markdown.edited(text, edits), like=manifest.data))
+    # YAML has many more spellings than an edit in place can follow, so the result is read back.
+    for number, entry in manifest.entries.items():
+        if number not in edited.entries or _texts(edited.entries[number]) != wanted[number]:
+            raise LearnerError(
+                f"{course.shown(MANIFEST)}:{entry.line_of('exercise')}: this entry cannot be "
+                "updated as it is written.\nPut one plain `key: value` on each line, then try again."
+            )
+    course.write(MANIFEST, edited.data)
+
+
+def _texts(entry: Entry) -> dict[str, str]:
+    return {key: value.text for key, value in entry.values.items()}
 
 
 class _Unsound(Exception):
@@ -182,7 +200,7 @@ def _values(block: str, first: markdown.Line) -> dict[str, Value]:
                 raise _Unsound(line, f"`{name}` is given twice.")
             start, end = value.start_mark.index, value.end_mark.index
             if start == end:
-                start = end = block.index(":", key.end_mark.index) + 1
+                start = end = block.find(":", key.end_mark.index) + 1 or end
             text = "" if str(value.tag).endswith(":null") else value.value.strip()
             offsets = (first.start + index for index in (key.start_mark.index, start, end))
             values[name] = Value(text, line, *offsets)
