@@ -138,7 +138,7 @@ def advance(
         if number not in edited.entries or _texts(edited.entries[number]) != wanted[number]:
             raise LearnerError(
                 f"{course.shown(MANIFEST)}:{entry.line_of('exercise')}: this entry cannot be "
-                "updated as it is written.\nPut one plain `key: value` on each line, then try again."
+                "updated as it is written.\nPut a plain `key: value` on each line, then try again."
             )
     course.write(MANIFEST, edited.data)
 
