@@ -16,6 +16,9 @@ from learner.authorship import lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection, Iterator
+    from typing import Any
+
     from learner.git.repository import Repository
 
 VERSION = 1
@@ -36,15 +39,36 @@ def add(repository: Repository, relative: str, added: list[str], removed: list[s
     files.append_line(path_of(repository), orjson.dumps(entry), durable=False)
 
 
-def read(repository: Repository) -> dict[str, dict[str, int]]:
-    """For each file, how many of its lines with each fingerprint are Claude's."""
-    path = path_of(repository)
+def read(repository: Repository, only: Collection[str] | None = None) -> dict[str, dict[str, int]]:
+    """For each file, or `only` some, how many of its lines with each fingerprint are Claude's."""
     written: dict[str, dict[str, int]] = {}
-    for entry in textfile.objects_in(files.read(path) or b""):
-        textfile.refuse_newer(path, entry.get("v"), VERSION)
-        counts = written.setdefault(str(entry.get("file")), {})
-        for mark in entry.get("removed") or ():
+    for entry in _entries(repository, 0, only):
+        if only is not None and entry["file"] not in only:
+            continue
+        counts = written.setdefault(entry["file"], {})
+        for mark in _marks(entry.get("removed")):
             if counts.get(mark):
                 counts[mark] -= 1
-        lines.tally(counts, entry.get("added") or (), 1)
+        lines.tally(counts, _marks(entry.get("added")), 1)
     return written
+
+
+def edited_since(repository: Repository, offset: int) -> set[str]:
+    """The files that the ledger names past a byte offset."""
+    return {entry["file"] for entry in _entries(repository, offset, None)}
+
+
+def _entries(
+    repository: Repository, offset: int, naming: Collection[str] | None
+) -> Iterator[dict[str, Any]]:
+    from learner.record.jsonlines import entries_in
+
+    path = path_of(repository)
+    for entry in entries_in(path, offset, naming=naming):
+        textfile.refuse_newer(path, entry.get("v"), VERSION)
+        if isinstance(entry.get("file"), str) and "\0" not in entry["file"]:
+            yield entry
+
+
+def _marks(stored: object) -> list[str]:
+    return [mark for mark in stored if isinstance(mark, str)] if isinstance(stored, list) else []

@@ -15,7 +15,11 @@ from learner.quiz import brief, scope
 @click.option("--at", metavar="FILE[:FUNCTION]", help="Cover one file, or one function.")
 @output.json_option
 def command(base: str | None, branch: bool, at: str | None, as_json: bool) -> None:
-    """Say what to ask about and how: by default Claude's latest edits, else uncommitted work."""
+    """Say what to ask about and how: by default Claude's latest edits, else uncommitted work.
+
+    When nothing has changed, it offers the places that `learner report` finds most worth a
+    question.
+    """
     if (base is not None) + branch + (at is not None) > 1:
         raise click.UsageError("Give only one of --base, --branch and --at.")
     repository = require()
@@ -32,9 +36,12 @@ def command(base: str | None, branch: bool, at: str | None, as_json: bool) -> No
         state = session.read("quiz")
     else:
         chosen = scope.of_branch(repository, config, None)
+    unchanged = not chosen and base is None
+    if unchanged:
+        chosen = scope.of_unshown(repository, config)
     facts = brief.gather(
         repository, config, chosen, state.get("mode", "granular"), state.get("asked", 0)
-    )
+    )._replace(unchanged=unchanged)
     if as_json:
         output.print_json(brief.as_object(facts))
     else:

@@ -8,12 +8,14 @@ import click
 
 from learner import __version__, clock
 from learner.cli import output
+from learner.coach import status as coach
 from learner.config import layers
 from learner.config.keys import LEVELS
 from learner.config.layers import Config
+from learner.errors import LearnerError
 from learner.git import repository as repositories
 from learner.git.repository import Repository
-from learner.quiz import pacing, status
+from learner.quiz import pacing, salvo, status
 from learner.quiz.status import Standing
 
 _MOST_LISTED = 10
@@ -54,8 +56,30 @@ def _pilot(repository: Repository | None, config: Config) -> Part:
     return {"Pilot": line} if line else {}, {"pilot": line}
 
 
-# A feature that has something to say adds a function here, and imports its modules inside it.
-PARTS: tuple[Callable[[Repository | None, Config], Part], ...] = (_level, _questions, _pilot)
+def _understood(repository: Repository | None, config: Config) -> Part:
+    if repository is None or config.disabled:
+        return {}, {"understood": None}
+    from learner.authorship import share
+
+    try:
+        found = share.current(repository, config)
+    except LearnerError as error:
+        return {"Understood": " ".join(str(error).split())}, {"understood": None}
+    lines = output.counted(found.lines, "line")
+    line = f"{found.percent}% of Claude's {lines} here: see `learner report`"
+    fields = found._asdict() | {"percent": found.percent}
+    return {"Understood": line} if found.lines else {}, {"understood": fields}
+
+
+# A feature that has something to say adds a function here, which imports what is heavy late.
+PARTS: tuple[Callable[[Repository | None, Config], Part], ...] = (
+    _level,
+    _questions,
+    salvo.status_part,
+    coach.part,
+    _pilot,
+    _understood,
+)
 
 
 @click.command("status")

@@ -6,7 +6,8 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from learner import bundled
-from learner.authorship import lines
+from learner.authorship import lines, share
+from learner.authorship.understanding import FADING, MISSED, NEVER_ASKED, SHOWN
 from learner.config.keys import LEVELS
 from learner.config.layers import Config
 from learner.git.repository import Repository
@@ -16,6 +17,7 @@ from learner.record.cards import Card
 from learner.record.memory import WeakSpot
 from learner.record.vocabulary import one_line, shortened
 from learner.syntax.languages import language_of
+from learner.textfile import storable
 
 # With the Stop's own line, an automatic question stays under 4 KB.
 TEXT_BYTES = 3700
@@ -38,6 +40,7 @@ _STYLE_AIMS = {
 }
 _MODE_AIMS = {"granular": "one place", "synthesis": "how these files work together"}
 _ROTATION = ("code", "architecture", "code", "fill", "code")
+_PREFERENCE = {MISSED: 0, FADING: 1, NEVER_ASKED: 2, SHOWN: 3}
 
 
 class Place(NamedTuple):
@@ -58,6 +61,8 @@ class Place(NamedTuple):
 
 
 class Brief(NamedTuple):
+    """`states` has the functions with an answer. If `unchanged`, the places are the report's."""
+
     level: str | None
     mode: str
     style: str
@@ -65,11 +70,26 @@ class Brief(NamedTuple):
     places: dict[str, list[Place]]
     weak_spots: list[WeakSpot]
     due: list[Card]
+    states: dict[Place, str]
+    unchanged: bool = False
 
 
 def gather(repository: Repository, config: Config, scope: Scope, mode: str, number: int) -> Brief:
     """`number` counts the session's automatic questions, and varies their style."""
-    places = {file: _places(repository, file, numbers) for file, numbers in scope.items()}
+    states = {
+        Place(*place[:4]): place.state
+        for place in share.places_of(repository, config, [f for f in scope if storable(f) == f])
+        if place.function and place.card
+    }
+
+    def preference(place: Place | None) -> int:
+        return _PREFERENCE[states.get(place, NEVER_ASKED) if place else NEVER_ASKED]
+
+    by_file = {
+        file: sorted(_places(repository, file, numbers), key=preference)[:MOST_PLACES]
+        for file, numbers in scope.items()
+    }
+    places = dict(sorted(by_file.items(), key=lambda item: preference(next(iter(item[1]), None))))
     can_cut = not config.coach and any(p.function for found in places.values() for p in found)
     styles = [style for style in config.styles if can_cut or style != "fill"] or ["code"]
     rotation = [style for style in _ROTATION if style in styles]
@@ -77,9 +97,8 @@ def gather(repository: Repository, config: Config, scope: Scope, mode: str, numb
     if mode == "synthesis":
         style = "architecture" if "architecture" in styles else "code"
     spots = due.open_weak_spots(repository)[:MOST_WEAK_SPOTS]
-    return Brief(
-        config.level, mode, style, styles, places, spots, due.cards_in(repository, scope, MOST_DUE)
-    )
+    cards = due.cards_in(repository, scope, MOST_DUE)
+    return Brief(config.level, mode, style, styles, places, spots, cards, states)
 
 
 def as_object(brief: Brief) -> dict[str, object]:
@@ -90,6 +109,13 @@ def as_object(brief: Brief) -> dict[str, object]:
         "styles": brief.styles,
         "files": list(brief.places),
         "places": [place._asdict() for found in brief.places.values() for place in found],
+        "answered": [
+            place._asdict() | {"state": brief.states[place]}
+            for found in brief.places.values()
+            for place in found
+            if place in brief.states
+        ],
+        "unchanged": brief.unchanged,
         "weak_spots": [spot._asdict() for spot in brief.weak_spots],
         "due": [{"id": card.id, "files": card.files, "prompt": card.prompt} for card in brief.due],
     }
@@ -111,13 +137,15 @@ def as_text(brief: Brief) -> str:
     due_rows = _fitted("Due again", cards, room // 4)
     spot_rows = _fitted("Weak spots", [_brief(s.concept, 300) for s in brief.weak_spots], room // 3)
     room -= len("\n".join(["", *due_rows, *spot_rows]).encode())
-    changed = [
-        f"{file if file.isprintable() else ascii(file)}: {', '.join(map(str, found))}".rstrip(": ")
-        for file, found in brief.places.items()
-    ]
-    return "\n".join(
-        [*head, *_fitted("Changed (function, lines)", changed, room), *spot_rows, *due_rows]
-    )
+    changed = [_row(file, found, brief.states) for file, found in brief.places.items()]
+    title = "No changes, so use these, not yet shown understood" if brief.unchanged else "Changed"
+    place_rows = _fitted(f"{title} (function, lines; best first)", changed, room)
+    return "\n".join([*head, *place_rows, *spot_rows, *due_rows])
+
+
+def _row(file: str, places: list[Place], states: dict[Place, str]) -> str:
+    listed = ", ".join(f"{p} ({states[p]})" if p in states else str(p) for p in places)
+    return f"{file if file.isprintable() else ascii(file)}: {listed}".rstrip(": ")
 
 
 def _brief(text: str, limit: int) -> str:
@@ -161,4 +189,4 @@ def _places(repository: Repository, file: str, numbers: list[int]) -> list[Place
         first = runs.pop().first_line if runs and number - runs[-1].last_line <= 2 else number
         runs.append(Place(file, "", first, number))
     runs.sort(key=lambda run: run.first_line - run.last_line)
-    return [*sorted(weights, key=lambda place: -weights[place]), *runs][:MOST_PLACES]
+    return [*sorted(weights, key=lambda place: -weights[place]), *runs]

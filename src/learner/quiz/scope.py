@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from learner.authorship import journal, lines, material
+from learner.authorship import journal, lines, material, share, understanding
 from learner.claude.session import Session
 from learner.config.layers import Config
 from learner.errors import LearnerError
@@ -47,6 +47,15 @@ def of_branch(repository: Repository, config: Config, base: str | None) -> Scope
         return dict(sorted(scope.items(), key=lambda item: -len(item[1]))[:MOST_FILES])
 
     return consult(repository, ask)
+
+
+def of_unshown(repository: Repository, config: Config) -> Scope:
+    """The places of Claude's that the report finds most worth a question."""
+    scope: Scope = {}
+    for place in understanding.most_worth_asking(share.all_places(repository, config)):
+        span = range(place.first_line, place.last_line + 1)
+        scope[place.file] = sorted({*scope.get(place.file, ()), *span})
+    return scope
 
 
 def usual_base(repository: Repository) -> str | None:

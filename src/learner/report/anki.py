@@ -1,0 +1,90 @@
+"""The record as an Anki package, with one note for each concept."""
+
+from __future__ import annotations
+
+import html
+import io
+import itertools
+import re
+import sqlite3
+import tempfile
+import zipfile
+
+import genanki
+
+from learner import clock, files
+from learner.record.cards import Card
+from learner.report.contents import Contents
+from learner.report.formats import whereabouts
+from learner.textfile import with_plain_newlines
+
+# Anki updates a note only while its guid, its model's id and the list of fields stay the same.
+DECK_ID = 1_739_204_861
+MODEL_ID = 1_739_204_862
+FIELDS = ("Question", "Answer", "Concept", "Where")
+
+# MathJax reads the text on the screen, so only these classes keep it from `\(`.
+_FRONT = (
+    '<div class="tex2jax_ignore mathjax_ignore"><div class="where">{{Where}}</div>'
+    "<div>{{Question}}</div></div>"
+)
+_BACK = (
+    '{{FrontSide}}<hr id="answer"><div class="tex2jax_ignore mathjax_ignore">'
+    "<b>{{Concept}}</b><div>{{Answer}}</div></div>"
+)
+_STYLE = (
+    ".card { max-width: 40em; margin: 1.5em auto; font: 18px/1.5 system-ui, sans-serif; }"
+    ".card div { white-space: pre-wrap; } .where { font-size: 0.8em; opacity: 0.7; }"
+)
+# Anki finds sounds, LaTeX and clozes by their brackets, and parts its fields with a control code.
+_INERT = {
+    **dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], " "),
+    **{ord(sign): f"&#{ord(sign)};" for sign in "[]{}\\"},
+    ord("\n"): "<br>",
+}
+
+
+def reviewable(contents: Contents) -> list[Card]:
+    """The concepts that have a question to put on the front."""
+    return [card for card in contents.concepts if card.prompt]
+
+
+def as_package(contents: Contents) -> bytes:
+    model = genanki.Model(
+        MODEL_ID,
+        "Learner",
+        fields=[{"name": name} for name in FIELDS],
+        templates=[{"name": "Recall", "qfmt": _FRONT, "afmt": _BACK}],
+        css=_STYLE,
+    )
+    deck = genanki.Deck(DECK_ID, "Learner")
+    for card in reviewable(contents):
+        guid = genanki.guid_for("learner", card.key)
+        deck.add_note(genanki.Note(model, _fields(card), tags=_tags(card), guid=guid))
+    now = clock.now()
+    # genanki's own `write_to_file` would leave a copy of the cards in the temporary folder.
+    with tempfile.TemporaryDirectory() as folder:
+        path = f"{folder}/collection.anki2"
+        database = sqlite3.connect(path)
+        genanki.Package(deck).write_to_db(database.cursor(), now, itertools.count(int(now * 1000)))
+        database.commit()
+        database.close()
+        collection = files.read(path, limit=4096 * files.MEGABYTE) or b""
+    package = io.BytesIO()
+    with zipfile.ZipFile(package, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("collection.anki2", collection)
+        archive.writestr("media", "{}")
+    return package.getvalue()
+
+
+def _fields(card: Card) -> list[str]:
+    question = "\n".join([card.prompt, *(f"• {choice}" for choice in sorted(card.choices))])
+    answer = card.expected or card.note or "No answer was kept. Check yours against the code."
+    texts = (question, answer, card.subject, whereabouts(card))
+    return [html.escape(with_plain_newlines(text)).translate(_INERT) for text in texts]
+
+
+def _tags(card: Card) -> list[str]:
+    named = {"repo": card.repo, "domain": card.domain, "theme": card.theme}
+    words = {kind: "_".join(re.findall(r"\w+", name)) for kind, name in named.items()}
+    return [f"learner::{kind}::{word}" for kind, word in words.items() if word]

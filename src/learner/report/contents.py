@@ -1,0 +1,121 @@
+"""What an export holds: the whole record, less the repositories that are disabled."""
+
+from __future__ import annotations
+
+import os
+from functools import cache
+from typing import NamedTuple
+
+from learner import clock
+from learner.config import layers
+from learner.config.layers import Config
+from learner.errors import LearnerError
+from learner.git import repository as repositories
+from learner.git.repository import Repository
+from learner.record import (
+    beta,
+    cards,
+    due,
+    events,
+    history,
+    importing,
+    lookup,
+    recap,
+    transaction,
+    weak_spots,
+)
+from learner.record.cards import Card
+from learner.record.history import Row
+from learner.record.index import Index
+from learner.record.memory import WeakSpot, tag
+from learner.record.vocabulary import fold
+from learner.report import subjects
+from learner.report.subjects import Subject
+from learner.textfile import storable
+
+
+class Contents(NamedTuple):
+    """`questions` have a result, and come oldest first. `concepts` has each one's best card."""
+
+    questions: list[Card]
+    concepts: list[Card]
+    weak_spots: list[WeakSpot]
+    subjects: list[Subject]
+
+
+def read(repository: Repository | None) -> Contents:
+    """`repository` adds the files that the beta kept inside it."""
+    config = layers.load(repository)
+    if config.unreadable:
+        raise LearnerError(
+            "The settings cannot be read, so the disabled repositories are not known.\n"
+            + "\n".join(config.problems)
+        )
+    repository = None if config.disabled else repository
+    with transaction.reading():
+        index = Index()
+        logged = [card for card in lookup.every_card(index) if card.verdict]
+        is_disabled = cache(lambda root: _is_disabled(root, config))
+        # Rows and weak spots name a repository, but not its folder.
+        hidden = {_name(card.repo) for card in logged if is_disabled(card.root)}
+        hidden |= {_name(os.path.basename(path.rstrip("/"))) for path in config.disabledPaths}
+        is_hidden = cache(lambda repo: bool(repo) and _name(repo) in hidden)
+
+        def is_allowed(card: Card) -> bool:
+            return not (is_disabled(card.root) if card.root else is_hidden(card.repo))
+
+        themes, table = _recap(repository)
+        questions = list(filter(is_allowed, [*_unlogged(table, logged), *logged]))
+        questions.sort(key=lambda card: card.closed_at)
+        latest = {card.key: card for card in questions}
+        best = (index.concept_card(key) for key, card in latest.items() if not card.retired)
+        concepts = [card for card in best if card and is_allowed(card)]
+        spots = [spot for spot in weak_spots.read(repository) if not is_hidden(spot.repo)]
+        spot_themes = [index.theme_of(cards.concept_key(s.repo, s.concept)) for s in spots]
+    rows = [row for _, row in table if not is_hidden(row.repo)]
+    private = {fold(row.theme) for _, row in table if is_hidden(row.repo)}
+    private -= {fold(theme) for theme in {row.theme for row in rows}}
+    themes = [theme for theme in themes if fold(theme.name) not in private]
+    found = subjects.compute(themes, rows, list(zip(spots, spot_themes, strict=True)))
+    return Contents(questions, concepts, spots, found)
+
+
+def _name(repo: str) -> str:
+    return fold(tag(repo))
+
+
+def _is_disabled(root: str, config: Config) -> bool:
+    found = repositories.find(root) if os.path.isdir(root) else None
+    return due.is_disabled(root, config) or (found is not None and layers.load(found).disabled)
+
+
+def _recap(repository: Repository | None) -> tuple[list[recap.Theme], list[tuple[str, Row]]]:
+    """The themes, and each row with the line from which `events import` would make its id."""
+    text = storable(transaction.read(recap.NAME))
+    themes = recap.themes(text)
+    table = [(line, row) for line, row in history.entries(text) if row]
+    if repository and (path := beta.path_of(repository, beta.RECAP)):
+        text, name = storable(transaction.read(path)), storable(repository.name)
+        themes = [*recap.themes(text), *themes]
+        table += [(f"|{name}{s}", r._replace(repo=name)) for s, r in history.entries(text) if r]
+    return themes, table
+
+
+def _unlogged(table: list[tuple[str, Row]], logged: list[Card]) -> list[Card]:
+    """The rows from before the event log that nobody has imported."""
+    live = (card.closed_at for card in logged if not card.id.startswith(events.IMPORTED_PREFIX))
+    first = min(live, default=None)
+    live_from = "9999" if first is None else min(clock.local_date(first), clock.stamp(first)[:10])
+    known = {card.id for card in logged}
+    found = []
+    for line, row in table:
+        if row.date < live_from and (row_id := importing.row_id(line)) not in known:
+            try:
+                moment = clock.parse(row.date)
+            except ValueError:
+                continue
+            card = Card(row_id, "quiz", "", row.repo, "", row.style, row.domain, (), None, "", ())
+            found.append(
+                card._replace(verdict=row.verdict, closed_at=moment, theme=row.theme, note=row.note)
+            )
+    return found
