@@ -102,7 +102,7 @@ def _recap(repository: Repository | None) -> tuple[list[recap.Theme], list[tuple
 
 
 def _unlogged(table: list[tuple[str, Row]], logged: list[Card]) -> list[Card]:
-    """The rows from before the event log that nobody has imported."""
+    """The rows from before the event log that nobody has imported, as importing makes them."""
     live = (card.closed_at for card in logged if not card.id.startswith(events.IMPORTED_PREFIX))
     first = min(live, default=None)
     live_from = "9999" if first is None else min(clock.local_date(first), clock.stamp(first)[:10])
@@ -114,6 +114,7 @@ def _unlogged(table: list[tuple[str, Row]], logged: list[Card]) -> list[Card]:
                 moment = clock.parse(row.date)
             except ValueError:
                 continue
+            known.add(row_id)
             card = Card(row_id, "quiz", "", row.repo, "", row.style, row.domain, (), None, "", ())
             found.append(
                 card._replace(verdict=row.verdict, closed_at=moment, theme=row.theme, note=row.note)
