@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from learner.record import recap
@@ -43,12 +43,14 @@ def rows(text: str) -> list[Row]:
 
 def entries(text: str) -> list[tuple[str, Row | None]]:
     """Each line of the table's body as it is written, with its row if it can be read."""
-    found = []
-    for line in recap.outline(Document(text)):
+    return [(line.text, row) for line, row in located(Document(text))]
+
+
+def located(document: Document) -> Iterator[tuple[recap.Line, Row | None]]:
+    for line in recap.outline(document):
         row = parse_row(line.text)
         if row or (line.section == recap.HISTORY and _is_body(line.text)):
-            found.append((line.text, row))
-    return found
+            yield line, row
 
 
 def parse_row(line: str) -> Row | None:

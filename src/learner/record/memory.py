@@ -41,7 +41,7 @@ def tag(repo: str) -> str:
 
 
 def parse(text: str) -> list[WeakSpot]:
-    return [spot for _, spot, _ in _entries(Document(text))]
+    return [spot for _, spot, _ in located(Document(text))]
 
 
 def add(text: str, spots: Iterable[WeakSpot]) -> str:
@@ -49,7 +49,7 @@ def add(text: str, spots: Iterable[WeakSpot]) -> str:
     document = Document(text)
     wanted = {spot.key: spot for spot in spots}
     end = None
-    for index, old, remark in list(_entries(document)):
+    for index, old, remark in list(located(document)):
         end = index + 1
         new = wanted.pop(old.key, None)
         if new and new.seen > old.seen:
@@ -68,7 +68,7 @@ def remove(text: str, spots: Iterable[WeakSpot]) -> str:
     """Close weak spots. A remark that the person wrote after the date stays, as a note."""
     document = Document(text)
     keys = {spot.key for spot in spots}
-    for index, spot, remark in list(_entries(document)):
+    for index, spot, remark in list(located(document)):
         if spot.key in keys and remark.strip(" ."):
             document.replace(index, f"- Closed: {spot.concept}{remark}")
         elif spot.key in keys:
@@ -76,7 +76,8 @@ def remove(text: str, spots: Iterable[WeakSpot]) -> str:
     return str(document)
 
 
-def _entries(document: Document) -> Iterator[tuple[int, WeakSpot, str]]:
+def located(document: Document) -> Iterator[tuple[int, WeakSpot, str]]:
+    """Each weak spot, with the index of its line and the remark after its date."""
     for index, line in document.prose():
         item = " ".join((bullet(line) or "").split())
         tags = _TAGS.match(item)

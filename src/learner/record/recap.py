@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from learner.record.markdown import Document, bullet, heading, indent
@@ -70,7 +70,7 @@ def outline(document: Document) -> Iterator[Line]:
 
 
 def themes(text: str) -> list[Theme]:
-    return [theme for _, theme in _entries(Document(text))]
+    return [theme for _, theme in located(Document(text))]
 
 
 def find(text: str, domain: str, name: str) -> Theme | None:
@@ -84,7 +84,7 @@ def place(text: str, theme: Theme) -> str:
     """Add a theme, or move it to its section along with the notes indented below it."""
     document = Document(text)
     key = theme.key
-    found = [(index, old) for index, old in _entries(document) if old.key == key]
+    found = [(index, old) for index, old in located(document) if old.key == key]
     if found and all(old.mastered == theme.mastered for _, old in found):
         return text
     blocks = [_take(document, index) for index, _ in reversed(found)][::-1]
@@ -93,10 +93,21 @@ def place(text: str, theme: Theme) -> str:
     return str(document)
 
 
+def extend(text: str, new: Iterable[Theme]) -> str:
+    """Add themes that the text lacks, in one pass for each heading."""
+    document = Document(text)
+    by_heading: dict[Theme, list[str]] = {}
+    for theme in new:
+        by_heading.setdefault(theme._replace(name=""), []).append(f"- {theme.name}")
+    for under, block in by_heading.items():
+        _put(document, under, block)
+    return str(document)
+
+
 def remove(text: str, theme: Theme) -> str:
     """Take a theme's bullet out of both sections. Notes below it stay."""
     document = Document(text)
-    for index, old in list(_entries(document)):
+    for index, old in list(located(document)):
         if old.key == theme.key:
             document.lines[index] = ""
     return str(document)
@@ -114,7 +125,8 @@ def ensure_section(document: Document, section: str) -> list[Line]:
     return [line for line in lines if line.section == section]
 
 
-def _entries(document: Document) -> Iterator[tuple[int, Theme]]:
+def located(document: Document) -> Iterator[tuple[int, Theme]]:
+    """Each theme, with the index of its line."""
     margin = None
     for line in outline(document):
         name = bullet(line.text)
@@ -153,7 +165,7 @@ def _put(document: Document, theme: Theme, block: list[str]) -> None:
         document.insert_block(end, [f"{'#' * min(depth + 1, 6)} {theme.domain}", *block])
         return
     numbers = {line.number for line in under}
-    siblings = [index for index, _ in _entries(document) if index in numbers]
+    siblings = [index for index, _ in located(document) if index in numbers]
     if siblings:
         margin = document.lines[siblings[-1]][: indent(document.lines[siblings[-1]])]
         document.insert(_block_end(document, siblings[-1]), [margin + line for line in block])

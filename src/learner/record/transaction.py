@@ -210,6 +210,10 @@ def _finish(journal: dict[str, Any], *, durable: bool) -> None:
 def _replace(path: str, seen: list[int], edits: list[list[str]]) -> None:
     if _signature(path) != seen and (data := files.read(path, limit=TEXT_LIMIT)) is not None:
         # The person has saved the file since we read it.
+        if path == _resolved(paths.global_config()):
+            # Lines of JSON cannot be carried over one by one, so their version stands.
+            files.remove(_staged(path))
+            return
         from learner.record.replay import replay
 
         text = textfile.decode(data)

@@ -1,0 +1,175 @@
+"""`learner sync push|pull|status|use`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from learner.cli import output
+from learner.record import cards
+from learner.sync import preview, pulling, pushing, state
+from learner.sync import remote as remotes
+from learner.sync import status as standing
+from learner.sync.refusal import Refusal
+
+_NOUNS = {
+    "weak_spots": "weak spot",
+    "themes": "theme",
+    "history_rows": "history row",
+    "libraries": "library row",
+    "events": "event",
+    "cards": "card line",
+}
+
+
+@click.group("sync")
+def command() -> None:
+    """Carry the record between machines, through a secret gist or a folder."""
+
+
+@command.command()
+@click.option(
+    "--cards/--no-cards",
+    "with_cards",
+    default=None,
+    help="Also send expected answers, which may quote code. The choice is remembered.",
+)
+@click.option("--full", is_flag=True, help="Show every line of what would be sent.")
+@output.dry_run_option
+@output.yes_option
+@output.json_option
+def push(with_cards: bool | None, full: bool, dry_run: bool, yes: bool, as_json: bool) -> None:
+    """Send the record. The first time, show it and ask."""
+    with _reasons(as_json), state.lock():
+        plan = pushing.Push()
+        with_cards = plan.state.consent("cards") if with_cards is None else with_cards
+        withheld = None if with_cards else plan.files.pop(cards.NAME, None)
+        first = not plan.state.consent("events")
+        report: dict[str, object] = {"ok": True, "sent": not dry_run}
+        if (dry_run or first) and as_json:
+            report["warning"] = preview.warning(plan.remote)
+        elif dry_run or first:
+            _show(plan, full=full)
+        if first and not dry_run:
+            output.require_consent(f"Send your record to {plan.remote.place}?", given=yes)
+        if withheld and with_cards is None and not (dry_run or yes) and output.has_terminal():
+            with_cards = _ask_about_cards(withheld, full=full)
+            plan.files |= {cards.NAME: withheld} if with_cards else {}
+        if not dry_run:
+            plan.send(cards_consent=with_cards)
+    if as_json:
+        sent = preview.described(plan.preview(), full=full)
+        output.print_json(report | {"remote": plan.remote.place, "files": sent})
+        return
+    output.say("Nothing was sent." if dry_run else f"Pushed your record to {plan.remote.place}")
+    if withheld and with_cards is None:
+        output.say(f"{cards.NAME} stays here, so other machines lack the expected answers.")
+        output.say("To send it too, add --cards.")
+
+
+@command.command()
+@click.argument("target", required=False)
+@output.dry_run_option
+@output.yes_option
+@output.json_option
+def pull(target: str | None, dry_run: bool, yes: bool, as_json: bool) -> None:
+    """Back up the record, then merge the remote's into it.
+
+    TARGET is a gist's id or URL, or a folder, and is remembered. Nothing is asked.
+    """
+    with _reasons(as_json):
+        pulled = pulling.pull(remotes.named(target) if target else None, dry_run=dry_run)
+    if as_json:
+        output.print_json({"ok": True, **pulled._asdict()})
+    elif not pulled.changed:
+        output.say(f"Nothing new at {pulled.remote}")
+    else:
+        verb = "Would merge" if dry_run else "Merged"
+        output.say(f"{verb} from {pulled.remote}: {_listed(pulled.changes) or 'no entries'}.")
+        if pulled.settings:
+            output.say(f"Settings: {', '.join(pulled.settings)}.")
+        for names in pulled.near_duplicates:
+            output.say(f"Kept these similar themes apart: {'; '.join(names)}.")
+        if pulled.backup:
+            output.say(f"The record as it was is in {pulled.backup}", colour="dim")
+
+
+@command.command()
+@output.json_option
+def status(as_json: bool) -> None:
+    """Show the remote, what is not pushed yet, and whether to pull."""
+    found = standing.status()
+    if as_json:
+        output.print_json({"ok": not found.error, **found._asdict()})
+    elif found.remote is None:
+        output.say("This machine does not sync yet. `learner sync push` makes a secret gist,")
+        output.say("`learner sync pull` finds yours, and `learner sync use DIR` picks a folder.")
+    else:
+        output.say(f"Remote      {found.remote}")
+        output.say(f"Last push   {found.last_push or 'never'}")
+        output.say(f"Last pull   {found.last_pull or 'never'}")
+        output.say(f"Merge base  {'yes' if found.has_base else 'none yet'}")
+        output.say(f"Cards       {'sent' if found.sends_cards else 'not sent'}")
+        output.say(f"Not pushed  {_listed(found.unpushed) or 'nothing'}")
+        if found.remote_ahead:
+            output.say("The remote is ahead: run `learner sync pull`.", colour="yellow")
+    if found.error:
+        output.warn(found.error, label="error")
+        raise click.exceptions.Exit(1)
+
+
+@command.command()
+@click.argument("target")
+@output.dry_run_option
+@output.yes_option
+@output.json_option
+def use(target: str, dry_run: bool, yes: bool, as_json: bool) -> None:
+    """Choose where to sync. Nothing is sent or asked.
+
+    TARGET is a folder, a gist's id or URL, or `gist` for your account's own.
+    """
+    with _reasons(as_json):
+        remote = remotes.named(target)
+        if not dry_run:
+            remotes.use(remote)
+    if as_json:
+        output.print_json({"ok": True, "remote": remote.place})
+        return
+    output.say(f"{'Would sync' if dry_run else 'Now syncing'} through {remote.place}")
+    output.say("Run `learner sync pull` if it holds a record, or else `learner sync push`.")
+
+
+def _show(plan: pushing.Push, *, full: bool) -> None:
+    output.say(f"A push sends these files to {plan.remote.place}:\n")
+    _show_files(plan.preview(), full=full)
+    output.say(f"\n{preview.NEVER_SENT}")
+    output.say(preview.warning(plan.remote), colour="yellow")
+
+
+def _show_files(snapshot: dict[str, bytes], *, full: bool) -> None:
+    for heading, text in preview.shown(snapshot, full=full):
+        output.say(heading, bold=True)
+        output.say(text, colour="dim")
+
+
+def _ask_about_cards(data: bytes, *, full: bool) -> bool:
+    _show_files({cards.NAME: data}, full=full)
+    return click.confirm(f"Send {cards.NAME} too, so that reviews show their answers everywhere?")
+
+
+def _listed(counts: dict[str, int]) -> str:
+    return ", ".join(output.counted(n, _NOUNS[kind]) for kind, n in counts.items() if n)
+
+
+@contextmanager
+def _reasons(as_json: bool) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        if not as_json:
+            raise
+        output.print_json({"ok": False, "error": str(refusal), "reason": refusal.reason})
+        output.warn(str(refusal), label="error")
+        raise click.exceptions.Exit(1) from None

@@ -1,0 +1,220 @@
+"""Talking to GitHub: the token, proxies and certificates, and what each failure means."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import time
+from typing import Any
+from urllib.parse import urlsplit
+
+import orjson
+import requests
+
+from learner import __version__, clock, files, process
+from learner.sync.refusal import Refusal, Unsure
+
+DEFAULT_API = "https://api.github.com"
+TIMEOUT_SECONDS = 30.0
+# Only reading is tried again: a write may have arrived although its answer did not.
+_PAUSES_BEFORE_RETRY = (0.3, 1.0)
+_REPLY_LIMIT = 64 * files.MEGABYTE
+_LOOPBACK = ("127.0.0.1", "::1", "localhost")
+_TOKEN = re.compile(r"[!-~]{1,1000}")
+_TOKEN_ADVICE = "Run `gh auth login`, or set LEARNER_GITHUB_TOKEN to a token with the gist scope."
+
+
+class GitHub:
+    def __init__(self) -> None:
+        self.api = (os.environ.get("LEARNER_GITHUB_API_URL") or DEFAULT_API).rstrip("/")
+        if not _is_private_channel(self.api):
+            raise Refusal(
+                "bad-address",
+                "LEARNER_GITHUB_API_URL is not an https address, so the token could be read on "
+                "its way.\nCorrect it, or unset it.",
+            )
+        self.host = urlsplit(self.api).netloc.rpartition("@")[2]
+        self._token = ""
+        self._session = requests.Session()
+        self._session.headers["User-Agent"] = f"learner/{__version__}"
+
+    def call(self, method: str, path: str, body: object = None) -> tuple[Any, bool]:
+        """The JSON reply, and whether it has a next page."""
+        self._token = self._token or _find_token(self.host)
+        sent = None if body is None else orjson.dumps(body)
+        data, more = self._request(method, self.api + path, sent)
+        try:
+            return orjson.loads(data), more
+        except orjson.JSONDecodeError:
+            raise self.strange_reply() from None
+
+    def download(self, url: str, size: int) -> bytes:
+        """A file that the API said holds `size` bytes."""
+        return self._request("GET", self.checked(url), None, size)[0]
+
+    def checked(self, url: object) -> str:
+        """An address from a reply. Plain http will do only for an API that itself uses it."""
+        schemes = ("https:", f"{urlsplit(self.api).scheme}:")
+        if isinstance(url, str) and url.startswith(schemes) and _is_private_channel(url):
+            return url
+        raise self.strange_reply()
+
+    def strange_reply(self) -> Unsure:
+        return Unsure(
+            "bad-reply",
+            f"{self.host} sent a reply that is not GitHub's. Your record is unchanged.\n"
+            "Check your proxy and LEARNER_GITHUB_API_URL, then try again.",
+        )
+
+    def _request(
+        self, method: str, url: str, body: bytes | None, size: int = 0
+    ) -> tuple[bytes, bool]:
+        for pause in _PAUSES_BEFORE_RETRY if method == "GET" else ():
+            try:
+                return self._once(method, url, body, size)
+            except Unsure as failure:
+                if failure.reason == "timeout":
+                    raise
+                time.sleep(pause)
+        return self._once(method, url, body, size)
+
+    def _once(self, method: str, url: str, body: bytes | None, size: int) -> tuple[bytes, bool]:
+        started = time.monotonic()
+        try:
+            with self._session.request(
+                method,
+                url,
+                data=body,
+                auth=self._sign,
+                timeout=TIMEOUT_SECONDS,
+                verify=authorities() or True,
+                stream=True,
+                # A redirected write would carry the record to whoever was named.
+                allow_redirects=method == "GET",
+            ) as response:
+                data = self._body(response, max(size, _REPLY_LIMIT))
+        except requests.exceptions.SSLError as error:
+            if "CERTIFICATE" not in str(error).upper():
+                raise self._unreachable(url, "the secure connection broke") from None
+            raise Refusal(
+                "certificate",
+                f"The certificate of {urlsplit(url).hostname} is not trusted. Your record is "
+                "unchanged.\nIf your network has its own authority, name it in SSL_CERT_FILE.",
+            ) from None
+        except requests.exceptions.ProxyError:
+            raise self._unreachable(url, "the proxy failed") from None
+        except (requests.RequestException, ValueError) as error:
+            # requests reports a stalled body as a broken connection.
+            if time.monotonic() - started >= TIMEOUT_SECONDS and "timed out" in str(error):
+                cause = f"no answer came in {TIMEOUT_SECONDS:g} s"
+                raise self._unreachable(url, cause, "timeout") from None
+            raise self._unreachable(url, "the connection failed or was cut") from None
+        except OSError as error:
+            raise Refusal(
+                "certificate", f"{error}\nCheck REQUESTS_CA_BUNDLE and SSL_CERT_FILE."
+            ) from None
+        if response.status_code >= 300:
+            raise self._failure(response, data)
+        if size and len(data) != size:
+            raise self._unreachable(url, "the download was cut short")
+        return data, "next" in response.links
+
+    def _sign(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+        # As `auth`, this also keeps .netrc out, and requests drops it on a redirect elsewhere.
+        if urlsplit(request.url or "")[:2] == urlsplit(self.api.lower())[:2]:
+            request.headers["Authorization"] = f"Bearer {self._token}"
+            request.headers["Accept"] = "application/vnd.github+json"
+            request.headers["X-GitHub-Api-Version"] = "2022-11-28"
+            if request.body:
+                request.headers["Content-Type"] = "application/json"
+        return request
+
+    def _body(self, response: requests.Response, limit: int) -> bytes:
+        data = bytearray()
+        for chunk in response.iter_content(65536):
+            data += chunk
+            if len(data) > limit:
+                raise self.strange_reply()
+        return bytes(data)
+
+    def _unreachable(self, url: str, cause: str, reason: str = "unreachable") -> Unsure:
+        return Unsure(
+            reason,
+            f"Cannot reach {urlsplit(url).hostname}: {cause}. Your record is unchanged.\n"
+            "Check your connection and proxy settings, then try again.",
+        )
+
+    def _failure(self, response: requests.Response, data: bytes) -> Refusal:
+        status, headers = response.status_code, response.headers
+        try:
+            said = str(orjson.loads(data)["message"]).replace(self._token, "[token]")[:200]
+        except (ValueError, KeyError, TypeError):
+            said = ""
+        limited = headers.get("x-ratelimit-remaining") == "0" or "retry-after" in headers
+        if status == 429 or (status == 403 and (limited or "rate limit" in said.lower())):
+            reason, advice = "rate-limited", f"That is its rate limit. Try again {_when(response)}."
+        elif status == 401:
+            reason, advice = "bad-token", f"The token is wrong or has expired. {_TOKEN_ADVICE}"
+        elif status == 403:
+            reason, advice = "forbidden", f"The token may not use gists. {_TOKEN_ADVICE}"
+        elif status == 404:
+            reason = "not-found"
+            advice = (
+                "The gist was deleted, is someone else's, or the token lacks the gist scope. "
+                "To start afresh, run `learner sync use gist`."
+            )
+        elif status >= 500:
+            reason, advice = "server-error", "The fault is GitHub's. Try again later."
+        else:
+            reason, advice = "rejected", "If the record is very large, sync through a folder."
+        message = f"{self.host} answered {status}{f' ({said})' if said else ''}."
+        kind = Unsure if status >= 500 else Refusal
+        return kind(reason, f"{message} Your record is unchanged.\n{advice}")
+
+
+def authorities() -> str | None:
+    """The certificates that the person has named. requests alone ignores OpenSSL's variables."""
+    names = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE", "SSL_CERT_DIR")
+    return next(filter(None, map(os.environ.get, names)), None)
+
+
+def _find_token(host: str) -> str:
+    names = ["LEARNER_GITHUB_TOKEN", "CLAUDE_PLUGIN_OPTION_GITHUB_TOKEN"]
+    if f"https://{host}" == DEFAULT_API:
+        # These were issued for github.com, so no other server may see them.
+        names += ["GH_TOKEN", "GITHUB_TOKEN"]
+    for name in names:
+        if token := os.environ.get(name, "").strip():
+            if not _TOKEN.fullmatch(token):
+                raise Refusal("bad-token", f"{name} does not hold a token.\n{_TOKEN_ADVICE}")
+            return token
+    if shutil.which("gh"):
+        command = ["gh", "auth", "token", "--hostname", host.removeprefix("api.")]
+        done = process.run(command, timeout=TIMEOUT_SECONDS)
+        # Its warnings come mixed in, and have spaces.
+        tokens = [line for line in done.output.splitlines() if _TOKEN.fullmatch(line)]
+        if done.ok and tokens:
+            return tokens[0]
+    raise Refusal(
+        "no-token",
+        f"Learner has no GitHub token.\n{_TOKEN_ADVICE} `learner sync use DIR` needs none.",
+    )
+
+
+def _is_private_channel(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return False
+    secure = parts.scheme == "https" and bool(parts.hostname)
+    return secure or (parts.scheme == "http" and parts.hostname in _LOOPBACK)
+
+
+def _when(response: requests.Response) -> str:
+    wait, reset = (response.headers.get(name, "") for name in ("retry-after", "x-ratelimit-reset"))
+    if wait.isdecimal():
+        return f"in {wait[:9]} s"
+    if response.headers.get("x-ratelimit-remaining") == "0" and re.fullmatch(r"\d{1,10}", reset):
+        return f"after {clock.local_time(int(reset))}"
+    return "in a minute"
