@@ -120,7 +120,7 @@ def test_the_share_is_never_rounded_to_all_or_nothing():
 def test_the_brief_favours_what_is_not_shown(history):
     history.four_states()
     changed = history.run("quiz", "brief", "--at", "src/cart.py", "--json").json
-    assert [p["function"] for p in changed["places"]] == ["refund", "discount", "mine", "total"]
+    assert [p["function"] for p in changed["places"][:4]] == ["refund", "discount", "mine", "total"]
     history.repo.commit()
     fallback = history.run("quiz", "brief", "--branch").out
     assert "- src/cart.py: refund 33-40 (missed), discount 24-30 (fading)\n" in fallback

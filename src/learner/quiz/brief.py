@@ -82,14 +82,15 @@ def gather(repository: Repository, config: Config, scope: Scope, mode: str, numb
         if place.function and place.card
     }
 
-    def preference(place: Place | None) -> int:
-        return _PREFERENCE[states.get(place, NEVER_ASKED) if place else NEVER_ASKED]
+    def preference(place: Place) -> int:
+        return _PREFERENCE[states.get(place, NEVER_ASKED)]
 
-    by_file = {
-        file: sorted(_places(repository, file, numbers), key=preference)[:MOST_PLACES]
-        for file, numbers in scope.items()
-    }
-    places = dict(sorted(by_file.items(), key=lambda item: preference(next(iter(item[1]), None))))
+    places = {}
+    for file, numbers in scope.items():
+        found = _places(repository, file, numbers)
+        places[file] = sorted(found, key=lambda p: (not p.function, preference(p)))[:MOST_PLACES]
+    best = {f: preference(p[0]) if p else _PREFERENCE[NEVER_ASKED] for f, p in places.items()}
+    places = {file: places[file] for file in sorted(places, key=best.__getitem__)}
     can_cut = not config.coach and any(p.function for found in places.values() for p in found)
     styles = [style for style in config.styles if can_cut or style != "fill"] or ["code"]
     rotation = [style for style in _ROTATION if style in styles]
