@@ -6,7 +6,7 @@ import os
 import stat
 from collections.abc import Sequence
 
-from learner import clock, files, textfile
+from learner import clock, files, protected, textfile
 from learner.authorship import material
 from learner.config import layers
 from learner.errors import LearnerError
@@ -66,6 +66,8 @@ def _place_of(path: str) -> tuple[Repository, str]:
             f"{path} {where} not a file in the repository {here.root}.\n"
             "Choose a file inside it, where a forgotten hole will be noticed."
         )
+    if folder := protected.folder_holding(here.root, os.path.realpath(path)):
+        raise LearnerError(f"{path} is inside {folder}/, so it is not cut.\nChoose another file.")
     repository = repositories.require(path)
     if repository.root != here.root:
         # A submodule in vendor/ is excluded by the repository around it.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from learner import files, paths, textfile
+from learner import files, paths, protected, textfile
 from learner.authorship.material import floor_exclusion
 from learner.errors import LearnerError
 from learner.exercise import store
@@ -27,9 +27,11 @@ def follow(exercise: Exercise) -> bool:
         root = here.root
     root = os.path.realpath(root)
     path = os.path.realpath(exercise.path)
-    if os.path.isdir(exercise.root) and not paths.is_within(path, root):
+    if os.path.isdir(exercise.root) and (
+        not paths.is_within(path, root) or protected.folder_holding(root, path)
+    ):
         raise LearnerError(
-            f"{exercise.path} now leads out of its repository, to {path}, so nothing was "
+            f"{exercise.path} now leads out of its repository's code, to {path}, so nothing was "
             f"changed.\nThe original is {exercise.folder}/original."
         )
     found = path if os.path.isfile(path) else _renamed(exercise, root)
@@ -85,7 +87,8 @@ def _files_below(root: str) -> Iterator[tuple[str, os.stat_result]]:
         folders[:] = [
             name
             for name in folders
-            if not floor_exclusion(f"{name}/file") and f"{folder}/{name}" != paths.data_dir()
+            if not floor_exclusion(f"{name}/file")
+            and not protected.folder_holding(root, f"{folder}/{name}")
         ]
         for path in (f"{folder}/{name}" for name in names if not _is_editor_litter(name)):
             if os.path.isfile(path) and not os.path.islink(path):

@@ -34,7 +34,7 @@ def all_here() -> list[Exercise]:
 def one(name: str | None, *, or_finished: bool = False) -> Exercise:
     """`or_finished` falls back on the latest finished exercise here, when none is open."""
     if name:
-        return _named(name)
+        return _within_reach(_named(name))
     nearby = here()
     candidates = [exercise for exercise in nearby if not _is_someone_elses(exercise)]
     session = sessions.current()
@@ -72,6 +72,17 @@ def _named(name: str) -> Exercise:
     if exercise := store.find(name.strip().lower()) or next(by_file, None):
         return exercise
     raise LearnerError(f"There is no exercise {name}.\nSee them with `learner fill list --all`.")
+
+
+def _within_reach(exercise: Exercise) -> Exercise:
+    """A model runs these commands unasked, so they give it nothing of another repository."""
+    session, found = sessions.current(), repository.find(".")
+    if session and found and exercise.owner != session.id and not _belongs(exercise, found.root):
+        raise LearnerError(
+            f"Exercise {exercise.id} is in another repository.\n"
+            "Run this command there, or in a terminal."
+        )
+    return exercise
 
 
 def _finished_here() -> list[Exercise]:
