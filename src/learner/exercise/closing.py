@@ -6,7 +6,7 @@ import os
 
 from learner import files, paths
 from learner.errors import LearnerError
-from learner.exercise import restoring, store
+from learner.exercise import locate, restoring, store
 from learner.exercise.snapshot import Exercise
 
 
@@ -23,19 +23,32 @@ def restore_everything() -> list[str]:
 
 
 def _restore_or_save(exercise: Exercise) -> str:
+    attempt = _rescue_attempt(exercise)
     try:
-        restored = restoring.restore(exercise)
+        restoring.restore(exercise)
     except LearnerError as error:
         saved = _save(exercise.folder, os.path.basename(exercise.file))
         cause = str(error).splitlines()[0]
-        return f"Could not restore {exercise.path}: {cause} Its original is saved as {saved}."
+        message = f"Could not restore {exercise.path}: {cause} Its original is saved as {saved}."
+        return message + attempt
     path = os.path.join(exercise.root, exercise.file)
     message = f"Closed the scratch copy of {path}." if exercise.copy else f"Restored {path}."
-    if restored.attempt and restored.grade == "revisit":
-        target = f"{_rescue_folder(exercise.id)}/{os.path.basename(restored.attempt)}"
-        files.write(target, files.read(restored.attempt) or b"", private=True)
-        message += f" Your attempt is saved as {target}."
-    return message
+    return message + attempt
+
+
+def _rescue_attempt(exercise: Exercise) -> str:
+    """This comes first: after a kill, the next purge would take an ended exercise's attempt."""
+    try:
+        touched = locate.follow(exercise) and not exercise.is_untouched()
+        data = exercise.current() if touched else None
+    except LearnerError:
+        # The restore meets the same obstacle, says so, and leaves the file as it is.
+        return ""
+    if data is None or data == files.read(f"{exercise.folder}/original"):
+        return ""
+    target = f"{_rescue_folder(exercise.id)}/{exercise.save_attempt(data)}"
+    files.write(target, data, private=True)
+    return f" Your attempt is saved as {target}."
 
 
 def _save(folder: str, name: str) -> str:
