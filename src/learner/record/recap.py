@@ -141,8 +141,13 @@ def located(document: Document) -> Iterator[tuple[int, Theme]]:
 
 def _block_end(document: Document, index: int) -> int:
     lines, end = document.lines, index + 1
-    while end < len(lines) and lines[end].strip() and indent(lines[end]) > indent(lines[index]):
-        end += 1
+    margin = indent(lines[index])
+    for below in range(end, len(lines)):
+        # A blank line between a theme and its notes does not part them.
+        if lines[below].strip():
+            if indent(lines[below]) <= margin or heading(lines[below]):
+                break
+            end = below + 1
     return end
 
 
