@@ -5,11 +5,10 @@ from __future__ import annotations
 import json
 import random
 import shutil
-import subprocess
-import zipfile
 from pathlib import Path
 
 from benchmarks.harness import LEARNER, ROOT, Bench, Work
+from tests.support.packages import unpack_wheel
 
 PACKAGE = "django==5.1.4"
 COMMITS = 1000
@@ -27,7 +26,8 @@ for path in sys.stdin.read().splitlines():
 
 
 def measure(bench: Bench) -> None:
-    source = _download(bench.folder)
+    source = bench.folder / "source"
+    unpack_wheel(PACKAGE, bench.folder, source, (".py", ".js"))
     one, ten = (_repository(bench, source, copies) for copies in (1, 10))
     # The files that the map skips as vendored are not parsed for the comparison either.
     parsed = [p for p in _sources(one) if "vendor" not in p.split("/")]
@@ -60,16 +60,6 @@ def measure(bench: Bench) -> None:
 def _map(repository: Path, files: int) -> Work:
     command = [LEARNER, "course", "map", "--json"]
     return Work(command, repository, check=lambda output: json.loads(output)["files"] == files)
-
-
-def _download(folder: Path) -> Path:
-    # Not in the bench's sealed environment: pip needs the user's own index settings.
-    pip = ["python3", "-m", "pip", "download", "-q", "--no-deps", "--only-binary=:all:", PACKAGE]
-    subprocess.run(pip, cwd=folder, check=True, capture_output=True, timeout=900)
-    with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
-        names = [name for name in wheel.namelist() if name.endswith((".py", ".js"))]
-        wheel.extractall(folder / "source", names)
-    return folder / "source"
 
 
 def _sources(repository: Path) -> list[str]:

@@ -5,6 +5,7 @@ import subprocess
 import zipfile
 
 from tests.support import OUTER_ENV
+from tests.support.packages import unpack_wheel
 
 # For each language: its file ending, and its packages as (registry, name and version, folder).
 PACKAGES = {
@@ -67,8 +68,7 @@ def _unzip(place, pattern):
 
 
 def _from_pypi(package, place):
-    _run(place, "python3", "-m", "pip", "download", "--no-deps", "--only-binary=:all:", package)
-    _unzip(place, "*.whl")
+    unpack_wheel(package, place, place / "source")
 
 
 def _from_npm(package, place):

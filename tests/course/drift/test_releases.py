@@ -3,23 +3,16 @@
 import ast
 import re
 import shutil
-import subprocess
-import zipfile
 from collections import Counter
 
 import pytest
 
-from tests.support import OUTER_ENV
+from tests.support.packages import unpack_wheel
 
 
 def unpack(release, repo, folder):
-    command = ["python3", "-m", "pip", "download", "--no-deps", "--only-binary=:all:", release]
-    subprocess.run(
-        [*command, "-d", folder], env=OUTER_ENV, check=True, capture_output=True, timeout=600
-    )
     shutil.rmtree(repo / "src", ignore_errors=True)
-    with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
-        wheel.extractall(repo / "src", [name for name in wheel.namelist() if name.endswith(".py")])
+    unpack_wheel(release, folder, repo / "src", (".py",))
 
 
 def functions(repo):
