@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import importlib
-
 import click
+
+from learner.cli.lazy import LazyGroup
 
 # Each entry is the module of this package, the command in it, and its summary.
 SECTIONS = {
@@ -30,27 +30,16 @@ SECTIONS = {
         "drift": ("course_drift", "command", "Find citations that the code has moved away from."),
     },
 }
-COMMANDS = {name: entry for section in SECTIONS.values() for name, entry in section.items()}
 
 
-class CourseGroup(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        module, name, _ = COMMANDS[cmd_name]
-        found: click.Command = getattr(importlib.import_module(f"learner.cli.{module}"), name)
-        return found
-
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        width = max(map(len, COMMANDS))
-        for title, section in SECTIONS.items():
-            with formatter.section(title):
-                formatter.write_dl([(name.ljust(width), e[2]) for name, e in section.items()])
-
-
-@click.group("course", cls=CourseGroup)
+@click.group(
+    "course",
+    cls=LazyGroup,
+    lazy={name: entry[:2] for section in SECTIONS.values() for name, entry in section.items()},
+    sections={
+        title: {name: entry[2] for name, entry in section.items()}
+        for title, section in SECTIONS.items()
+    },
+)
 def command() -> None:
     """Build, prove and follow a course on this repository."""

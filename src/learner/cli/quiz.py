@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from learner.cli import fields, output
+from learner.cli.lazy import LazyGroup
 from learner.config.keys import STYLES
 from learner.errors import LearnerError
 from learner.git import repository as repositories
@@ -28,21 +29,8 @@ _RESULT_FIELDS = {
 }
 
 
-class QuizGroup(click.Group):
-    """Loads `brief`, which needs git and the parsers, only when it is wanted."""
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return ["brief", *self.commands]
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name != "brief":
-            return super().get_command(ctx, cmd_name)
-        from learner.cli.quiz_brief import command as brief
-
-        return brief
-
-
-@click.group("quiz", cls=QuizGroup)
+# `brief` needs git and the parsers, which the other steps should not pay for.
+@click.group("quiz", cls=LazyGroup, lazy={"brief": ("quiz_brief", "command")})
 def command() -> None:
     """Brief, log and grade a question."""
 

@@ -1,0 +1,45 @@
+"""A group that imports a subcommand only when it is asked for."""
+
+from __future__ import annotations
+
+import importlib
+from typing import Any
+
+import click
+
+
+class LazyGroup(click.Group):
+    """`lazy` maps a name to its module in this package and the command in that module.
+
+    `sections` maps a heading to names and summaries, so that `--help` imports none of them.
+    """
+
+    def __init__(
+        self,
+        *arguments: Any,
+        lazy: dict[str, tuple[str, str]],
+        sections: dict[str, dict[str, str]] | None = None,
+        **options: Any,
+    ) -> None:
+        super().__init__(*arguments, **options)
+        self._lazy = lazy
+        self._sections = sections
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*self._lazy, *self.commands]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self._lazy:
+            return super().get_command(ctx, cmd_name)
+        module, name = self._lazy[cmd_name]
+        found: click.Command = getattr(importlib.import_module(f"learner.cli.{module}"), name)
+        return found
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        if self._sections is None:
+            super().format_commands(ctx, formatter)
+            return
+        width = max(map(len, self._lazy))
+        for title, section in self._sections.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), text) for name, text in section.items()])
