@@ -206,3 +206,15 @@ def test_no_hint_spells_out_the_answer(answer):
     given = hints.hints_for(holes.cut("a.py", source, count=1).holes[0], source)
     assert len(set(given)) == hints.STAGES
     assert not any(hint.endswith(f" {answer}") or f" {answer}." in hint for hint in given)
+
+
+def test_no_two_holes_have_the_same_answer():
+    source = b"def f(a, b):\n    if a > b:\n        a += 1\n    if a > b:\n        return a - b\n"
+    answers = [hole.answer_in(source) for hole in holes.cut("a.py", source, count=9).holes]
+    assert answers.count("a > b") == 1 and "a - b" in answers
+
+
+def test_an_exercise_is_named_after_the_innermost_function_that_holds_its_holes():
+    source = b"def outer(a):\n    def run(b):\n        return a > b\n    return run\n"
+    assert holes.cut("a.py", source, count=1, function="outer").function == "outer.run"
+    assert holes.cut("a.py", source, count=2, function="outer").function == "outer"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.exercise.samples import CART, RIGHT, answer, cut_cart
+from tests.exercise.samples import CART, CART_TEST, RIGHT, answer, cut_cart
 from tests.support.sandbox import snapshot
 
 IN_SESSION = {"CLAUDE_CODE_SESSION_ID": "s1"}
@@ -119,3 +119,32 @@ def test_copying_a_revealed_answer_is_not_ok(sandbox):
     repo.write("cart.py", CART)
     fill(sandbox, repo, "check")
     assert outcomes(sandbox) == ["revisit"]
+
+
+def test_tests_that_never_reach_the_holes_prove_nothing_until_one_does(sandbox):
+    repo, _ = cut_cart(sandbox, tests=True)
+    repo.write("test_cart.py", CART_TEST.replace("total([1, 2, 3], 1)", "5"))
+    answer(repo / "cart.py", "limit < price", "result")
+    runs = sandbox.base / "runs"
+    check = ("check", "--test", f"echo >>{runs}; python3 -m unittest")
+    before = snapshot(repo)
+    result = fill(sandbox, repo, *check, "--json", expect=1).json
+    assert (result["ok"], result["tests"], result["verdict"]) == (False, "unproven", None)
+    assert "prove nothing" in fill(sandbox, repo, *check, expect=1).out
+    assert runs.read_text().count("\n") == 3
+    assert outcomes(sandbox) == [] and snapshot(repo) == before
+    assert not any((sandbox.base / "tmp").iterdir())
+
+    repo.write("test_cart.py", CART_TEST)
+    assert fill(sandbox, repo, *check, "--json").json["control"] == "noticed"
+    assert outcomes(sandbox) == ["ok"]
+
+
+@pytest.mark.parametrize("otherwise", ["exit 1", "exit 127"])
+def test_a_copy_that_cannot_run_only_qualifies_a_pass(sandbox, otherwise):
+    repo, _ = cut_cart(sandbox, tests=True)
+    answer(repo / "cart.py", *RIGHT)
+    repo.write(".git/only-here", "")
+    said = fill(sandbox, repo, "check", "--test", f"test -e .git/only-here || {otherwise}").out
+    assert "The tests pass" in said and "not known whether they reach your code" in said
+    assert outcomes(sandbox) == ["ok"]

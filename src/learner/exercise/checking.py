@@ -2,38 +2,45 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from learner import files, paths
 from learner.config import layers
 from learner.errors import LearnerError
-from learner.exercise import selection, store, testrun, working
+from learner.exercise import control, selection, store, testrun, working
+from learner.exercise.control import Control
 from learner.exercise.results import Grade
 from learner.exercise.snapshot import Exercise
 from learner.exercise.testrun import TestRun
 from learner.exercise.working import OpenHole
 from learner.git import repository
 
+_DOUBT = (
+    "\nThey could not be run in a copy with the holes open, so it is not known whether they "
+    "reach your code."
+)
+
 
 @dataclass
 class Check:
-    """`run` is None when no tests were given or found."""
+    """`run` is None when no tests were given or found, and `control` unless they passed."""
 
     exercise: Exercise
     holes: list[OpenHole]
     run: TestRun | None
     timeout: float
     is_original: bool
+    control: Control | None = None
     verdict: str | None = None
 
     @property
     def passed(self) -> bool:
-        return not self.holes and self.run is not None and self.run.passed
+        return not self.holes and self.tests == "passed"
 
     @property
     def tests(self) -> str:
+        if self.control == "unnoticed":
+            return "unproven"
         return self.run.status if self.run else "no_tests"
 
     def as_object(self) -> dict[str, object]:
@@ -42,6 +49,7 @@ class Check:
             "id": self.exercise.id,
             "holes": [{"hole": hole.number, "line": hole.line} for hole in self.holes],
             "tests": self.tests,
+            "control": self.control,
             "command": self.run.command if self.run else None,
             "output": self.run.tail() if self.run else "",
             "same_as_original": self.is_original,
@@ -53,12 +61,15 @@ class Check:
         name = self.exercise.id
         if self.passed:
             compare = f"`learner fill diff {name}` shows it beside the original"
+            doubt = _DOUBT if self.control == "unknown" else ""
             if self.exercise.copy:
-                return f"The tests pass with your code. {compare}."
+                return f"The tests pass with your code. {compare}.{doubt}"
             back = f"`{self.exercise.restore_command}` brings that back"
-            return f"The tests pass, and your code stays.\n{compare}, and {back}."
+            return f"The tests pass, and your code stays.\n{compare}, and {back}.{doubt}"
         said = {
             "passed": "The tests do not notice the open holes.",
+            "unproven": "The tests succeed even with the holes open, so they prove nothing about "
+            "your code. Write one that runs it, or name others with --test.",
             "failed": "The tests fail.",
             "timed_out": f"The tests were stopped after {self.timeout:g} s. Look for a loop that "
             "never ends, or allow longer with --timeout.",
@@ -95,13 +106,15 @@ def check(
     if command := (command or "").strip() or testrun.detect(exercise.root, exercise.file):
         on_start(f"Running {command}")
         if exercise.copy:
-            run = _run_in_a_copy(exercise, attempt, command, timeout)
+            run = control.run_in_a_copy(exercise, attempt, command, timeout)
         else:
             run = testrun.run(command, exercise.root, timeout=timeout)
     holes = working.open_holes(exercise, attempt)
     result = Check(
         exercise, holes, run, timeout, working.is_same(exercise.stored("original"), attempt)
     )
+    if result.passed and command:
+        result.control = control.with_holes_open(exercise, attempt, command, timeout, on_start)
     if result.passed:
         with store.lock():
             exercise = selection.one(exercise.id)
@@ -109,24 +122,3 @@ def check(
                 raise LearnerError(f"{exercise.file} changed while the tests ran.\nCheck again.")
             result.verdict = working.accept(exercise, "passed", grade)
     return result
-
-
-def _run_in_a_copy(exercise: Exercise, attempt: bytes, command: str, timeout: float) -> TestRun:
-    """Test a scratch file in a throwaway copy of the project, so that the tree stays as it is."""
-    import tempfile
-
-    from learner.exercise.drill import copying, isolation, survey
-
-    project = repository.require(exercise.root)
-    home = os.path.realpath(tempfile.mkdtemp(prefix="learner-check-"))
-    try:
-        copy = copying.Copy(survey.Survey(project), f"{home}/copy/{project.name}", f"{home}/master")
-        copy.make()
-        isolation.prepare(project.root, copy.folder, copy.moves)
-        target = f"{copy.folder}/{exercise.file}"
-        if not paths.is_within(os.path.realpath(target), copy.folder):
-            raise LearnerError(f"{exercise.file} now leads out of {project.root}.\nCut it again.")
-        files.write(target, attempt, durable=False)
-        return isolation.run(copy.moves.command(command), copy.folder, copy.moves, timeout)
-    finally:
-        copying.remove(home)

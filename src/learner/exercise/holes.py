@@ -6,13 +6,13 @@ import itertools
 import re
 from collections.abc import Iterable, Sequence
 
-from tree_sitter import Tree
+from tree_sitter import Node, Tree
 
 from learner import textfile
 from learner.errors import LearnerError
 from learner.exercise import choosing, wording
 from learner.exercise.snapshot import Hole
-from learner.syntax import comments, parsing, parts
+from learner.syntax import comments, functions, parsing, parts
 from learner.syntax.languages import Language, language_of
 from learner.syntax.parts import Part
 
@@ -74,7 +74,7 @@ def _in_function(
     for function in candidates:
         found = parts.parts_in(language, function.node, source, choosing.lines_of(function))
         if gaps := _best_gaps(sheet, language, found, count):
-            return gaps, function.name
+            return gaps, _innermost(language, tree, source, gaps) or function.name
     if name is None:
         found = parts.parts_in(language, tree.root_node, source, range(sheet.line_count))
         if gaps := _best_gaps(sheet, language, found, count):
@@ -83,6 +83,17 @@ def _in_function(
         f"{f'{name} in ' if name else ''}{sheet.file} has no condition, loop step or value "
         "worth cutting.\nChoose other code, or some lines with --lines A-B."
     )
+
+
+def _innermost(language: Language, tree: Tree, source: bytes, gaps: list[_Gap]) -> str | None:
+    """The name of the smallest function that holds all the gaps."""
+
+    def holds_them(node: Node) -> bool:
+        return node.start_byte <= gaps[0].start and gaps[-1].end <= node.end_byte
+
+    found = functions.functions_of(language, tree, source, holds_them)
+    around = [function for function in found if holds_them(function.node)]
+    return min(around, key=lambda f: f.node.end_byte - f.node.start_byte).name if around else None
 
 
 def _on_lines(sheet: _Sheet, first: int, last: int, count: int) -> list[_Gap]:
@@ -149,14 +160,14 @@ class _Sheet:
         self.parsed = (language, parsing.parse(language, self.source)) if language else None
 
     def that_parse(self, gaps: Iterable[_Gap], count: int) -> list[_Gap]:
-        """The first `count` gaps, on lines of their own, that together add no syntax error."""
+        """The first `count` gaps that share no line and no answer, and add no syntax error."""
         assert self.parsed
         language, tree = self.parsed
         source, errors = self.source, parsing.error_count(tree)
         growth: dict[_Gap, int] = {}
         rejected = 0
         for gap in gaps:
-            if any(self._share_a_line(gap, other) for other in growth) or not self._can_mark(gap):
+            if any(self._clash(gap, other) for other in growth) or not self._can_mark(gap):
                 continue
             start = self._line_start(gap.start)
             text = self._replacement(gap, self.comment.around("trial"), wording.placeholder(1))
@@ -239,7 +250,9 @@ class _Sheet:
             node = child
         return True
 
-    def _share_a_line(self, one: _Gap, other: _Gap) -> bool:
+    def _clash(self, one: _Gap, other: _Gap) -> bool:
+        if self.source[one.start : one.end].split() == self.source[other.start : other.end].split():
+            return True
         earlier, later = sorted((one, other), key=lambda gap: gap.start)
         return self._line_start(later.start) < earlier.end
 

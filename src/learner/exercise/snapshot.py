@@ -81,6 +81,8 @@ class Exercise:
         self.question: str | None = fields.get("question")
         # The original of a hole was shown while that hole was still open.
         self.revealed: bool = fields.get("revealed", False)
+        # Fingerprints of the tests that were seen to pass with the holes open.
+        self.unnoticed_by: list[str] = list(fields.get("unnoticed_by", ()))
         self.outcome: str | None = fields.get("outcome")
 
     @property

@@ -3,9 +3,11 @@
 import json
 import shutil
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 
+from learner.exercise.drill import wording
 from tests.exercise.drill.projects import (
     CART,
     CART_TESTS,
@@ -95,9 +97,21 @@ def test_hints_narrow_down_and_taking_them_all_means_revisit(sandbox, shop):
     assert sandbox.run("drill", "check", "--json", cwd=shop).json["verdict"] == "revisit"
     bug = sandbox.run("drill", "reveal", "--json", cwd=shop).json
     assert bug["file"] in hints[0]["hint"]
-    assert bug["function"] in hints[1]["hint"] and bug["function"] not in hints[0]["hint"]
+    assert bug["function"] in hints[0]["hint"] + hints[1]["hint"]
     first, last = (int(w.strip(",")) for w in hints[2]["hint"].split() if w[0].isdecimal())
     assert first <= bug["line"] <= last < first + 6
+
+
+@pytest.mark.parametrize(("output", "stage"), [("FAIL: test_total", 0), ("FAIL: subtotals", 1)])
+def test_the_first_hint_goes_beyond_the_failing_output(output, stage):
+    secret = SimpleNamespace(file="cart.py", function="Cart.total", kind="guard", near=(3, 8))
+    hints = wording.hints(secret, output)
+    assert ["Cart.total" in hint for hint in hints].index(True) == stage
+
+
+def test_a_start_names_the_folder_before_the_failing_output(sandbox, shop):
+    lines = sandbox.run("drill", "start", cwd=shop).out.splitlines()
+    assert lines[1].strip() == sandbox.run("drill", "list", "--json").json["drills"][0]["folder"]
 
 
 def test_reveal_ends_the_drill_and_schedules_it(sandbox, shop):

@@ -43,10 +43,18 @@ def excerpt(run: TestRun) -> str:
     return "\n".join([*failure, f"[{skipped} more lines]", run.tail(_LAST_LINES)])
 
 
-def hints(secret: Secret) -> list[str]:
+def hints(secret: Secret, output: str) -> list[str]:
+    """`output` is what the failing tests showed, which a hint must go beyond."""
     first, last = secret.near
     near = f"between lines {first} and {last}, as the file was at the start"
     inside = f"in the function {secret.function}" if secret.function else "in no named function"
+    name = (secret.function or "").rpartition(".")[2]
+    if name and re.search(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", output):
+        return [
+            f"The bug is in {secret.file}, {inside} itself.",
+            f"In that function, {KINDS[secret.kind]}.",
+            f"Look {near}.",
+        ]
     return [
         f"The bug is in {secret.file}.",
         f"It is {inside}.",

@@ -77,7 +77,7 @@ def hint(drill_id: str | None) -> tuple[Drill, list[str]]:
         drill = store.select(drill_id)
         drill.hints = min(drill.hints + 1, wording.STAGES)
         drill.save()
-    return drill, wording.hints(drill.secret)[: drill.hints]
+    return drill, wording.hints(drill.secret, drill.output)[: drill.hints]
 
 
 def reveal(drill_id: str | None) -> Drill:
