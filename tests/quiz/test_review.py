@@ -30,8 +30,9 @@ def review(record, grade):
 
 
 def test_a_miss_comes_back_and_each_right_answer_lengthens_its_interval(record):
-    first = record.quiz("revisit", **MISS)
     assert record.run("review").out == "Nothing is due.\n"
+    first = record.quiz("revisit", **MISS)
+    assert "Nothing is due. The next card returns at 2026-03-03" in record.run("review").out
     record.repo.write("cart.py", "import os\n\n" + CART)
 
     record.day = 1

@@ -24,7 +24,7 @@ def test_status_shows_level_weak_spots_what_is_due_and_recent_progress(sandbox):
         "Questions on",
         "Due 2 concepts: run `learner review`",
         "Last 7 days 0 right, 1 to revisit, 1 skipped",
-        "In all 2 answered, 1 theme mastered",
+        "In all 2 answered, 0 themes mastered",
         "rounding last (Code, shop, 2026-03-12)",
         "Precision",
     } <= set(lines)

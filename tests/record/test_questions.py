@@ -220,3 +220,17 @@ def test_an_exercise_anchors_to_the_bytes_that_it_is_given(record):
     attempt = CART.replace("prices", "amounts").encode()
     questions.answer(question, "ok", source=attempt)
     assert anchors.locate(cards.read_all()[0].anchor, attempt).state == anchors.UNCHANGED
+
+
+def test_a_theme_that_was_never_missed_takes_two_right_answers_and_a_skip_lists_none(record):
+    record.quiz("skip", concept="floats", theme="Precision")
+    assert record.answer(record.ask(), "ok", concept="ties", theme="Precision")["mastered"] is None
+    assert themes(record) == {}
+    assert record.answer(record.ask(), "ok", concept="cents", theme="precision")["mastered"]
+    assert themes(record) == {"precision": True}
+
+
+def test_one_right_answer_masters_a_theme_that_stood_under_to_improve(record):
+    record.write("recap.md", "## To improve\n### Code\n- Precision\n")
+    record.quiz("ok", concept="ties", theme="Precision")
+    assert themes(record) == {"Precision": True}

@@ -47,7 +47,9 @@ def command(here: bool, limit: int, listing: bool, retire: str | None, as_json: 
     if as_json:
         output.print_json({"due": total, "cards": [_described(item) for item in items]})
     elif not items:
-        output.say("Nothing is due.")
+        at = review.next_due(repository, only_here=here)
+        when = f" The next card returns at {clock.local_time(at)}." if at else ""
+        output.say(f"Nothing is due.{when}")
     elif listing or not output.has_terminal():
         _list(items, total)
     else:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import cache
 from typing import NamedTuple
 
 from learner import clock, textfile
@@ -69,17 +70,24 @@ def due_items(here: Repository | None, *, only_here: bool, limit: int) -> tuple[
         rows = index.due(clock.now())
         homes = {root: _repository_at(root, here) for root in {row[2] for row in rows}}
         ours = {root for root, home in homes.items() if home and home is here}
-        allowed = {
-            root
-            for root in (ours if only_here else homes)
-            if not (config := layers.load(homes[root])).disabled
-            and not due.is_disabled(root, config)
-        }
+        allowed = {root for root in (ours if only_here else homes) if _is_on(root, homes[root])}
         queue = sorted(
             (root not in ours, at, card_id, root) for at, card_id, root in rows if root in allowed
         )
         first = [(index.card(card_id), at, homes[root]) for _, at, card_id, root in queue[:limit]]
     return [_item(card, at, home) for card, at, home in first if card], len(queue)
+
+
+def next_due(here: Repository | None, *, only_here: bool) -> float | None:
+    """When the next card returns, if any will."""
+
+    @cache
+    def wanted(root: str) -> bool:
+        home = _repository_at(root, here)
+        return (not only_here or home is here) and _is_on(root, home)
+
+    with reading():
+        return Index().next_due(clock.now(), wanted)
 
 
 def grade(item: Item, verdict: str) -> tuple[outcome.Outcome, int]:
@@ -124,6 +132,11 @@ def retire(card_id: str) -> Card:
         spots = weak_spots.on(weak_spots.read(repository), card.repo, card.subject)
         weak_spots.close(change, repository, spots)
     return card
+
+
+def _is_on(root: str, repository: Repository | None) -> bool:
+    config = layers.load(repository)
+    return not config.disabled and not due.is_disabled(root, config)
 
 
 def _repository_at(root: str, here: Repository | None) -> Repository | None:

@@ -55,13 +55,13 @@ def located(document: Document) -> Iterator[tuple[recap.Line, Row | None]]:
 
 def parse_row(line: str) -> Row | None:
     """Read seven cells, the earlier six, or the beta's five."""
-    cells = _cells(line)
+    cells = cells_of(line)
     if len(cells) < 4 or not _DATE.fullmatch(cells[0]):
         return None
-    if len(cells) > 4 and (verdict := _verdict(cells[4])):
+    if len(cells) > 4 and (verdict := verdict_of(cells[4])):
         # Pipes typed into a note make cells of their own, so the theme is the last one.
         notes, theme = (cells[5:-1], cells[-1]) if len(cells) > 6 else (cells[5:], "")
-    elif verdict := _verdict(cells[3]):
+    elif verdict := verdict_of(cells[3]):
         notes, theme = cells[4:], ""
         cells.insert(1, "")
     else:
@@ -90,7 +90,7 @@ def add(text: str, new: Iterable[Row]) -> str:
     while last + 1 < len(document.lines) and document.lines[last + 1].lstrip().startswith("|"):
         last += 1
     document.insert(last + 1, lines)
-    if headers and len(_cells(document.lines[headers[-1]])) == 6:
+    if headers and len(cells_of(document.lines[headers[-1]])) == 6:
         _widen(document, headers[-1])
     return str(document)
 
@@ -102,12 +102,12 @@ def middle(data: bytes) -> tuple[int, int]:
     return (start, end) if 0 < start < end and data.find(b"\n#", start - 1, end) < 0 else (0, 0)
 
 
-def _cells(line: str) -> list[str]:
+def cells_of(line: str) -> list[str]:
     inner = line.strip().removeprefix("|").removesuffix("|").replace("\\|", "\0")
     return [text.strip().replace("\0", "|") for text in inner.split("|")]
 
 
-def _verdict(text: str) -> str | None:
+def verdict_of(text: str) -> str | None:
     return _VERDICT_BY_MARK.get(text[:1]) or _VERDICT_BY_WORD.get(letters(text))
 
 

@@ -22,6 +22,7 @@ from learner.textfile import storable
 NAME = "index-v1.sqlite3"
 
 _TAIL_BYTES = 256
+_LATELY = 1000
 _CHUNK_BYTES = 4 * files.MEGABYTE
 _SCHEMA = (
     "CREATE TABLE logs(name TEXT PRIMARY KEY, inode TEXT, modified INT, offset INT, tail BLOB)",
@@ -85,6 +86,23 @@ class Index:
     def count(self, verdict: str, since: float = 0) -> int:
         sql = "SELECT count(*) FROM results WHERE verdict = ? AND at >= ?"
         return int(self._query(sql, (verdict, since))[0][0])
+
+    def themes_lately_right(self) -> list[str]:
+        """Of the latest right answers only, so that a long record costs no more."""
+        latest = "SELECT theme FROM results WHERE verdict = 'ok' ORDER BY at DESC LIMIT ?"
+        return [row[0] for row in self._query(f"SELECT DISTINCT theme FROM ({latest})", (_LATELY,))]
+
+    def next_due(self, now: float, wanted: Callable[[str], bool]) -> float | None:
+        """When the first concept that is not yet due will be, among the roots that are wanted."""
+        first = None
+        sql = "SELECT due, exact, key, root FROM concepts WHERE due > ? ORDER BY due"
+        for earliest, exact, key, root in self._query(sql, (now,)):
+            if first is not None and earliest >= first:
+                break
+            if wanted(root):
+                due = earliest if exact else schedule.due_after(self.results(key))
+                first = min(due, first or due)
+        return first
 
     def due_by_root(self, now: float) -> dict[str, int]:
         self._schedule(now)

@@ -64,11 +64,11 @@ def add(text: str, rows: Iterable[Row]) -> str:
 
 def _entries(document: Document) -> Iterator[tuple[int, Row]]:
     for index, line in document.prose():
-        cells = history._cells(line)
+        cells = history.cells_of(line)
         if len(cells) >= 3 and cells[0] and _DATE.fullmatch(cells[1]):
             # Pipes typed into an angle make cells of their own, so the verdict is the last one.
             *angle, verdict = cells[2:] if len(cells) > 3 else (cells[2], "")
-            verdict = history._verdict(verdict) or verdict
+            verdict = history.verdict_of(verdict) or verdict
             yield index, Row(cells[0], cells[1], " | ".join(angle), verdict)
 
 

@@ -51,9 +51,10 @@ def record(
         closed = tested[0]
         weak_spots.close(change, repository, tested)
     others = [spot for spot in spots if spot not in tested]
-    mastered = card.verdict == "ok" and bool(card.theme) and not _held_back(index, card, others)
-    domain = _move_beta_theme(change, repository, card, mastered=mastered) or card.domain
-    card = _update_recap(change, card, domain, mastered=mastered)
+    clear = card.verdict == "ok" and bool(card.theme) and not _held_back(index, card, others)
+    domain = _move_beta_theme(change, repository, card, mastered=clear)
+    earned = clear and bool(closed or domain or _was_right_before(index, card))
+    card, mastered = _update_recap(change, card, domain or card.domain, clear=clear, earned=earned)
     _log(change, card, anchor)
     return Outcome(card, opened, closed, mastered)
 
@@ -89,16 +90,28 @@ def _held_back(index: Index, card: Card, spots: list[WeakSpot]) -> bool:
     )
 
 
-def _update_recap(change: Transaction, card: Card, domain: str, *, mastered: bool) -> Card:
-    """A new theme goes under `domain`. Returns the card with its theme as the recap spells it."""
+def _was_right_before(index: Index, card: Card) -> bool:
+    return fold(card.theme) in map(fold, index.themes_lately_right())
+
+
+def _update_recap(
+    change: Transaction, card: Card, domain: str, *, clear: bool, earned: bool
+) -> tuple[Card, bool]:
+    """Returns the card with its theme as the recap spells it, and whether that is mastered.
+
+    `clear` is a right answer that leaves its theme no weak spot. That masters a listed theme. A
+    new one, which goes under `domain`, must also have `earned` it, and until then is not listed.
+    """
     date = clock.local_date(card.closed_at)
+    mastered = False
 
     def update(text: str) -> str:
-        nonlocal card
+        nonlocal card, mastered
         listed = recap.find(text, card.domain, card.theme) if card.theme else None
         if listed:
             card = card._replace(theme=listed.name)
-        if card.theme and (card.verdict != "skip" or not listed):
+        mastered = earned or (clear and listed is not None)
+        if card.theme and card.verdict != "skip" and (mastered or not clear):
             theme = listed or recap.Theme(domain, cell(card.theme), mastered)
             text = recap.place(text, theme._replace(mastered=mastered))
         style = card.style if card.kind == "quiz" else card.kind
@@ -107,7 +120,7 @@ def _update_recap(change: Transaction, card: Card, domain: str, *, mastered: boo
         return history.add(text, [row])
 
     change.edit(recap.NAME, update, leaving=history.middle)
-    return card
+    return card, mastered
 
 
 def _move_beta_theme(
