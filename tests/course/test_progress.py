@@ -82,3 +82,11 @@ def test_a_box_is_found_however_the_file_was_saved(filler, newline, bullet, code
 def test_hostile_markdown_is_read_to_its_end(piece):
     parsed = curricula.parse(f"] {piece * 20000}\n\n[a](b)\n".encode())
     assert parsed.links[-1].path == "b"
+
+
+def test_people_get_a_link_as_its_text_and_json_keeps_it(course):
+    step = "Read [a.py:1](../a.py) and `b[0](c)`."
+    course.plan(exercise())
+    (course / "curriculum.md").write_text(f"<!-- step:0:read -->\n- [ ] {step}\n")
+    assert "Read a.py:1 and `b[0](c)`." in course.run("status").out
+    assert course.run("status", "--steps", "--json").json["steps"][0]["text"] == step

@@ -9,7 +9,7 @@ import click
 from learner.cli import output
 from learner.cli.course_options import learn_dir_option
 from learner.course import curriculum as curricula
-from learner.course import folder, progress
+from learner.course import folder, markdown, progress
 from learner.course.curriculum import Curriculum
 
 _BAR_WIDTH = 20
@@ -55,7 +55,7 @@ def next_step(learn_dir: str | None, as_json: bool) -> None:
     if as_json:
         output.print_json(progress.counts(curriculum) | asdict(advice))
     else:
-        output.say(advice.message)
+        output.say(markdown.plain(advice.message))
 
 
 @click.command()
@@ -78,4 +78,4 @@ def _summarise(curriculum: Curriculum) -> None:
     bar = ("█" * (_BAR_WIDTH * done // max(total, 1))).ljust(_BAR_WIDTH, "░")
     output.say(f"{bar} {done} of {output.counted(total, 'step')} done")
     if step := progress.next_task(curriculum):
-        output.say(f"Next: {step.id}  {step.text}")
+        output.say(f"Next: {step.id}  {markdown.plain(step.text)}")

@@ -63,6 +63,8 @@ def validate(
     if as_json:
         output.print_json({"ok": not failed, "notebooks": [_as_json(each) for each in results]})
     else:
+        if any(result.breaks["caught"] or result.breaks["missed"] for result in results):
+            output.say("A break is a small fault put into the solution on purpose.", colour="dim")
         for result in results:
             _show(result)
         total = output.counted(len(results), "notebook")

@@ -61,8 +61,9 @@ def inline_block(spec: Spec, language: str) -> str:
     title = f"**Exercise {spec.number:02d} — {markdown.escaped(spec.title)}**"
     answer = [markdown.fenced(spec.solution_code, language)] if spec.solution_code else []
     answer += [spec.solution_explanation] if spec.solution_explanation else []
+    time = f", about {spec.estimated_minutes} minutes" if spec.estimated_minutes else ""
     parts = [
-        f"{title} ({spec.exercise_type}, about {spec.estimated_minutes} minutes)",
+        f"{title} ({spec.exercise_type}{time})",
         f"**Goal:** {spec.goal}",
         spec.setup_code and markdown.fenced(spec.setup_code, language),
         *(markdown.fenced(s, language) if kind == "code" else s for kind, s in spec.guided_cells),

@@ -127,6 +127,12 @@ def links_in(line: Line) -> list[Link]:
     return [_link(line, match) for match in found]
 
 
+def plain(line: str) -> str:
+    """A line for a terminal: each link gives way to its text, since its path is the course's."""
+    links = _INLINE_LINK.finditer(prose(line))
+    return edited(line, [(*link.span(), line[slice(*link.span("text"))]) for link in links])
+
+
 def edited(text: str, edits: list[tuple[int, int, str]]) -> str:
     """The text with each `(start, end, replacement)` made."""
     pieces, position = [], 0

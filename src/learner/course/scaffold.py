@@ -19,6 +19,8 @@ from learner.course.python import environment, profile
 from learner.course.spec import Spec
 from learner.errors import LearnerError
 
+_NOTEBOOK_MINUTES = 20
+
 
 @dataclass
 class Scaffolded:
@@ -94,7 +96,12 @@ def _placed(course: Course, spec: Spec, entry: Entry | None) -> Spec:
             f"Exercise {spec.number} is inline and has no `scaffold_code`.\n"
             "Put there the code that the learner reads or runs, then try again."
         )
-    return replace(spec, emission="inline" if inline else "notebook", curriculum_section=section)
+    return replace(
+        spec,
+        emission="inline" if inline else "notebook",
+        curriculum_section=section,
+        estimated_minutes=spec.estimated_minutes or (0 if inline else _NOTEBOOK_MINUTES),
+    )
 
 
 def _new_name(spec: Spec) -> str:
@@ -137,16 +144,15 @@ def _readme(course: Course, summaries: dict[int, Summary]) -> str:
         f"| {s.type} | {s.minutes} | {markdown.escaped(s.goal)} |"
         for number, s in sorted(summaries.items())
     ]
-    commands = f"learner course env\n{environment.manager_of(course).open_command}"
     parts = [
         "# Exercises",
-        "Do them in order: each builds on those before it.",
-        "## Setup",
-        "In this folder, install the environment once, then open the notebooks:",
-        markdown.fenced(commands, "sh"),
+        "To open the notebooks, run this in this folder:",
+        markdown.fenced(environment.manager_of(course).open_command, "sh"),
+        "In a fresh clone, first install their environment with `learner course env`.",
         "In an editor, choose the Python in this folder's `.venv` as the kernel. Once you have "
         "saved an answer, `learner course check N` grades it and ticks its step.",
         "## Sequence",
+        "Do them in order: each builds on those before it.",
         "\n".join(["| # | Exercise | Type | Minutes | Goal |", "|---|---|---|---|---|", *rows]),
     ]
     return "\n\n".join(parts) + "\n"

@@ -22,12 +22,11 @@ _TEXTS = (
 _LISTS = ("prerequisites", "hints", "dependencies")
 # The earlier generator read the last two; here the course's environment is the only kernel.
 _OTHERS = ("number", "estimated_minutes", "guided_cells", "kernel_name", "kernel_display_name")
-_DEFAULT_MINUTES = 20
 
 
 @dataclass(frozen=True)
 class Spec:
-    """`guided_cells` holds pairs of a cell type and its source."""
+    """`guided_cells` holds pairs of a cell type and its source. Minutes are 0 if not given."""
 
     number: int
     estimated_minutes: int
@@ -109,8 +108,8 @@ class _Fields:
             if not requirements.parse(dependency)
         ]
         return Spec(
-            self._number("number", None),
-            self._number("estimated_minutes", _DEFAULT_MINUTES),
+            self._number("number"),
+            self._number("estimated_minutes") if "estimated_minutes" in self.item else 0,
             self._guided(),
             prerequisites,
             hints,
@@ -131,8 +130,8 @@ class _Fields:
         items = value if isinstance(value, list) else [value]
         return [text for item in items if (text := self._text(key, item).strip())]
 
-    def _number(self, key: str, default: int | None) -> int:
-        value = str(self.item.get(key, default))
+    def _number(self, key: str) -> int:
+        value = str(self.item.get(key))
         if re.fullmatch(r"[0-9]{1,9}", value) and 1 <= int(value) <= HIGHEST_NUMBER:
             return int(value)
         self.problems.append(f"`{key}` must be a whole number from 1 to {HIGHEST_NUMBER}")

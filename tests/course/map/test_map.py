@@ -146,3 +146,13 @@ def test_reach_through_cycles_agrees_with_a_plain_search(edges):
         assert {n for n in range(8) if reached[n] >> start & 1} == set(
             graph.distances(edges, [start])
         )
+
+
+def test_a_library_is_not_entered_through_a_mere_main_guard(sandbox):
+    files = {
+        "shop/__init__.py": "from shop.cart import total\n",
+        "shop/cart.py": "def total():\n    return 1\n",
+        "shop/tables.py": "def show():\n    pass\nif __name__ == '__main__':\n    show()\n",
+    }
+    order = paths(mapped(sandbox, sandbox.repo(files))["reading_order"])
+    assert order.index("shop/cart.py") < order.index("shop/tables.py")

@@ -19,6 +19,8 @@ MOST_LOOKUPS = 2000
 _WORD_BYTES = bytes(b if chr(b).isalnum() or b == 95 or b > 127 else 32 for b in range(256))
 _COMMENT_OR_STRING = re.compile(rb'//[^\n]*+|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]++|\\.)*+"?', re.S)
 
+RUNS_AS_SCRIPT = "runs as a script"
+
 
 class Symbol(NamedTuple):
     name: str

@@ -10,12 +10,13 @@ from functools import cached_property
 from itertools import islice
 
 from learner.course.map import graph, selection
-from learner.course.map.facts import Symbol
+from learner.course.map.facts import RUNS_AS_SCRIPT, Symbol
 from learner.course.map.survey import SourceFile, Survey
 
 READING_LENGTH = 15
 ENTRY_POINTS_TO_READ = 3
 ASIDE_WEIGHT = 0.15
+_PROGRAMS = ("__main__.py", "main.py", "cli.py", "app.py", "manage.py")
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class Map:
         worthy = [i for i in self.ranked if self.files[i].lines]
         central = [i for i in worthy if not selection.is_aside(self.files[i].path)] or worthy
         allowed = set(central)
-        doors = [i for i in self.entry_points if i in allowed]
+        doors = [i for i in self.entry_points if i in allowed and self._is_door(i)]
         starts = doors[:ENTRY_POINTS_TO_READ]
         rest = (i for i in central if i not in starts and not self._is_hollow(i))
         chosen = [*starts, *islice(rest, READING_LENGTH - len(starts))] or central[:READING_LENGTH]
@@ -137,6 +138,18 @@ class Map:
                 found[name] |= 1 << bit
         return found
 
+    @cached_property
+    def _has_package(self) -> bool:
+        return any(f.path.endswith("/__init__.py") and not f.is_test for f in self.files)
+
+    def _is_door(self, index: int) -> bool:
+        """Whether reading may start here. In a library, a mere main guard is a demo or a chore."""
+        file = self.files[index]
+        is_guard = file.entry == RUNS_AS_SCRIPT and file.path.endswith(".py")
+        if is_guard and self._has_package:
+            return file.path.rpartition("/")[2] in _PROGRAMS
+        return bool(file.entry)
+
     def _is_hollow(self, index: int) -> bool:
         """Whether there is next to nothing to read, as in most `__init__.py` files."""
         file = self.files[index]
@@ -146,12 +159,12 @@ class Map:
         file = self.files[index]
         substance = math.log2(2 + min(file.lines, 1000) / 20)
         reach = math.log2(1 + centrality) + 0.5 * math.log2(1 + len(self.imports[index]))
-        interest = reach + 0.5 * math.log2(1 + file.commits) + (2 if file.entry else 0)
+        interest = reach + 0.5 * math.log2(1 + file.commits) + (2 if self._is_door(index) else 0)
         return interest * substance * _weight(file) * (0.1 if self._is_hollow(index) else 1)
 
     def _why(self, index: int, earlier: list[int]) -> str:
         file, users = self.files[index], self.importers[index]
-        if file.entry:
+        if self._is_door(index):
             return f"entry point: {file.entry}"
         user = next((self.files[i].path for i in earlier if i in users), None)
         if user:

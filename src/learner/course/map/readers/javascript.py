@@ -10,6 +10,7 @@ import orjson
 from tree_sitter import Node
 
 from learner.course.map.facts import (
+    RUNS_AS_SCRIPT,
     Facts,
     Project,
     Symbol,
@@ -48,7 +49,7 @@ _NOT_JSON = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//[^\n]*+|/\*.*?(?:\*/|\Z)|,(?=
 
 
 def read(root: Node, source: bytes) -> Facts:
-    facts = Facts(entry="runs as a script" if source.startswith(b"#!") else "")
+    facts = Facts(entry=RUNS_AS_SCRIPT if source.startswith(b"#!") else "")
     for node in root.children:
         kind = node.type
         if kind in ("import_statement", "export_statement"):

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from learner.course.map.facts import (
+    RUNS_AS_SCRIPT,
     Facts,
     Project,
     below,
@@ -46,7 +47,7 @@ def read(root: Node, source: bytes) -> Facts:
         if kind in _KINDS:
             facts.symbols.append(symbol_at(node, field_text(node, "name", source), _KINDS[kind]))
         elif kind == "if_statement" and _MAIN_GUARD.search(field_text(node, "condition", source)):
-            facts.entry = "runs as a script"
+            facts.entry = RUNS_AS_SCRIPT
         elif kind in _WRAPPERS:
             stack += node.children[::-1]
         elif kind == "expression_statement" and (name := _ASSIGNED.match(source, node.start_byte)):
