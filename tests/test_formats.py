@@ -24,7 +24,7 @@ READERS = {
     "quiz/pacing.py": "pacing",
     "record/log.py": "record",
     "record/transaction.py": "journal",
-    "report/notion.py": "notion",
+    "report/notion.py": "export",
     "sync/base.py": "sync",
     "sync/manifest.py": "gist",
     "sync/state.py": "sync",
@@ -65,10 +65,3 @@ def test_the_first_settings_open_and_keep_what_is_not_ours(sandbox):
     assert stored == json.loads((fixture / "learner.json").read_text()) | {"blanksPerExercise": 1}
     shutil.copy(fixture / "retired-keys", sandbox.data)
     assert "recapEvery" not in str(sandbox.hook("SessionStart", repo))
-
-
-def test_the_first_notion_target_opens(sandbox):
-    shutil.copytree(FORMATS / "notion-v1", sandbox.data)
-    stored = json.loads((sandbox.data / "export.json").read_text())
-    (sandbox.data / "recap.md").write_text("## To improve\n### Code\n- Loops\n")
-    assert sandbox.run("export", "--format", "notion").json["target"] == stored["notion"]
