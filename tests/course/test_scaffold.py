@@ -1,3 +1,5 @@
+import re
+
 import nbformat
 import pytest
 
@@ -91,3 +93,12 @@ def test_a_newer_record_is_refused(finished):
 def test_the_first_record_format_opens(finished):
     finished.scaffold(exercise(2))
     assert (finished / "notebooks/README.md").read_text().count(".ipynb") == 2
+
+
+def test_an_inline_exercise_shows_a_time_only_if_it_was_given_one(course):
+    course.plan(exercise())
+    course.edit("internals/exercise-plan.md", "emission: notebook", "emission: inline")
+    for given, shown in (({}, ""), ({"estimated_minutes": 3}, "about 3 minutes")):
+        course.scaffold(exercise(**given))
+        written = "".join(path.read_text() for path in course.folder.rglob("*.md"))
+        assert "".join(re.findall(r"about \d+ minutes", written)) == shown
