@@ -233,6 +233,7 @@ def test_a_purge_restores_first_and_spares_what_it_could_not_put_back(sandbox):
     result = sandbox.run("uninstall", "--purge", "--yes")
     assert not sandbox.data.exists()
     assert ((repo / "a.py").read_text(), (repo / "b.py").read_text()) == (CART, "pass\n")
-    saved = {path.name: path for path in (sandbox.claude_dir / "learner-saved").glob("*/*")}
-    assert saved["b.py"].read_text() == CART and "mine" in saved["attempt-1.py"].read_text()
-    assert all(str(path) in result.out + result.err for path in saved.values())
+    saved = list((sandbox.claude_dir / "learner-saved").glob("*/*"))
+    assert [path.read_text() for path in saved if path.name == "b.py"] == [CART]
+    assert any("mine" in path.read_text() for path in saved if path.name == "attempt-1.py")
+    assert all(str(path) in result.out + result.err for path in saved)
