@@ -110,7 +110,8 @@ def as_text(review: Review) -> str:
             bundled.text("skills/learner/references/coach-review.md"),
             f"Level: {LEVELS[level]}: {_TONES[level]}.",
             f"Size: {review.tier} (files: {len(work.files)}, lines: {work.lines}). "
-            f"Findings: 0 to {findings}. Questions at most: {', '.join(questions)}.",
+            f"Findings: 0 to {findings}. "
+            f"Up to {len(questions)} questions, one at a time: {', '.join(questions)}.",
             *_list("Libraries not yet covered", review.libraries),
             *_list("Angles already covered", covered),
             *_list("Open themes", [f"{theme.name} ({theme.domain})" for theme in review.themes]),

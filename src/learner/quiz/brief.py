@@ -139,7 +139,7 @@ def as_text(brief: Brief) -> str:
     spot_rows = _fitted("Weak spots", [_brief(s.concept, 300) for s in brief.weak_spots], room // 3)
     room -= len("\n".join(["", *due_rows, *spot_rows]).encode())
     changed = [_row(file, found, brief.states) for file, found in brief.places.items()]
-    title = "No changes, so use these, not yet shown understood" if brief.unchanged else "Changed"
+    title = "No changes, so use these, not yet shown understood" if brief.unchanged else "Places"
     place_rows = _fitted(f"{title} (function, lines; best first)", changed, room)
     return "\n".join([*head, *place_rows, *spot_rows, *due_rows])
 
