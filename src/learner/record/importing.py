@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from learner import clock, textfile
@@ -56,9 +57,14 @@ def row_id(line: str) -> str:
 
 def _first_live_date(logged: list[log.Entry]) -> str:
     live = [item for item in logged if not item["id"].startswith(events.IMPORTED_PREFIX)]
-    if not live:
+    return date_of_first(clock.parse(item["ts"]) for item in live)
+
+
+def date_of_first(live_moments: Iterable[float]) -> str:
+    """The date from which the log has every answer, and no history row is to be imported."""
+    first = min(live_moments, default=None)
+    if first is None:
         return "9999"
-    first = min(clock.parse(item["ts"]) for item in live)
     # Rows carry the local date and events the UTC time. The earlier never counts an answer twice.
     return min(clock.local_date(first), clock.stamp(first)[:10])
 

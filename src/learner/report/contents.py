@@ -104,8 +104,7 @@ def _recap(repository: Repository | None) -> tuple[list[recap.Theme], list[tuple
 def _unlogged(table: list[tuple[str, Row]], logged: list[Card]) -> list[Card]:
     """The rows from before the event log that nobody has imported, as importing makes them."""
     live = (card.closed_at for card in logged if not card.id.startswith(events.IMPORTED_PREFIX))
-    first = min(live, default=None)
-    live_from = "9999" if first is None else min(clock.local_date(first), clock.stamp(first)[:10])
+    live_from = importing.date_of_first(live)
     known = {card.id for card in logged}
     found = []
     for line, row in table:
