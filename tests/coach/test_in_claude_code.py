@@ -45,7 +45,7 @@ def test_an_edit_is_denied_and_a_delegated_one_allowed(sandbox, repo, any_claude
         terminal.wait_for("Do you want to proceed?")
         assert "learner coach delegate 'tests/**'" in model.heard()[1]
         assert not test.exists()
-        terminal.press("Enter")
+        terminal.agree("Do you want to proceed?")
         terminal.wait_for("The test is yours now.")
     assert test.read_text() == "x = 1\n"
     assert not (repo / "src/new.py").exists()

@@ -37,6 +37,16 @@ class Terminal:
     def press(self, key):
         self._tmux("send-keys", key)
 
+    def agree(self, question):
+        """Answer a dialog with Enter. Claude Code ignores a key that comes too soon after it."""
+        self.wait_for(question)
+        for _ in range(30):
+            time.sleep(1)
+            if question not in self.screen():
+                return
+            self.press("Enter")
+        raise AssertionError(f"{question!r} never went away:\n{self.screen()}")
+
     def enter(self, text):
         self._tmux("send-keys", "-l", "--", text)
         # Claude Code takes an Enter that arrives with the text for part of a paste.

@@ -103,7 +103,10 @@ def check(sandbox, server, monkeypatch):
         assert rows == world.answers
         assert [len(log) for log in first["logs"]] == [2 * world.answers.total()] * 2
         assert [log.total() for log in first["logs"]] == [2 * world.answers.total()] * 2
-        assert len(first["themes"]) == len(world.verdicts)
+        # A first right answer or a skip lists no theme, and a miss always does.
+        missed = [v for v in world.verdicts.values() if "revisit" in v]
+        graded = [v for v in world.verdicts.values() if v != {"skip"}]
+        assert len(missed) <= len(first["themes"]) <= len(graded)
         for concept, verdicts in world.verdicts.items():
             if "ok" not in verdicts:
                 assert (concept in first["spots"]) == ("revisit" in verdicts)
