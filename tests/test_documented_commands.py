@@ -1,6 +1,7 @@
 """Every `learner …` line in a skill or a doc names a real command and real options."""
 
 import re
+import runpy
 import shlex
 
 import click
@@ -52,3 +53,8 @@ def test_the_commands_and_links_of_a_page_are_real(page):
 )
 def test_a_wrong_line_is_caught(line):
     assert [fault_in(found) is not None for found in command_lines(f"Run `{line}`.")] == [True]
+
+
+def test_the_reference_is_up_to_date():
+    written = runpy.run_path(str(ROOT / "scripts/reference.py"))["page"]()
+    assert (ROOT / "docs/reference.md").read_text() == written, "run scripts/reference.py"
