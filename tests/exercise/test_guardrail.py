@@ -150,7 +150,7 @@ def test_a_stop_that_builds_on_the_last_one_misses_no_hole(sandbox):
         for name in ("local/deep/hole.js", "src/x.log"):
             repo.write(name, HOLE + name)
         if "included" in change:
-            repo.write("mine/hole.js", HOLE + "mine")
+            repo.write("mine/deep/hole.js", HOLE + "mine")
     time.sleep(2.1)
     for number, repo in enumerate(repos.values()):
         assert sandbox.hook("Stop", repo, f"s{number}") == {}

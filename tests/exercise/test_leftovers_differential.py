@@ -104,6 +104,7 @@ def agree(sandbox, monkeypatch, steps):
           ("write", "src/keep.log", HOLE)])  # fmt: skip
 @example([("write", os.fsdecode(b"latin\xe9.c"), HOLE), ("commit",),
           ("write", os.fsdecode(b"latin\xe9.c"), HOLE * 2)])  # fmt: skip
+@example([("ignore", ".gitignore", ["src/", "!src/deep/*"]), ("write", "src/deep/x.log", HOLE)])
 def test_the_verdict_is_that_of_the_plain_git_commands(sandbox, monkeypatch, steps):
     agree(sandbox, monkeypatch, steps)
 

@@ -50,11 +50,11 @@ class Libgit2Backend:
         return bool(self._handle.path_is_ignored(folder))
 
     def _needs_git(self, ignore_files: list[str]) -> bool:
-        """libgit2 drops a rule such as `!keep.log` when what it overrides is in another file."""
+        """libgit2 reads `!` rules unlike git, both ways (libgit2 issues 4963, 7283 and 7284)."""
         for name in ignore_files:
             path = self._repository.absolute(name)
             rules = (files.read(path) or b"").splitlines() if os.path.isfile(path) else ()
-            if any(rule.startswith(b"!") and b"*" not in rule for rule in rules):
+            if any(rule.startswith(b"!") for rule in rules):
                 return has_git_command()
         return False
 

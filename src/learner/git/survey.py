@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     Survey = tuple[dict[str, Stamp], set[str], dict[str, Stamp]]
 
 MOST_FILES = 20_000
+_FEW = 100
 # A file written within one tick of its last change keeps its time, and FAT's tick is 2 s.
 _SETTLED_NANOSECONDS = 2_000_000_000
 _UNSETTLED = (0, 0, 0)
@@ -43,6 +44,7 @@ def take(repository: Repository) -> Survey | None:
         parent = folder.rpartition("/")[0]
         # Only the top of an untracked subtree is asked about: a question may cost a process.
         asked = folder not in tracked and (parent in tracked or folder.endswith("node_modules"))
+        asked = asked and not _is_slight(repository.absolute(folder))
         if asked and consult(repository, lambda backend: backend.is_ignored(folder)):
             ignored.add(folder)
         return folder not in ignored
@@ -90,6 +92,12 @@ def _walk(root: str, enter: Callable[[str], bool]) -> dict[str, Stamp] | None:
     except OSError:
         return None
     return found if len(found) <= MOST_FILES else None
+
+
+def _is_slight(folder: str) -> bool:
+    """Whether a folder, such as `__pycache__`, is quicker to look at than to ask about."""
+    with os.scandir(folder) as entries:
+        return all(n < _FEW and not e.is_dir(follow_symlinks=False) for n, e in enumerate(entries))
 
 
 def _stamp(path: str) -> Stamp:
