@@ -241,6 +241,8 @@ def test_a_session_cannot_name_another_repositorys_exercise(home, sandbox):
     for name in (cut["id"], str(other / "cart.py")):
         for line in (["diff", name, "--reveal"], ["restore", name, "--force"]):
             assert "another repository" in home.run("fill", *line, expect=1).err
+    assert cut["id"] not in home.run("fill", "list", "--all").out
+    assert cut["id"] in sandbox.run("fill", "list", "--all", cwd=home.repo).out
     sandbox.run("fill", "restore", cut["id"], cwd=home.repo)
     assert (other / "cart.py").read_text() == CART
 
@@ -357,3 +359,14 @@ def test_a_repository_smuggled_in_as_plain_files_runs_nothing(home):
     )
     home.run("course", "init", "--defaults", "--project", "inner")
     home.use_everything()
+
+
+def test_text_past_its_limit_is_refused_and_not_cut_short(sandbox):
+    repo = sandbox.repo({"cart.py": CART})
+    hint = ["fill", "cut", "cart.py", "--hint", "x" * 201]
+    notes = ["course", "init", "--defaults", "--notes", "x" * 20_001]
+    for line in (hint, notes):
+        assert "characters at most" in sandbox.run(*line, cwd=repo, expect=2).err
+    assert repo.git("status", "--porcelain") == ""
+    repo.write(".claude/learner.local.json", json.dumps({"untrackGlobs": ["*" * 990] * 1000}))
+    assert "10000 characters in all" in sandbox.run("config", cwd=repo, expect=1).err

@@ -75,13 +75,15 @@ def command(
         manager = answers.required("user", "env_manager", profile.MANAGERS, detected.env_manager)
     depth = answers.required("tuning", "depth", DEPTHS, DEPTHS[0])
     answers.refuse_if_missing()
-    notes = sys.stdin.read(_NOTES_LIMIT) if given["notes"] == "-" else given["notes"]
+    notes = sys.stdin.read(_NOTES_LIMIT + 1) if given["notes"] == "-" else given["notes"]
+    if len(notes or "") > _NOTES_LIMIT:
+        raise click.UsageError(f"--notes can have {_NOTES_LIMIT} characters at most.")
     user = {
         "domain_familiarity": answers.optional("user", "domain_familiarity", "textbook"),
         "framework_familiarity": answers.optional("user", "framework_familiarity"),
         "env_manager": profile.SAME_AS.get(manager, manager),
         "platform": detected.platform,
-        "goal_notes": (notes or course.setting("user", "goal_notes")).strip()[:_NOTES_LIMIT],
+        "goal_notes": (notes or course.setting("user", "goal_notes")).strip(),
     }
     repo = {"name": detected.name, "language": language, "root": root}
     tuning = {"depth": depth, "mode": "test" if is_test else "normal"}

@@ -66,7 +66,10 @@ def cut(file: str, as_json: bool, **choices: Any) -> None:
     if choices["function"] is not None and choices["lines"]:
         raise click.UsageError("Give --function or --lines, not both.")
     from learner.exercise import cutting
+    from learner.exercise.wording import HINT_LIMIT
 
+    if any(len(hint) > HINT_LIMIT for hint in choices["hints"]):
+        raise click.UsageError(f"A --hint can have {HINT_LIMIT} characters at most.")
     exercise = cutting.cut(file, **choices)
     facts = _facts(exercise)
     if as_json:
@@ -88,9 +91,7 @@ def cut(file: str, as_json: bool, **choices: Any) -> None:
 @output.json_option
 def list_(everywhere: bool, as_json: bool) -> None:
     """Show the open exercises of this repository."""
-    found = (
-        [*store.finished_exercises(), *store.open_exercises()] if everywhere else selection.here()
-    )
+    found = selection.everywhere() if everywhere else selection.here()
     for problem in store.unreadable().values():
         output.warn(problem)
     if as_json:

@@ -9,7 +9,8 @@ if TYPE_CHECKING:
 LEVELS = {"D": "Discovering", "J": "Junior", "C": "Competent", "S": "Senior", "E": "Expert"}
 STYLES = ("code", "architecture", "fill")
 SYNTHESIS_EVERY = {"off": 0, "rare": 8, "normal": 4, "often": 2}
-LIST_LIMIT = 1000
+# Every pattern is tried on every edited file, and a cloned repository can bring its own.
+LIST_CHARACTERS = 10_000
 LARGEST_NUMBER = 1_000_000
 
 # Names from the per-project beta, which spoke French.
@@ -78,8 +79,8 @@ def _strings(value: object) -> list[str]:
     entries = [value] if isinstance(value, str) else value
     if not isinstance(entries, list) or not all(isinstance(entry, str) for entry in entries):
         raise ValueError("a list of strings")
-    if len(entries) > LIST_LIMIT or any(len(e) > LIST_LIMIT or "\0" in e for e in entries):
-        raise ValueError(f"at most {LIST_LIMIT} paths of at most {LIST_LIMIT} characters")
+    if len(entries) + sum(map(len, entries)) > LIST_CHARACTERS or "\0" in "".join(entries):
+        raise ValueError(f"paths of at most {LIST_CHARACTERS} characters in all")
     return [entry for entry in entries if entry.strip()]
 
 

@@ -74,10 +74,21 @@ def _named(name: str) -> Exercise:
     raise LearnerError(f"There is no exercise {name}.\nSee them with `learner fill list --all`.")
 
 
-def _within_reach(exercise: Exercise) -> Exercise:
+def everywhere() -> list[Exercise]:
+    """The finished and the open exercises of every repository that the caller may see."""
+    return list(filter(_is_in_reach, [*store.finished_exercises(), *store.open_exercises()]))
+
+
+def _is_in_reach(exercise: Exercise) -> bool:
     """A model runs these commands unasked, so they give it nothing of another repository."""
     session, found = sessions.current(), repository.find(".")
-    if session and found and exercise.owner != session.id and not _belongs(exercise, found.root):
+    if session is None or found is None:
+        return True
+    return exercise.owner == session.id or _belongs(exercise, found.root)
+
+
+def _within_reach(exercise: Exercise) -> Exercise:
+    if not _is_in_reach(exercise):
         raise LearnerError(
             f"Exercise {exercise.id} is in another repository.\n"
             "Run this command there, or in a terminal."

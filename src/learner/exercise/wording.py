@@ -75,7 +75,7 @@ def only_words(hint: str) -> str:
 
 def _harmless(hint: str, comment: Comment) -> str:
     """The hint as one line that cannot end its comment, or make the next line part of it."""
-    text = "".join(c if c.isprintable() else " " for c in hint[:HINT_LIMIT])
+    text = "".join(c if c.isprintable() else " " for c in hint)
     text = re.sub(rf"{MARKER}:?|LEARNER_HOLE", " ", text)
     # Java reads \u000a as a new line, PHP stops at ?>, and Python obeys "coding:".
     text = re.sub(r"(?<=\\)(?=u)|(?<=\?)(?=>)|(?<=coding)(?=[:=])|(?<=<)(?=/)", " ", text)
