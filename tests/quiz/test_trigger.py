@@ -227,3 +227,12 @@ def test_the_first_pacing_format_still_opens(sandbox, day):
     shutil.copytree(FIXTURES / "formats/pacing-v1", sandbox.data)
     assert day.turn(after=119) is None
     assert day.turn(after=2)
+
+
+def test_no_question_interrupts_an_exercise(day):
+    day.write("a.py", "def f(x):\n    if x > 1:\n        return x * 2\n    return x + 1\n")
+    day.write("b.py")
+    day.run("fill", "cut", "a.py")
+    assert day.stop() is None
+    day.run("fill", "restore")
+    assert "b.py, a.py" in day.stop()

@@ -1,5 +1,6 @@
 """Stop: the guardrail first, and then a salvo or at most one question."""
 
+from learner import clock
 from learner.claude.event import Event
 from learner.claude.reply import Reply
 from learner.hook.user_prompt_submit import subscribe
@@ -32,7 +33,7 @@ def ask(event: Event, reply: Reply) -> None:
         return
     from learner.quiz import trigger
 
-    if not trigger.may_speak(event):
+    if not trigger.may_speak(event) or _is_exercising(event):
         return
     if event.fields.get("background_tasks"):
         from learner.quiz import salvo
@@ -40,6 +41,13 @@ def ask(event: Event, reply: Reply) -> None:
         if salvo.at_stop(event, reply):
             return
     trigger.at_stop(event, reply, event.repository)
+
+
+def _is_exercising(event: Event) -> bool:
+    from learner.exercise import store
+
+    own = (exercise for exercise in store.open_exercises() if exercise.owner == event.session.id)
+    return any(exercise.is_live(clock.now()) for exercise in own)
 
 
 STEPS = (guard, count_agents, notice_moving_on, ask, subscribe)
