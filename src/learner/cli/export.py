@@ -61,7 +61,8 @@ def command(
         count, noun = len(record.subjects), "theme"
     if file:
         # Excel takes a file with no BOM for the local code page.
-        path = destination.write(file, codecs.BOM_UTF8 + data if name == "csv" else data)
+        data = codecs.BOM_UTF8 + data if name == "csv" else data
+        path = destination.write(file, data, output.warn)
         if as_json:
             output.print_json({"ok": True, "format": name, "file": path, "count": count})
         else:

@@ -20,7 +20,7 @@ def command(file: str | None, as_json: bool) -> None:
     config = layers.load_enabled(repository)
     facts = overview.gather(repository, config)
     html = page.render(facts, dashboard.summary() if config.pilotEnabled else None)
-    path = destination.write(file or destination.of_report(repository), html.encode())
+    path = destination.write(file or destination.of_report(repository), html.encode(), output.warn)
     if as_json:
         output.print_json({"ok": True, "file": path, **overview.as_object(facts)})
         return

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
+import itertools
 import os
+from collections.abc import Callable
 
 from learner import files, paths
 from learner.authorship import lines
@@ -16,15 +19,27 @@ def of_report(repository: Repository) -> str:
     return f"{_reports()}/{repository.name[:50]}-{checkout}.html"
 
 
-def write(path: str, data: bytes) -> str:
-    """Write a private file, never over the record, and return its absolute path."""
+def write(path: str, data: bytes, tell: Callable[[str], None]) -> str:
+    """Write a private file, never over the record, and return its absolute path.
+
+    A file there that is not as Learner last wrote it is kept under another name, and `tell` hears.
+    """
     real = os.path.realpath(path)
     in_record = paths.is_within(real, os.path.realpath(paths.data_dir()))
     if in_record and not paths.is_within(real, os.path.realpath(_reports())):
         raise LearnerError(f"{path} is inside Learner's own record.\nWrite it somewhere else.")
     if path.endswith("/") or (os.path.exists(real) and not os.path.isfile(real)):
         raise LearnerError(f"{path} is not an ordinary file.\nGive -o the name of a file.")
+    receipt = f"{paths.cache_dir()}/outputs/{lines.fingerprint(os.fsencode(real))}"
+    before = b"" if in_record else files.read(real)
+    if before and before != data and files.read(receipt) != lines.fingerprint(before).encode():
+        names = (f"{path}.bak{number or ''}" for number in itertools.count())
+        kept = next(name for name in names if not os.path.lexists(name))
+        files.write(kept, before, private=True)
+        tell(f"{path} held something else, which is now in {kept}")
     files.write(path, data, private=True)
+    with contextlib.suppress(LearnerError):
+        files.write(receipt, lines.fingerprint(data).encode(), private=True, durable=False)
     return os.path.abspath(path)
 
 
