@@ -39,6 +39,8 @@ def stage(
     stamp = folder.with_name(folder.name + ".key")
     if not (folder.is_dir() and stamp.exists() and stamp.read_text() == key):
         started = time.monotonic()
+        if not folder.exists():
+            print(f"building {folder.name}, which the first time can take minutes", file=sys.stderr)
         stamp.unlink(missing_ok=True)
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)

@@ -32,7 +32,8 @@ def command(project: bool, assignments: tuple[str, ...], as_json: bool) -> int:
             source = config.sources.get(name, written)
             note = "" if source == written else f" (here, from {source})"
             output.say(f"{name} = {_shown(getattr(config, name))}{note}")
-        output.say(f"Saved in {written}", colour="dim")
+        ignored = ", which .gitignore lists" if project else ""
+        output.say(f"Saved in {written}{ignored}", colour="dim")
     else:
         _show_all(config)
     for problem in config.problems:

@@ -35,6 +35,17 @@ class LazyGroup(click.Group):
         found: click.Command = getattr(importlib.import_module(f"learner.cli.{module}"), name)
         return found
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, known = args[0], self.list_commands(ctx)
+        if name not in known and not name.startswith("-") and not ctx.resilient_parsing:
+            import difflib
+
+            near = ["--help"] if name == "help" else difflib.get_close_matches(name, known, n=1)
+            ctx.fail(f"No such command {name!r}." + "".join(f" Did you mean {n!r}?" for n in near))
+        return super().resolve_command(ctx, args)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         if self._sections is None:
             super().format_commands(ctx, formatter)

@@ -17,3 +17,4 @@ def command(as_json: bool) -> None:
         output.print_json({"enabled": False})
     else:
         output.say(f"Automatic questions are off in {repository.name}. `learner on` undoes this.")
+        output.say(f"Saved in {edit.IGNORE_LINE}, which .gitignore lists.", colour="dim")

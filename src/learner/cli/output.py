@@ -66,7 +66,10 @@ def require_consent(question: str, *, given: bool, flag: str = "--yes") -> None:
     if given:
         return
     if not has_terminal():
-        raise LearnerError(f"{question}\nNothing was changed. To agree, add {flag}.")
+        raise LearnerError(
+            f"This needs a yes, and there is no terminal to ask in. {question}\n"
+            f"Nothing was changed. To agree, add {flag}."
+        )
     if not click.confirm(plain(question)):
         raise LearnerError("Nothing was changed.")
 

@@ -18,5 +18,5 @@ def part(repository: Repository | None, config: Config) -> tuple[dict[str, str],
         line = f"on, {'watching' if watching else 'not watching'}"
         line += f"; Claude may write {', '.join(delegated)}" if delegated else ""
     else:
-        line = "off while automatic questions are" if config.coach else "off"
+        line = "set on, but silent while automatic questions are off" if config.coach else "off"
     return {"Coach": line}, {"coach": {"on": is_on, "watching": watching, "delegated": delegated}}
