@@ -16,3 +16,11 @@ def test_a_fault_at_any_step_of_a_purge_spares_the_original_and_the_attempt(sand
         saved = snapshot(sandbox.claude_dir / "learner-saved").values()
         assert CART.encode() in [(repo / "cart.py").read_bytes(), *saved], run
         assert attempt in saved, run
+
+
+def test_a_dry_run_lists_the_exercises_that_it_would_restore(sandbox):
+    repo, name = cut_cart(sandbox)
+    before = snapshot(repo), snapshot(sandbox.claude_dir)
+    said = sandbox.run("uninstall", "--dry-run").out
+    assert f"Restore {repo / 'cart.py'} (exercise {name})" in said
+    assert (snapshot(repo), snapshot(sandbox.claude_dir)) == before

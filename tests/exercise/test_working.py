@@ -148,3 +148,38 @@ def test_a_copy_that_cannot_run_only_qualifies_a_pass(sandbox, otherwise):
     said = fill(sandbox, repo, "check", "--test", f"test -e .git/only-here || {otherwise}").out
     assert "The tests pass" in said and "not known whether they reach your code" in said
     assert outcomes(sandbox) == ["ok"]
+
+
+def test_a_right_answer_with_its_markers_left_in_is_told_to_delete_them(sandbox):
+    repo, _ = cut_cart(sandbox, tests=True)
+    text = (repo / "cart.py").read_text()
+    repo.write("cart.py", text.replace("LEARNER_HOLE_1", RIGHT[0]))
+    assert "do not notice" in fill(sandbox, repo, "check", "--test", "true", expect=1).out
+    text = (repo / "cart.py").read_text()
+    repo.write("cart.py", text.replace("LEARNER_HOLE_2", RIGHT[1]))
+    said = fill(sandbox, repo, "check", expect=1).out
+    assert "Delete the LEARNER-TODO comments at lines 11, 15, then check again." in said
+
+
+def test_the_open_holes_are_listed_below_the_output_of_the_tests(sandbox):
+    repo, _ = cut_cart(sandbox, tests=True)
+    *above, first, second = fill(sandbox, repo, "check", expect=1).out.splitlines()
+    assert "NameError" in str(above)
+    assert first.startswith("Hole 1 is open") and second.startswith("Hole 2 is open")
+
+
+def test_a_number_for_an_id_and_a_folder_for_a_file_are_explained(sandbox):
+    repo, _ = cut_cart(sandbox)
+    assert "--hole 2" in fill(sandbox, repo, "hint", 2, expect=1).err
+    repo.write("shop/a.py", CART)
+    for folder in ("shop", "."):
+        said = fill(sandbox, repo, "cut", folder, expect=1).err
+        assert f"{folder} is a folder" in said and "Name a file in it" in said
+
+
+def test_status_names_an_exercise_while_it_is_open_here(sandbox):
+    repo, _ = cut_cart(sandbox)
+    assert "open in cart.py" in sandbox.run("status", cwd=repo).out
+    assert "Exercise" not in sandbox.run("status", cwd=sandbox.repo(name="other")).out
+    fill(sandbox, repo, "restore")
+    assert "Exercise" not in sandbox.run("status", cwd=repo).out

@@ -5,8 +5,9 @@ import click
 from learner import clock
 from learner.cli import output
 from learner.config import layers
-from learner.exercise import findings, leftovers
+from learner.exercise import findings, leftovers, marker
 from learner.git.repository import require
+from learner.git.worktree import Worktree
 
 
 @click.command("check")
@@ -39,8 +40,15 @@ def command(staged: bool, base: str | None, as_json: bool) -> int:
         return 1 if left else 0
     for path in live:
         output.say(f"{path}: an exercise in progress", colour="dim")
+    tree = Worktree(repository)
     for path in left:
         exercise = found[path]
+        if staged and not (exercise.has_hole() if exercise else marker.in_file(tree, path)):
+            from learner.exercise.in_git import add_command
+
+            add = add_command(repository.absolute(path))
+            output.say(f"{path}: the staged copy still has holes; run `{add}`", colour="red")
+            continue
         remedy = (
             f"run `{exercise.restore_command}`" if exercise else "fill it and remove its marker"
         )

@@ -41,14 +41,14 @@ def command() -> None:
 )
 @output.json_option
 def start(file: str | None, test: str, seed: int | None, timeout: int, as_json: bool) -> None:
-    """Copy the project and plant one bug that its tests catch, in FILE if you name one."""
+    """Copy the project and plant one bug that its tests catch. FILE says where."""
     from learner.exercise.drill import starting
 
     drill = starting.start(file, test.strip(), seed, timeout, output.progress)
     if as_json:
         return output.print_json({**_facts(drill), "output": drill.output})
     output.say(f"Drill {drill.id}: one bug makes the tests below fail. Find it in", bold=True)
-    output.say(f"  {drill.folder}\n\n{drill.output}\n")
+    output.say(f"  {drill.folder}\n\n{wording.glimpse(drill.output)}\n")
     output.say("To go there and run the tests yourself, in a new terminal:")
     output.say(f"  . {shlex.quote(isolation.activation_script(drill.folder))}\n  {drill.command}")
     output.say("When you have fixed it, run `learner drill check`.")
@@ -81,7 +81,7 @@ def check(drill_id: str | None, timeout: int | None, as_json: bool) -> int:
 @_id_argument
 @output.json_option
 def hint(drill_id: str | None, as_json: bool) -> None:
-    """Get the next of three hints, which narrow the search down to a few lines."""
+    """Get the next of three hints. They narrow the search down to a few lines."""
     drill, given = working.hint(drill_id)
     if as_json:
         stages = {"stage": len(given), "stages": wording.STAGES}

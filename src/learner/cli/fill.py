@@ -160,11 +160,13 @@ def check(name: str | None, test: str | None, timeout: int, as_json: bool, **sai
     if as_json:
         output.print_json(result.as_object())
     else:
-        for hole in result.holes:
-            output.say(f"Hole {hole.number} is open at line {hole.line}: {hole.text}")
         if result.run and result.run.status != "passed":
             output.say(result.run.tail())
         output.say(result.summary(), colour="green" if result.passed else "yellow")
+        for hole in result.holes:
+            output.say(f"Hole {hole.number} is open at line {hole.line}: {hole.text}")
+    if result.passed:
+        _warn_if_staged(result.exercise, as_json)
     return 0 if result.passed else 1
 
 
@@ -222,6 +224,7 @@ def restore(
             done.append({"id": exercise.id, "file": exercise.file, **restored.as_object()})
             if not as_json:
                 output.say(restored.summary(_shown(exercise)))
+            _warn_if_staged(exercise, as_json)
     failures += store.unreadable().values() if everything else []
     if as_json:
         error_field = {"error": "\n".join(failures)} if failures else {}
@@ -245,12 +248,20 @@ def done(name: str | None, as_json: bool, **said: str) -> None:
     with store.lock():
         exercise = selection.one(name)
         verdict = working.accept(exercise, "kept", Grade(**said))
+    _warn_if_staged(exercise, as_json)
     if as_json:
         return output.print_json({**_facts(exercise), "verdict": verdict})
     output.say(f"Exercise {exercise.id} has ended, and {exercise.file} stays as it is.")
     if not exercise.copy:
         output.say(f"For 30 days, `{exercise.restore_command}` still brings the original back.")
     return None
+
+
+def _warn_if_staged(exercise: Exercise, as_json: bool) -> None:
+    from learner.exercise import in_git
+
+    if warning := in_git.staged_warning(exercise):
+        (output.warn if as_json else output.say)(warning)
 
 
 def _facts(exercise: Exercise) -> dict[str, Any]:

@@ -6,13 +6,14 @@ from collections.abc import Callable
 
 import click
 
-from learner import __version__, clock
+from learner import __version__, clock, files, paths
 from learner.cli import output
 from learner.coach import status as coach
 from learner.config import layers
 from learner.config.keys import LEVELS
 from learner.config.layers import Config
 from learner.errors import LearnerError
+from learner.exercise import store
 from learner.git import repository as repositories
 from learner.git.repository import Repository
 from learner.quiz import pacing, salvo, status
@@ -71,11 +72,34 @@ def _understood(repository: Repository | None, config: Config) -> Part:
     return {"Understood": line} if found.lines else {}, {"understood": fields}
 
 
+def _exercises(repository: Repository | None, config: Config) -> Part:
+    if not store.open_exercises():
+        return {}, {}
+    from learner.exercise import selection
+
+    names = ", ".join(exercise.file for exercise in selection.here())
+    line = f"open in {names}: `learner fill check`, or `learner fill restore`"
+    return {"Exercise": line} if names else {}, {}
+
+
+def _drills(repository: Repository | None, config: Config) -> Part:
+    if not any(name.endswith(".json") for name in files.names_in(paths.data_file("drills"))):
+        return {}, {}
+    from learner.exercise.drill import store as drills
+
+    found = drills.nearby(drills.everything()[0])
+    folders = ", ".join(drill.folder for drill in found if drill.outcome == "open")
+    line = f"open in {folders}: `learner drill check`, or `learner drill abandon`"
+    return {"Drill": line} if folders else {}, {}
+
+
 # A feature that has something to say adds a function here, which imports what is heavy late.
 PARTS: tuple[Callable[[Repository | None, Config], Part], ...] = (
     _level,
     _questions,
     salvo.status_part,
+    _exercises,
+    _drills,
     coach.part,
     _pilot,
     _understood,

@@ -59,6 +59,7 @@ def _uninstall(*, purge: bool, dry_run: bool, agreed: bool, as_json: bool) -> No
     ending = f"Learner is uninstalled.{kept}\nTo remove the program as well: {removal}"
     idle = "Learner is not installed. Nothing was changed."
     if dry_run:
+        plan.steps[:0] = [(summary, lambda: None) for summary in closing.preview()]
         plans.follow(plan, dry_run=True, as_json=as_json, closing=ending, if_idle=idle)
         return
     # Taking the lock would make the data folder, in a home that has never seen Learner.

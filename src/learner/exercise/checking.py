@@ -9,6 +9,7 @@ from learner.config import layers
 from learner.errors import LearnerError
 from learner.exercise import control, selection, store, testrun, working
 from learner.exercise.control import Control
+from learner.exercise.marker import MARKER
 from learner.exercise.results import Grade
 from learner.exercise.snapshot import Exercise
 from learner.exercise.testrun import TestRun
@@ -30,6 +31,7 @@ class Check:
     run: TestRun | None
     timeout: float
     is_original: bool
+    marker_lines: list[int]
     control: Control | None = None
     verdict: str | None = None
 
@@ -64,8 +66,19 @@ class Check:
             doubt = _DOUBT if self.control == "unknown" else ""
             if self.exercise.copy:
                 return f"The tests pass with your code. {compare}.{doubt}"
+            if self.verdict == "skip":
+                return (
+                    "The tests pass, but git put this file back, so the exercise counts as "
+                    f"skipped.\n`{self.exercise.restore_command}` brings back the original."
+                )
             back = f"`{self.exercise.restore_command}` brings that back"
             return f"The tests pass, and your code stays.\n{compare}, and {back}.{doubt}"
+        if self.marker_lines and self.tests == "passed":
+            plural = "s" if len(self.marker_lines) > 1 else ""
+            return (
+                f"The tests pass. Delete the {MARKER} comment{plural} at line{plural} "
+                f"{', '.join(map(str, self.marker_lines))}, then check again."
+            )
         said = {
             "passed": "The tests do not notice the open holes.",
             "unproven": "The tests succeed even with the holes open, so they prove nothing about "
@@ -110,9 +123,9 @@ def check(
         else:
             run = testrun.run(command, exercise.root, timeout=timeout)
     holes = working.open_holes(exercise, attempt)
-    result = Check(
-        exercise, holes, run, timeout, working.is_same(exercise.stored("original"), attempt)
-    )
+    is_original = working.is_same(exercise.stored("original"), attempt)
+    markers = working.marker_lines(exercise, attempt)
+    result = Check(exercise, holes, run, timeout, is_original, markers)
     if result.passed and command:
         result.control = control.with_holes_open(exercise, attempt, command, timeout, on_start)
     if result.passed:

@@ -6,7 +6,7 @@ import os
 
 from learner import files, paths
 from learner.errors import LearnerError
-from learner.exercise import locate, restoring, store
+from learner.exercise import in_git, locate, restoring, store
 from learner.exercise.snapshot import Exercise
 
 
@@ -22,6 +22,17 @@ def restore_everything() -> list[str]:
     return messages
 
 
+def preview() -> list[str]:
+    """What `restore_everything` would set out to do."""
+    steps = [
+        f"Close the scratch copy of {os.path.join(e.root, e.file)} (exercise {e.id})"
+        if e.copy
+        else f"Restore {e.path} (exercise {e.id})"
+        for e in reversed(store.open_exercises())
+    ]
+    return steps + [f"Save the original from {folder}" for folder in store.unreadable()]
+
+
 def _restore_or_save(exercise: Exercise) -> str:
     attempt = _rescue_attempt(exercise)
     try:
@@ -33,7 +44,7 @@ def _restore_or_save(exercise: Exercise) -> str:
         return message + attempt
     path = os.path.join(exercise.root, exercise.file)
     message = f"Closed the scratch copy of {path}." if exercise.copy else f"Restored {path}."
-    return message + attempt
+    return f"{message}{attempt} {in_git.staged_warning(exercise)}".rstrip()
 
 
 def _rescue_attempt(exercise: Exercise) -> str:

@@ -59,6 +59,8 @@ def cut(
 def _place_of(path: str) -> tuple[Repository, str]:
     """The innermost repository of a file, which must lie in the one that the command runs in."""
     here = repositories.require(".")
+    if os.path.isdir(path):
+        raise LearnerError(f"{path} is a folder.\nName a file in it.")
     if here.relative(path) is None:
         real = os.path.realpath(path)
         where = "is" if real == os.path.abspath(path) else f"leads to {real}, which is"

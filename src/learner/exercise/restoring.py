@@ -45,13 +45,14 @@ class Restored:
 def restore_and_record(
     exercise: Exercise, grade: Grade, *, force: bool, recreate: bool
 ) -> Restored:
-    from learner.exercise import results
+    from learner.exercise import in_git, results
 
     # An exercise that has ended has its verdict, and that stands.
     recorded = store.is_finished(exercise)
+    gave_up = not recorded and _follow(exercise) and in_git.put_it_back(exercise)
     restored = restore(exercise, force=force, recreate=recreate)
     if not recorded:
-        restored.verdict = results.answer(exercise, grade, restored.grade)
+        restored.verdict = results.answer(exercise, grade, "skip" if gave_up else restored.grade)
     return restored
 
 

@@ -71,7 +71,10 @@ def _named(name: str) -> Exercise:
     by_file = (exercise for exercise in store.open_exercises() if exercise.path == path)
     if exercise := store.find(name.strip().lower()) or next(by_file, None):
         return exercise
-    raise LearnerError(f"There is no exercise {name}.\nSee them with `learner fill list --all`.")
+    remedy = "See them with `learner fill list --all`."
+    if name.isdecimal() and len(name) <= 2:
+        remedy += f" For a hint on hole {name}, run `learner fill hint --hole {name}`."
+    raise LearnerError(f"There is no exercise {name}.\n{remedy}")
 
 
 def everywhere() -> list[Exercise]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from learner import clock, files, textfile
 from learner.errors import LearnerError
-from learner.exercise import hints, locate, results, store
+from learner.exercise import hints, in_git, locate, results, store
 from learner.exercise.marker import MARKER
 from learner.exercise.results import Grade
 from learner.exercise.snapshot import Exercise, lines_of
@@ -33,6 +33,17 @@ def open_holes(exercise: Exercise, data: bytes) -> list[OpenHole]:
     marked = [(n, text) for n, text in enumerate(lines, 1) if MARKER in text]
     line, text = next((pair for pair in marked if pair[1] not in before), marked[-1])
     return [OpenHole(1, line, text.strip())]
+
+
+def marker_lines(exercise: Exercise, data: bytes) -> list[int]:
+    """The lines of the markers, when they are all that is left of the holes; else none."""
+    lines = lines_of(textfile.decode(data))
+    before = set(lines_of(textfile.decode(exercise.stored("original"))))
+    marked = [n for n, text in enumerate(lines, 1) if MARKER in text and text not in before]
+    rest = [text for text in lines if MARKER not in text]
+    # With no placeholder to go by, a hole may be as empty as it was cut.
+    unfilled = any(not hole.placeholder or hole.line_in(rest) for hole in exercise.holes)
+    return [] if unfilled else marked
 
 
 def attempt_of(exercise: Exercise) -> bytes:
@@ -97,5 +108,6 @@ def accept(exercise: Exercise, outcome: str, grade: Grade) -> str | None:
     right = outcome == "passed" or (
         data is not None and is_same(files.read(f"{exercise.folder}/original"), data)
     )
+    right = right and not in_git.put_it_back(exercise)
     store.finish(exercise, outcome, clock.now())
     return results.answer(exercise, grade, "ok" if right else "skip", kept=data)

@@ -248,3 +248,22 @@ def test_format_1_opens_and_a_newer_one_is_left_untouched(sandbox):
     assert "format 2" in sandbox.run("drill", "abandon", expect=1).err
     sandbox.run("drill", "clean", "--yes")
     assert stored.read_text() == newer
+
+
+def test_a_start_fits_a_screen_and_status_names_the_open_drill(sandbox, shop):
+    noisy = f"seq 100; {UNITTEST}"
+    said = sandbox.run("drill", "start", "--test", noisy, "--seed", 1, cwd=shop).out
+    assert "FAILED" in said and len(said.splitlines()) <= 30
+    assert "learner drill check" in sandbox.run("status", cwd=shop).out
+    assert "Drill" not in sandbox.run("status", cwd=sandbox.repo(name="other")).out
+    sandbox.run("drill", "reveal", cwd=shop)
+    assert "Drill" not in sandbox.run("status", cwd=shop).out
+
+
+def test_a_glimpse_keeps_the_first_failure_and_the_summary():
+    lines = wording.glimpse("ok\n" * 5 + "not ok 6\n" + "ok\n" * 60 + "# fail 1").split("\n")
+    assert (lines[0], lines[-1], len(lines)) == ("not ok 6", "# fail 1", 21)
+
+
+def test_help_cuts_no_description_short(sandbox):
+    assert "..." not in sandbox.run("drill", "--help").out.partition("Commands:")[2]

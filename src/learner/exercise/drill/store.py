@@ -98,15 +98,20 @@ def load(drill_id: str) -> Drill:
         ) from error
 
 
+def nearby(drills: list[Drill]) -> list[Drill]:
+    """Those of the current folder, or of its repository; outside any, all of them."""
+    here = os.getcwd()
+    repository = repositories.find(here)
+    return [d for d in drills if paths.is_within(here, place(d.id))] or [
+        d for d in drills if repository is None or d.root == repository.root
+    ]
+
+
 def select(drill_id: str | None, *, or_ended: bool = False) -> Drill:
     """The drill with this id; else the one of the current folder, or of its repository."""
     drills, problems = ([load(drill_id)], []) if drill_id else everything()
     if not drill_id:
-        here = os.getcwd()
-        repository = repositories.find(here)
-        drills = [d for d in drills if paths.is_within(here, place(d.id))] or [
-            d for d in drills if repository is None or d.root == repository.root
-        ]
+        drills = nearby(drills)
     still_open = [drill for drill in drills if drill.outcome == "open"]
     if len(still_open) > 1:
         listed = "".join(f"  {drill.id}  {drill.root}\n" for drill in still_open)

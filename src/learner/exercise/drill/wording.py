@@ -30,17 +30,31 @@ _FAILURE = re.compile(
 )
 _FIRST_LINES = 40
 _LAST_LINES = 30
+_GLIMPSE_LINES = 10
 
 
 def excerpt(run: TestRun) -> str:
     """The first failure and the summary. Some runners print a thousand passes between them."""
     lines = run.output.strip("\n").split("\n")
-    first = next((n for n, line in enumerate(lines) if _FAILURE.match(line[:400])), len(lines))
+    first = _first_failure(lines)
     skipped = len(lines) - first - _FIRST_LINES - _LAST_LINES
     if skipped <= 0:
         return run.tail(_FIRST_LINES + _LAST_LINES)
     failure = [line[:400] for line in lines[first : first + _FIRST_LINES]]
     return "\n".join([*failure, f"[{skipped} more lines]", run.tail(_LAST_LINES)])
+
+
+def glimpse(output: str) -> str:
+    """As much of an excerpt as leaves room on one screen for what to do next."""
+    lines = output.split("\n")
+    first = _first_failure(lines)
+    if len(lines) - first <= 2 * _GLIMPSE_LINES:
+        return "\n".join(lines[-2 * _GLIMPSE_LINES :])
+    return "\n".join([*lines[first : first + _GLIMPSE_LINES], "[...]", *lines[-_GLIMPSE_LINES:]])
+
+
+def _first_failure(lines: list[str]) -> int:
+    return next((n for n, line in enumerate(lines) if _FAILURE.match(line[:400])), len(lines))
 
 
 def hints(secret: Secret, output: str) -> list[str]:
