@@ -66,7 +66,7 @@ REFUSALS = {
     ".env": "secrets",
     "docs/a.py": "untrackGlobs",
     "missing.py": "does not exist",
-    "docs": "not an ordinary file",
+    "docs": "is a folder",
     "pipe.py": "not an ordinary file",
     "huge.py": "over 4 MB",
     "notes.txt --lines 1-1": "how to write a comment",
