@@ -54,9 +54,9 @@ class World:
         with self.on(who):
             self._unless(["no-gist"], lambda: pulling.pull(None, dry_run=False))
 
-    def push(self, who):
+    def push(self, who, *also):
         with self.on(who):
-            refusals = ["empty-record", "needs-pull", "remote-ahead", "unreachable"]
+            refusals = ["empty-record", "needs-pull", "remote-ahead", "unreachable", *also]
             self._unless(refusals, lambda: pushing.Push().send(cards_consent=True))
 
     def sync(self, who):
@@ -67,7 +67,7 @@ class World:
         self.server.fail("PATCH", "cut the reply")
         self.server.fail("GET", lambda: None)
         self.server.fail("GET", Reply(401, {}))
-        self._unless(["bad-token"], lambda: self.push(who))
+        self.push(who, "bad-token")
         self.server.faults.clear()
 
     def race(self, who):
@@ -118,6 +118,11 @@ def test_twins_stay_two_and_an_answer_that_two_machines_rescue_stays_one(check):
     start = [("answer", 0, "ok", 0), ("sync", 0), ("pull", 1), ("pull", 2)]
     check([*start, *(("answer", who, "ok", 0) for who in (0, 1, 2))])
     check([*start, ("answer", 1, "revisit", 1), ("race", 0), ("pull", 1), ("sync", 2)])
+
+
+def test_a_twin_goes_to_its_own_concept_when_the_events_look_alike(check):
+    skips = [("answer", 0, "skip", 0), ("answer", 1, "skip", 1)]
+    check([("answer", 0, "ok", 0), ("race", 0), *skips, ("race", 2), ("answer", 0, "skip", 1)])
 
 
 @settings(max_examples=30)

@@ -64,8 +64,9 @@ class _Merge:
         self._edited = False
 
     def run(self) -> Pulled:
-        new_cards = self._log(cards.NAME)[0]
+        new_cards, concepts = self._log(cards.NAME)
         new_events, answers = self._log(events.NAME)
+        answers.of_cards = concepts
         spots = pages.memory(self._sides(memory.NAME))
         libraries = pages.libs(self._sides(libs.NAME))
         merged = pages.recap(self._sides(recap.NAME), answers)

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from learner import clock, files
-from learner.record import events, log
+from learner.record import cards, events, log
 from learner.record.history import Row
 from learner.record.vocabulary import cell
 
@@ -47,6 +47,11 @@ class Answers:
         self, shared: Counter[Likeness], ours: Counter[Likeness], theirs: Counter[Likeness]
     ) -> None:
         self._shared, self._ours, self._theirs = shared, ours, theirs
+        self.of_cards: Answers | None = None
+
+    def on_concept(self, row: Row) -> int:
+        """How many cards of a row's day have its note as their concept, if cards travel."""
+        return self.of_cards.total(_joined(row.date, row.note)) if self.of_cards else 0
 
     def likeness_of(self, row: Row) -> Likeness | None:
         """None for a row that no event stands behind, such as the coach's."""
@@ -79,6 +84,8 @@ def _key(item: log.Entry) -> str:
 
 
 def _likeness(item: log.Entry) -> Likeness:
+    if item["type"] == cards.CLOSED:
+        return sys.intern(_joined(clock.local_date(clock.parse(item["ts"])), item.get("concept")))
     closes = item["type"] in (events.ANSWERED, events.SKIPPED)
     if not closes or item["id"].startswith(events.IMPORTED_PREFIX):
         return ""

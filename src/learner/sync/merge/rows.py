@@ -94,24 +94,33 @@ def _twins(
 ) -> Counter[str]:
     """The events say how many answers there were. Without events, only a base can tell."""
     dates = {row[:10] for row in doubtful}
-    likeness = {
-        row: answers.likeness_of(parsed) if (parsed := history.parse_row(f"|{row}|")) else None
-        for row in merged
-        if row[:10] in dates
-    }
+    parsed = {row: history.parse_row(f"|{row}|") for row in merged if row[:10] in dates}
+    likeness = {row: answers.likeness_of(cells) if cells else None for row, cells in parsed.items()}
     written: Counter[str | None] = Counter()
-    for row, like in likeness.items():
-        written[like] += merged[row]
+    noted: Counter[tuple[str, str]] = Counter()
+    for row, cells in parsed.items():
+        written[likeness[row]] += merged[row]
+        if cells:
+            noted[cells.date, cells.note] += merged[row]
     unwritten = {
         like: min(answers.total(like) - count, answers.twins(like))
         for like, count in written.items()
         if like
     }
     twins: Counter[str] = Counter()
+
+    def allot(row: str, like: str, most: int) -> None:
+        more = max(0, min(most, doubtful[row] - twins[row], unwritten[like]))
+        twins[row] += more
+        unwritten[like] -= more
+
+    # Events with no note look alike whatever their concept. The cards say which row is short.
+    for row in doubtful:
+        if (cells := parsed[row]) and (like := likeness[row]):
+            allot(row, like, answers.on_concept(cells) - noted[cells.date, cells.note])
     for row, spare in doubtful.items():
         if like := likeness[row]:
-            twins[row] = max(0, min(spare, unwritten[like]))
-            unwritten[like] -= twins[row]
+            allot(row, like, spare)
         elif has_base:
             twins[row] = spare
     return twins
