@@ -2,7 +2,8 @@
 # that an edit to Learner repeats only the smallest; docs/building.md has the whole route.
 #
 #   interpreter  libpython as a static library, and the interpreter's settings as Rust source
-#   program      Learner's bytecode, with the few modules that Python needs in order to start
+#   program      the bytecode that hooks use, with the few modules that Python needs to start
+#   commands     the rest of Learner's bytecode, indexed on first use
 #   library      the bytecode of the standard library and of click, indexed on first use
 #
 # The target arrives as --target-triple. Variables: part, distribution (an archive of Python for
@@ -10,7 +11,15 @@
 
 PART = VARS["part"]
 
-PACKAGES = {"interpreter": [], "program": ["learner"], "library": ["click"]}
+PACKAGES = {
+    "interpreter": [],
+    "program": ["learner"],
+    "commands": ["learner"],
+    "library": ["click"],
+}
+
+# Every start reads the index of the program, so what no hook usually needs stays out of it.
+FOR_COMMANDS = ["cli", "course", "exercise.drill", "methods", "page", "report", "sync", "syntax"]
 
 NEEDED_TO_START = ["__future__", "encodings", "encodings.aliases", "encodings.utf_8"]
 
@@ -32,7 +41,8 @@ NEVER_USED = [
 
 def belongs_to_part(module):
     if not module.is_stdlib:
-        return True
+        for_commands = any([module.name.startswith("learner." + name) for name in FOR_COMMANDS])
+        return PART == "library" or for_commands == (PART == "commands")
     if module.name in NEEDED_TO_START:
         return PART == "program"
     return PART == "library" and module.name.split(".")[0] not in NEVER_USED
@@ -54,7 +64,9 @@ def interpreter_config(distribution):
     config.parse_argv = False
     config.site_import = False
     config.write_bytecode = False
-    config.install_signal_handlers = True
+
+    # The launcher and learner.frozen.boot do this for less.
+    config.install_signal_handlers = False
     config.terminfo_resolution = "none"
 
     config.allocator_backend = "default"

@@ -80,6 +80,7 @@ def _run_stages(target: Target, main_module: Path | None) -> Path:
         launcher=launcher(target, root, interpreter),
         library=oxidize.library(target, distribution, libraries),
         groups=all_groups(target, library_groups(target, root, distribution, libraries)),
-        program=oxidize.program(last, target, distribution, main_module),
+        program=oxidize.learner("program", last, target, distribution, main_module),
+        commands=oxidize.learner("commands", last, target, distribution, main_module),
     )
     return executable.folder / EXECUTABLE

@@ -21,12 +21,14 @@ def link(
     interpreter: Stage,
     launcher: Stage,
     program: Stage,
+    commands: Stage,
     library: Stage,
     groups: Stage,
 ) -> Stage:
     # The launcher's payload.rs knows the parts by these names.
     payload = {
         "program": program.folder / RESOURCES,
+        "commands": commands.folder / RESOURCES,
         "library": library.folder / RESOURCES,
         "groups": groups.folder / GROUPS,
     }
@@ -45,7 +47,9 @@ def link(
             env=target.environment,
         )
 
-    return stage(build / "executable", [interpreter, launcher, program, library, groups], make)
+    return stage(
+        build / "executable", [interpreter, launcher, program, commands, library, groups], make
+    )
 
 
 def _embed(name: str, file: Path, target: Target) -> str:

@@ -1,4 +1,4 @@
-"""The three runs of PyOxidizer that pyoxidizer.bzl describes."""
+"""The four runs of PyOxidizer that pyoxidizer.bzl describes."""
 
 import shutil
 from pathlib import Path
@@ -27,17 +27,19 @@ def library(target: Target, distribution: Stage, wheels: Stage) -> Stage:
     return stage(target.folder / "library", [_RECIPE, distribution, wheels], make)
 
 
-def program(build: Path, target: Target, distribution: Stage, main: Path | None) -> Stage:
-    """Pack Learner itself, with the file `main` in place of `learner/__main__.py` if given."""
+def learner(
+    part: str, build: Path, target: Target, distribution: Stage, main: Path | None
+) -> Stage:
+    """Pack a part of Learner, with the file `main` in place of `learner/__main__.py` if given."""
 
     def make(folder: Path) -> None:
         package = folder / "source" / "learner"
         shutil.copytree(_SOURCE, package, ignore=shutil.ignore_patterns("__pycache__"))
         if main:
             shutil.copy(main, package / "__main__.py")
-        _oxidize(folder, target, distribution, "program", package.parent)
+        _oxidize(folder, target, distribution, part, package.parent)
 
-    return stage(build / "program", [_RECIPE, distribution, _SOURCE, main or ""], make)
+    return stage(build / part, [_RECIPE, distribution, _SOURCE, main or ""], make)
 
 
 def _oxidize(folder: Path, target: Target, distribution: Stage, part: str, packages: Path) -> None:

@@ -14,6 +14,12 @@ include!(env!("DEFAULT_PYTHON_CONFIG_RS"));
 #[no_mangle]
 pub extern "C" fn main() -> c_int {
     frozen_modules::list_for_pyembed();
+    // As Python would, so that a closed pipe or a file size limit is an error and not a death.
+    // SAFETY: ignoring a signal installs no handler.
+    unsafe {
+        libc::signal(libc::SIGPIPE, libc::SIG_IGN);
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+    }
 
     let mut config = default_python_config();
     let executable = own_path();
@@ -63,9 +69,10 @@ fn safe_for_pyembed(executable: &Path) -> &Path {
 }
 
 fn boot(py: Python, executable: &Path) -> PyResult<()> {
+    let commands = payload::view(py, payload::commands())?;
     let library = payload::view(py, payload::library())?;
     let groups = payload::view(py, payload::groups())?;
     py.import("learner.frozen.boot")?
-        .call_method1("run", (executable.as_os_str(), library, groups))?;
+        .call_method1("run", (executable.as_os_str(), (commands, library), groups))?;
     Ok(())
 }

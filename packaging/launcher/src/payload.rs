@@ -19,6 +19,7 @@ macro_rules! part {
 }
 
 part!(program, learner_program_start, learner_program_end);
+part!(commands, learner_commands_start, learner_commands_end);
 part!(library, learner_library_start, learner_library_end);
 part!(groups, learner_groups_start, learner_groups_end);
 

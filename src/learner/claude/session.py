@@ -31,6 +31,9 @@ class Session:
     def path(self, name: str) -> str:
         return f"{self.folder}/{name}"
 
+    def has(self, name: str) -> bool:
+        return os.path.exists(self.path(name))
+
     def read(self, part: str) -> dict[str, Any]:
         """A part as it was last written; empty if it is missing or damaged."""
         found = textfile.objects_in(files.read(self.path(f"{part}.json")) or b"")

@@ -11,13 +11,16 @@ from learner.shortcuts import import_our_modules_directly, preload_os
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 
-def run(executable: str, library: memoryview, groups: memoryview) -> None:
+def run(executable: str, unindexed: tuple[memoryview, ...], groups: memoryview) -> None:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     if sys.argv[1:2] == ["hook"]:
         import_our_modules_directly(sys.meta_path[0])
+    else:
+        # Loading it makes Ctrl-C a KeyboardInterrupt, after a look at all 64 signals.
+        __import__("_signal")
     preload_os()
     payload.attach(groups)
-    sys.meta_path.insert(1, OnDemandFinder(sys.meta_path[0], library))
+    sys.meta_path.insert(1, OnDemandFinder(sys.meta_path[0], unindexed))
     # Python lets PYTHONEXECUTABLE replace this, even when isolated.
     sys.executable = executable
 

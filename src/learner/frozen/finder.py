@@ -17,11 +17,11 @@ if TYPE_CHECKING:
 
 
 class OnDemandFinder:
-    """Stands behind PyOxidizer's finder, which at first knows only Learner's own modules."""
+    """Stands behind PyOxidizer's finder, which at first knows only the hooks' modules."""
 
-    def __init__(self, in_memory: Any, library: memoryview) -> None:
+    def __init__(self, in_memory: Any, unindexed: tuple[memoryview, ...]) -> None:
         self._in_memory = in_memory
-        self._unindexed: memoryview | None = library
+        self._unindexed = unindexed
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
@@ -29,11 +29,12 @@ class OnDemandFinder:
         if name in payload.providers:
             return _unpacked_spec(name)
         # Python holds its import lock around this method, so threads take turns.
-        if self._unindexed is None:
+        if not self._unindexed:
             return None
         complete_os()
-        self._in_memory.index_bytes(self._unindexed)
-        self._unindexed = None
+        for resources in self._unindexed:
+            self._in_memory.index_bytes(resources)
+        self._unindexed = ()
         spec: ModuleSpec | None = self._in_memory.find_spec(name, path, target)
         return spec
 

@@ -78,8 +78,10 @@ def _walk(root: str, enter: Callable[[str], bool]) -> dict[str, Stamp] | None:
     try:
         while prefixes and len(found) <= MOST_FILES:
             prefix = prefixes.pop()
-            with os.scandir(f"{root}/{prefix}") as entries:
-                for entry in entries:
+            # By its descriptor, so that the system need not find the folder again for each file.
+            folder = os.open(f"{root}/{prefix}", os.O_RDONLY | os.O_DIRECTORY)
+            try:
+                for entry in list(os.scandir(folder)):
                     path = prefix + entry.name
                     if entry.name == ".git":
                         found[path] = None
@@ -89,6 +91,8 @@ def _walk(root: str, enter: Callable[[str], bool]) -> dict[str, Stamp] | None:
                     elif enter(path):
                         found[path + "/"] = None
                         prefixes.append(path + "/")
+            finally:
+                os.close(folder)
     except OSError:
         return None
     return found if len(found) <= MOST_FILES else None

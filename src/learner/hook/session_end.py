@@ -17,9 +17,7 @@ def close_questions(event: Event, reply: Reply) -> None:
 
 
 def hold_back_edits(event: Event, reply: Reply) -> None:
-    from learner.authorship import journal
-
-    if event.repository and journal.end(event.session):
+    if event.repository and event.session.has("edits.jsonl"):
         from learner.quiz import trigger
 
         trigger.hold_back(event.session, event.repository)

@@ -22,7 +22,7 @@ def count_agents(event: Event, reply: Reply) -> None:
 
 
 def notice_moving_on(event: Event, reply: Reply) -> None:
-    if event.repository and not event.config.disabled:
+    if event.repository and not event.config.disabled and event.session.has("questions.json"):
         from learner.quiz import trigger
 
         trigger.notice_moving_on(event, reply)
@@ -30,6 +30,8 @@ def notice_moving_on(event: Event, reply: Reply) -> None:
 
 def ask(event: Event, reply: Reply) -> None:
     if event.repository is None or reply.blocks or not event.config.active:
+        return
+    if not (event.session.has("edits.jsonl") or event.fields.get("background_tasks")):
         return
     from learner.quiz import trigger
 
