@@ -93,7 +93,9 @@ def agree(sandbox, monkeypatch, steps):
     for backend in ("libgit2", "cli"):
         monkeypatch.setenv("LEARNER_GIT_BACKEND", backend)
         assert leftovers.in_worktree(repository) == expected, backend
-    assert sandbox.run("check", "--json", cwd=repo, expect=None).json["leftovers"] == expected
+    # JSON cannot hold a name's undecodable bytes.
+    printed = [os.fsencode(path).decode(errors="replace") for path in expected]
+    assert sandbox.run("check", "--json", cwd=repo, expect=None).json["leftovers"] == printed
     shutil.rmtree(repo.root)
 
 
