@@ -119,7 +119,7 @@ def test_only_our_ten_newest_backups_are_kept(desk, server):
         ({"events.jsonl": None}, "does not match"),
         ({"events.jsonl": '{"v": 2}\n{}\n'}, "is in format 2"),
         ({"learner.json": "[" * 100_000}, "does not hold a JSON object"),
-        ({"learner.json": json.dumps({"disabledPaths": list(map(str, range(1000)))})}, "at most"),
+        ({"learner.json": json.dumps({"disabledPaths": ["/" + "x" * 9994]})}, "at most"),
         (
             {
                 "cards.jsonl": '{"id":"q","type":"t","ts":"2026-01-01","x":'
