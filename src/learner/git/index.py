@@ -42,7 +42,7 @@ def survey(git_dir: str) -> tuple[list[str], list[str]]:
     return unwatched, ignore_files
 
 
-def folders(git_dir: str) -> set[str] | None:
+def folders(git_dir: str, common_dir: str) -> set[str] | None:
     """Each folder with a tracked file below it, the root as "". None if that is not plain here."""
     data = _read(git_dir)
     found = {b""}
@@ -52,10 +52,9 @@ def folders(git_dir: str) -> set[str] | None:
                 found.add(name)
     except (IndexError, ValueError):
         return None
-    common = os.path.join(git_dir, os.fsdecode(files.read(f"{git_dir}/commondir") or b"").strip())
     # A split index keeps most names elsewhere, and SHA-256 makes every entry longer.
     is_split = any(name.startswith("sharedindex.") for name in files.names_in(git_dir))
-    is_sha256 = b"sha256" in (files.read(f"{common}/config") or b"").lower()
+    is_sha256 = b"sha256" in (files.read(f"{common_dir}/config") or b"").lower()
     return None if is_split or is_sha256 else set(map(os.fsdecode, found))
 
 

@@ -35,7 +35,7 @@ def take(repository: Repository) -> Survey | None:
 
     settled = time.time_ns() - _SETTLED_NANOSECONDS
     own = {path: _stamp(path) for path in settings.files_that_steer(repository)}
-    tracked = index.folders(repository.git_dir)
+    tracked = index.folders(repository.git_dir, repository.common_dir)
     if tracked is None:
         return None
     ignored: set[str] = set()
