@@ -14,9 +14,9 @@ def record(sandbox):
     return Record(sandbox)
 
 
-def terminal(record, *flags):
+def terminal(record):
     sandbox = record.sandbox
-    return Terminal([sandbox.executable, "review", *flags], record.repo, sandbox.env | record.env)
+    return Terminal([sandbox.executable, "review"], record.repo, sandbox.env | record.env, 80)
 
 
 def review(record, grade):
@@ -68,6 +68,29 @@ def test_an_exercise_shows_its_code_only_as_the_answer(record):
     record.day = 1
     asking, done = review(record, "n")
     assert "round(sum" not in asking and "round(sum" in done
+
+
+def test_long_text_breaks_between_words(record):
+    words = "Why would the accountants complain about rounding every price separately? " * 3
+    record.repo.write("cart.py", CART.replace(", 2)", f", 2)  # {words[:100]}"))
+    question = record.ask("--choice", words, "--choice", "No.", prompt=words)
+    record.answer(question, "revisit", concept=words, expected=words)
+    record.day = 1
+    done = review(record, "n")[1]
+    assert max(map(len, done.splitlines())) <= 80
+    assert " ".join(done.split()).count(words) == 4
+
+
+@pytest.mark.parametrize("kind", ["quiz", "fill"])
+def test_a_long_docstring_is_folded_and_the_question_and_answer_come_last(record, kind):
+    docstring = '    """Adds up.\n' + "    More about it.\n" * 70 + '    """\n'
+    record.repo.write("cart.py", f"def total(prices):\n{docstring}" + "    prices.pop()\n" * 70)
+    record.answer(record.ask("--kind", kind, line=74), "revisit", **MISS)
+    record.day = 1
+    asking, done = review(record, "n")
+    assert "Adds up." in done and "… 71 more lines" in done and "More about" not in done
+    assert "131 │     prices.pop()" in done and "… 12 more lines" in done
+    assert "│" not in asking.partition("Why round here?")[2] + done.partition("Errors would")[2]
 
 
 def test_passing_and_interrupting_record_nothing(record):

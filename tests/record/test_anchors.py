@@ -1,7 +1,7 @@
 import pytest
 
 from learner.record import anchors
-from learner.record.anchors import CHANGED, GONE, UNCHANGED, Anchor, Place
+from learner.record.anchors import CHANGED, GONE, UNCHANGED, Anchor, Location
 from tests.record.support import CART
 
 SQL = "-- prices\n\nSELECT sum(price)\n  FROM items;\n\nDROP TABLE old;\n"
@@ -10,15 +10,15 @@ SQL = "-- prices\n\nSELECT sum(price)\n  FROM items;\n\nDROP TABLE old;\n"
 @pytest.mark.parametrize(
     ("source", "place"),
     [
-        (CART, Place(UNCHANGED, 5, 7)),
-        ("import os\n\n" + CART, Place(UNCHANGED, 7, 9)),
-        ("\ufeff" + CART.replace("    ", "\t").replace("\n", "\r\n"), Place(UNCHANGED, 5, 7)),
-        (CART.replace("round(sum", "round(\n  sum"), Place(UNCHANGED, 5, 8)),
-        (CART.replace("class Cart", "class Basket"), Place(UNCHANGED, 5, 7)),
-        (CART.replace("TAX = 0.2", "TAX = 0.3"), Place(UNCHANGED, 5, 7)),
-        ("\n" + CART.replace(", 2)", ", 3)"), Place(CHANGED, 6, 8)),
-        (CART.replace("def total", "def amount"), Place(GONE)),
-        ("", Place(GONE)),
+        (CART, Location(UNCHANGED, 5, 7)),
+        ("import os\n\n" + CART, Location(UNCHANGED, 7, 9)),
+        ("\ufeff" + CART.replace("    ", "\t").replace("\n", "\r\n"), Location(UNCHANGED, 5, 7)),
+        (CART.replace("round(sum", "round(\n  sum"), Location(UNCHANGED, 5, 8)),
+        (CART.replace("class Cart", "class Basket"), Location(UNCHANGED, 5, 7)),
+        (CART.replace("TAX = 0.2", "TAX = 0.3"), Location(UNCHANGED, 5, 7)),
+        ("\n" + CART.replace(", 2)", ", 3)"), Location(CHANGED, 6, 8)),
+        (CART.replace("def total", "def amount"), Location(GONE)),
+        ("", Location(GONE)),
     ],
 )
 def test_a_function_is_found_again(source, place):
@@ -29,11 +29,11 @@ def test_a_function_is_found_again(source, place):
 @pytest.mark.parametrize(
     ("source", "place"),
     [
-        ("BEGIN;\n" * 20 + SQL, Place(UNCHANGED, 23, 24)),
-        (SQL.replace(")\n  FROM", ") FROM"), Place(UNCHANGED, 3, 3)),
-        (SQL.replace("DROP", "KEEP"), Place(UNCHANGED, 3, 4)),
-        (SQL.replace("sum", "max"), Place(CHANGED, 3, 4)),
-        ("-- nothing\n", Place(GONE)),
+        ("BEGIN;\n" * 20 + SQL, Location(UNCHANGED, 23, 24)),
+        (SQL.replace(")\n  FROM", ") FROM"), Location(UNCHANGED, 3, 3)),
+        (SQL.replace("DROP", "KEEP"), Location(UNCHANGED, 3, 4)),
+        (SQL.replace("sum", "max"), Location(CHANGED, 3, 4)),
+        ("-- nothing\n", Location(GONE)),
     ],
 )
 def test_a_passage_outside_any_function_is_found_again(source, place):
@@ -44,7 +44,7 @@ def test_a_passage_outside_any_function_is_found_again(source, place):
 def test_overloads_are_told_apart():
     one, two = "int f(int a) { return 1; }\n", "int f(long a) { return 2; }\n"
     anchor = anchors.make("A.java", f"class A {{\n{one}{two}}}".encode(), 3)
-    assert anchors.locate(anchor, f"class A {{\n{two}{one}}}".encode()) == Place(UNCHANGED, 2, 2)
+    assert anchors.locate(anchor, f"class A {{\n{two}{one}}}".encode()) == Location(UNCHANGED, 2, 2)
 
 
 def test_a_question_on_a_whole_file_sees_any_change():
@@ -55,4 +55,4 @@ def test_a_question_on_a_whole_file_sees_any_change():
 
 
 def test_an_anchor_with_no_fingerprint_claims_no_change():
-    assert anchors.locate(Anchor("prices.sql", 3), SQL.encode()) == Place(UNCHANGED, 3, 4)
+    assert anchors.locate(Anchor("prices.sql", 3), SQL.encode()) == Location(UNCHANGED, 3, 4)

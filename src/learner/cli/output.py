@@ -33,9 +33,27 @@ def say(text: str = "", *, colour: str | None = None, bold: bool = False, end: s
     click.echo(_styled(plain(text), colour, bold=bold) + end, nl=False)
 
 
+def prose(text: str, *, lead: str = "", colour: str | None = None, bold: bool = False) -> None:
+    """Print text that a terminal may break between words. It all stands to the right of `lead`."""
+    hanging = "\n" + " " * len(lead)
+    say(lead + hanging.join(rows_of(text, margin=len(lead))), colour=colour, bold=bold)
+
+
+def rows_of(text: str, *, margin: int = 0, err: bool = False) -> list[str]:
+    """The lines of a text, broken to fit beside a margin if they are going to a terminal."""
+    lines = plain(text).split("\n")
+    width = _columns(err=err) - margin
+    if width <= 0 or all(len(line) <= width and line.isascii() for line in lines):
+        return lines
+    from learner.cli.wrapping import wrap
+
+    return [row for line in lines for row in wrap(line, width)]
+
+
 def warn(text: str, *, label: str = "note") -> None:
     colour = "red" if label == "error" else "yellow"
-    click.echo(f"{_styled(label + ':', colour, bold=True)} {plain(text)}", err=True)
+    rest = "\n".join(rows_of(f"{label}: {text}", err=True)).removeprefix(f"{label}:")
+    click.echo(_styled(f"{label}:", colour, bold=True) + rest, err=True)
 
 
 def progress(text: str) -> None:
@@ -70,8 +88,20 @@ def require_consent(question: str, *, given: bool, flag: str = "--yes") -> None:
             f"This needs a yes, and there is no terminal to ask in. {question}\n"
             f"Nothing was changed. To agree, add {flag}."
         )
-    if not click.confirm(plain(question)):
+    if not confirm(question):
         raise LearnerError("Nothing was changed.")
+
+
+def confirm(question: str) -> bool:
+    return click.confirm("\n".join(rows_of(question, margin=len(" [y/N]: y"))))
+
+
+def _columns(*, err: bool) -> int:
+    """0 for a pipe or a file, whose reader wants whole lines."""
+    try:
+        return os.get_terminal_size(2 if err else 1).columns
+    except OSError:
+        return 0
 
 
 def _styled(text: str, colour: str | None, *, bold: bool) -> str:

@@ -89,7 +89,7 @@ def ask(
     if as_json:
         output.print_json({"id": question_id, "choices": offered})
     else:
-        output.say("\n".join([question_id, *choices.labelled(offered)]))
+        output.prose("\n".join([question_id, *choices.labelled(offered)]))
 
 
 def _result_options(function: Callable[..., None]) -> Callable[..., None]:
@@ -167,10 +167,10 @@ def _report(outcome: Outcome, *, as_json: bool, paused: bool = False) -> None:
         return
     output.say(f"Recorded: {card.verdict}.")
     if outcome.opened:
-        output.say(f"Weak spot open: {outcome.opened.concept}")
+        output.prose(f"Weak spot open: {outcome.opened.concept}")
     if outcome.closed:
-        output.say(f"Weak spot closed: {outcome.closed.concept}")
+        output.prose(f"Weak spot closed: {outcome.closed.concept}")
     if outcome.mastered:
-        output.say(f"Mastered: {card.theme}")
+        output.prose(f"Mastered: {card.theme}")
     if paused:
         output.say("That is two skips in a row, so automatic questions pause for two hours.")

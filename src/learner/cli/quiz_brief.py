@@ -9,7 +9,7 @@ from learner.git.repository import require
 from learner.quiz import brief, scope
 
 
-@click.command("brief")
+@click.command("brief", short_help="Say what to ask about, and how.")
 @click.option("--base", metavar="REF", help="Cover this branch since REF, and uncommitted work.")
 @click.option("--branch", is_flag=True, help="The same, since develop, main or master.")
 @click.option("--at", metavar="FILE[:FUNCTION]", help="Cover one file, or one function.")
@@ -45,4 +45,4 @@ def command(base: str | None, branch: bool, at: str | None, as_json: bool) -> No
     if as_json:
         output.print_json(brief.as_object(facts))
     else:
-        output.say(brief.as_text(facts))
+        output.prose(brief.as_text(facts))

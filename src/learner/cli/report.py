@@ -30,7 +30,7 @@ def command(file: str | None, as_json: bool) -> None:
         states = (f"{count} {state.replace('_', ' ')}" for state, count in facts.totals.items())
         output.say(", ".join(states))
     else:
-        output.say("Learner has seen no lines of Claude's here that are still there.")
+        output.prose("Learner has seen no lines of Claude's here that are still there.")
     if facts.worth_asking:
         output.say("\nMost worth a question", bold=True)
     for place in facts.worth_asking:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import textwrap
+from itertools import zip_longest
 
 import click
 
@@ -38,7 +39,7 @@ def command(here: bool, limit: int, listing: bool, retire: str | None, as_json: 
         if as_json:
             output.print_json({"retired": card.id, "concept": card.subject})
         else:
-            output.say(f"Retired: {card.subject}")
+            output.prose(card.subject, lead="Retired: ")
         return
     repository = repositories.require() if here else repositories.find(".")
     if here and repository:
@@ -49,7 +50,7 @@ def command(here: bool, limit: int, listing: bool, retire: str | None, as_json: 
     elif not items:
         at = review.next_due(repository, only_here=here)
         when = f" The next card returns at {clock.local_time(at)}." if at else ""
-        output.say(f"Nothing is due.{when}")
+        output.prose(f"Nothing is due.{when}")
     elif listing or not output.has_terminal():
         _list(items, total)
     else:
@@ -66,7 +67,7 @@ def _described(item: Item) -> dict[str, object]:
         "domain": card.domain,
         "repo": card.repo or None,
         "file": item.file or None,
-        "line": item.code[0][0] if item.code else None,
+        "line": item.code[0].number if item.code else None,
         "code": item.state,
         "due": clock.stamp(item.due),
     }
@@ -74,17 +75,17 @@ def _described(item: Item) -> dict[str, object]:
 
 def _list(items: list[Item], total: int) -> None:
     for item in items:
-        output.say(f"{item.card.id}  {_whereabouts(item)}", colour="dim")
-        output.say(f"  {shortened(one_line(item.question), _LONGEST_LINE)}")
+        output.prose(f"{item.card.id}  {_whereabouts(item)}", colour="dim")
+        output.prose(shortened(one_line(item.question), _LONGEST_LINE), lead="  ")
         if item.state in _REMARKS:
-            output.say(f"  {_REMARKS[item.state]}", colour="yellow")
+            output.prose(_REMARKS[item.state], lead="  ", colour="yellow")
     output.say(f"\n{output.counted(total, 'card')} due. Run `learner review` in a terminal.")
 
 
 def _go_through(items: list[Item], total: int) -> None:
     actions = []
     for number, item in enumerate(items, 1):
-        output.say(f"\nCard {number} of {len(items)}  {_whereabouts(item)}", bold=True)
+        output.prose(f"\nCard {number} of {len(items)}  {_whereabouts(item)}", bold=True)
         action = _put(item)
         if action == "quit":
             break
@@ -98,11 +99,14 @@ def _go_through(items: list[Item], total: int) -> None:
 
 def _put(item: Item) -> str:
     """Show a card, and return the grade or the way out that the person chose."""
-    if item.state in _REMARKS:
-        output.say(f"{_REMARKS[item.state]} Type r to retire the card.", colour="yellow")
-    output.say("\n".join(["", item.question, *choices.labelled(item.card.choices)]))
+    # Here and in the reveal the code comes first, so that it is what scrolls off a short screen.
     if not item.code_is_answer:
         _show_code(item)
+    if item.state in _REMARKS:
+        output.prose(f"\n{_REMARKS[item.state]} Type r to retire the card.", colour="yellow")
+    output.prose(f"\n{item.question}")
+    for label, choice in zip(choices.LABELS, item.card.choices, strict=False):
+        output.prose(choice, lead=f"{label}. ")
     reply = _read(f"\nYour answer, then Enter to reveal ({_menu(_WAYS_OUT)})")
     if action := _chosen(reply, _WAYS_OUT):
         return action
@@ -115,14 +119,14 @@ def _put(item: Item) -> str:
 
 def _reveal(item: Item) -> None:
     card = item.card
-    output.say(f"\n{card.subject}", colour="cyan", bold=True)
-    if card.expected:
-        output.say(card.expected)
-    elif not (item.code_is_answer and item.code):
-        note = f" Noted at the time: {card.note}" if card.note else ""
-        output.say(f"No answer was kept with this question.{note}")
     if item.code_is_answer:
         _show_code(item)
+    output.prose(f"\n{card.subject}", colour="cyan", bold=True)
+    if card.expected:
+        output.prose(card.expected)
+    elif not (item.code_is_answer and item.code):
+        note = f" Noted at the time: {card.note}" if card.note else ""
+        output.prose(f"No answer was kept with this question.{note}")
 
 
 def _act(item: Item, action: str) -> None:
@@ -140,12 +144,18 @@ def _show_code(item: Item) -> None:
     if not item.code:
         return
     output.say()
-    code = textwrap.dedent("\n".join(text.expandtabs(4) for _, text in item.code))
-    for (number, _), text in zip(item.code, code.split("\n"), strict=True):
-        output.say(f"{number:>5} │ ", colour="dim", end="")
-        output.say(shortened(text, _LONGEST_LINE))
-    if item.more_lines:
-        output.say(f"        and {output.counted(item.more_lines, 'more line')}", colour="dim")
+    code = textwrap.dedent("\n".join(line.text.expandtabs(4) for line in item.code))
+    for line, text in zip(item.code, code.split("\n"), strict=True):
+        rows = output.rows_of(shortened(text, _LONGEST_LINE), margin=len(_gutter("")))
+        for number, row in zip_longest([line.number], rows, fillvalue=""):
+            output.say(_gutter(number), colour="dim", end="")
+            output.say(row)
+        if line.left_out:
+            output.say(f"{_gutter('')}… {output.counted(line.left_out, 'more line')}", colour="dim")
+
+
+def _gutter(number: int | str) -> str:
+    return f"{number:>5} │ "
 
 
 def _whereabouts(item: Item) -> str:
@@ -162,6 +172,6 @@ def _chosen(reply: str, options: dict[str, str]) -> str | None:
 
 
 def _read(question: str) -> str:
-    output.say(question, colour="dim")
+    output.prose(question, colour="dim")
     reply: str = click.prompt(">", default="", show_default=False, prompt_suffix=" ")
     return reply.strip().lower()

@@ -6,13 +6,14 @@ import os
 from functools import cache
 from typing import NamedTuple
 
-from learner import clock, textfile
+from learner import clock
 from learner.authorship.material import is_secret
 from learner.config import layers
 from learner.config.keys import STYLES
 from learner.errors import LearnerError
 from learner.git import repository as repositories
 from learner.git.repository import Repository
+from learner.quiz import excerpt
 from learner.record import (
     anchors,
     cards,
@@ -24,7 +25,7 @@ from learner.record import (
     schedule,
     weak_spots,
 )
-from learner.record.anchors import Anchor, Place
+from learner.record.anchors import Anchor
 from learner.record.cards import Card
 from learner.record.index import Index
 from learner.record.transaction import reading, transaction
@@ -32,7 +33,6 @@ from learner.record.transaction import reading, transaction
 NO_CODE = "none"
 ELSEWHERE = "elsewhere"
 
-_MOST_LINES = 60
 # The code is itself the answer to an exercise.
 _EXERCISES = ("fill", "drill")
 
@@ -40,15 +40,14 @@ _EXERCISES = ("fill", "drill")
 class Item(NamedTuple):
     """A due card. `state` is one of an anchor's, or NO_CODE, or ELSEWHERE.
 
-    `code` is numbered lines. `repository` is where they were found.
+    `repository` is where its `code` was found.
     """
 
     card: Card
     due: float
     repository: Repository | None
     state: str
-    code: list[tuple[int, str]]
-    more_lines: int = 0
+    code: list[excerpt.Line]
 
     @property
     def question(self) -> str:
@@ -157,17 +156,7 @@ def _item(card: Card, moment: float, repository: Repository | None) -> Item:
     if repository is None:
         return Item(card, moment, None, ELSEWHERE, [])
     source = questions.read_source(repository, anchor.file)
-    place = anchors.locate(anchor, source)
-    code = _excerpt(source or b"", place, anchor.line)
-    more = place.last_line - place.first_line + 1 - len(code) if code else 0
-    return Item(card, moment, repository, place.state, code, more)
-
-
-def _excerpt(source: bytes, place: Place, asked_line: int) -> list[tuple[int, str]]:
-    if not place.first_line or "\0" in textfile.decode(source[:4096]):
-        return []
-    first = place.first_line
-    if first + _MOST_LINES <= asked_line <= place.last_line:
-        first = asked_line - _MOST_LINES // 2
-    lines = anchors.lines_of(source)[first - 1 : min(place.last_line, first + _MOST_LINES - 1)]
-    return [(n, textfile.decode(line).rstrip()) for n, line in enumerate(lines, first)]
+    location = anchors.locate(anchor, source)
+    return Item(
+        card, moment, repository, location.state, excerpt.of(anchor, location, source or b"")
+    )

@@ -32,7 +32,7 @@ class Anchor(NamedTuple):
     size: int = 0
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     """Where an anchor's code is now. Lines count from 1, and are 0 when it is gone."""
 
     state: str
@@ -72,22 +72,22 @@ def make(file: str, source: bytes, line: int = 0) -> Anchor:
     return Anchor(file, line, textfile.storable(name), fingerprint(code), len(code))
 
 
-def locate(anchor: Anchor, source: bytes | None) -> Place:
+def locate(anchor: Anchor, source: bytes | None) -> Location:
     """Find an anchor's code in its file's present bytes."""
     if source is None:
-        return Place(GONE)
+        return Location(GONE)
     lines = lines_of(source)
     if anchor.function:
         return _locate_function(anchor, source, lines)
     if not anchor.line:
         same = anchor.fingerprint in ("", fingerprint(b"".join(lines)))
-        return Place(UNCHANGED if same else CHANGED, 1, len(lines))
+        return Location(UNCHANGED if same else CHANGED, 1, len(lines))
     if anchor.size and (found := _locate_passage(anchor, lines)):
         return found
     if anchor.line > len(lines):
-        return Place(GONE)
+        return Location(GONE)
     # Nothing was fingerprinted for a question of the shell edition, so no change can be claimed.
-    return Place(
+    return Location(
         CHANGED if anchor.size else UNCHANGED, anchor.line, _passage_end(lines, anchor.line)
     )
 
@@ -107,7 +107,7 @@ def _passage_end(lines: list[bytes], line: int) -> int:
     return end
 
 
-def _locate_function(anchor: Anchor, source: bytes, lines: list[bytes]) -> Place:
+def _locate_function(anchor: Anchor, source: bytes, lines: list[bytes]) -> Location:
     # Overloads share a name, and a function moved to another class has a new one.
     leaf = anchor.function.rpartition(".")[2]
     candidates = sorted(
@@ -116,13 +116,13 @@ def _locate_function(anchor: Anchor, source: bytes, lines: list[bytes]) -> Place
     )
     for function in candidates:
         if fingerprint(code_of(function, lines)) == anchor.fingerprint:
-            return Place(UNCHANGED, function.first_line, function.last_line)
+            return Location(UNCHANGED, function.first_line, function.last_line)
     if candidates and candidates[0].name == anchor.function:
-        return Place(CHANGED, candidates[0].first_line, candidates[0].last_line)
-    return Place(GONE)
+        return Location(CHANGED, candidates[0].first_line, candidates[0].last_line)
+    return Location(GONE)
 
 
-def _locate_passage(anchor: Anchor, lines: list[bytes]) -> Place | None:
+def _locate_passage(anchor: Anchor, lines: list[bytes]) -> Location | None:
     packed = [line.translate(None, _WHITESPACE) for line in lines]
     code, size = b"".join(packed), min(anchor.size, _PASSAGE_LIMIT)
     starts, offset = [], 0
@@ -135,4 +135,4 @@ def _locate_passage(anchor: Anchor, lines: list[bytes]) -> Place | None:
     first = last = min(starts, key=lambda number: abs(number - anchor.line))
     while (size := size - len(packed[last - 1])) > 0 and last < len(packed):
         last += 1
-    return Place(UNCHANGED, first, last)
+    return Location(UNCHANGED, first, last)

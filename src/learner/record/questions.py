@@ -125,8 +125,8 @@ def answer(
         )
         moved = None
         if source is not None and card.anchor:
-            place = anchors.locate(card.anchor, source)
-            moved = anchors.make(card.anchor.file, source, place.first_line or card.anchor.line)
+            found = anchors.locate(card.anchor, source)
+            moved = anchors.make(card.anchor.file, source, found.first_line or card.anchor.line)
         result = outcome.record(change, index, card, repository, weak_spot=weak_spot, anchor=moved)
         if card.session:
             session = Session(card.session)
