@@ -38,13 +38,14 @@ class LazyGroup(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        name, known = args[0], self.list_commands(ctx)
-        if name not in known and not name.startswith("-") and not ctx.resilient_parsing:
-            import difflib
-
-            near = ["--help"] if name == "help" else difflib.get_close_matches(name, known, n=1)
-            ctx.fail(f"No such command {name!r}." + "".join(f" Did you mean {n!r}?" for n in near))
-        return super().resolve_command(ctx, args)
+        if ctx.resilient_parsing:
+            return super().resolve_command(ctx, args)
+        _require_known(self, ctx, args)
+        name, found, rest = super().resolve_command(ctx, args)
+        # Checking a plain group's command from here lets every group suggest in one way.
+        if isinstance(found, click.Group) and rest:
+            _require_known(found, click.Context(found, ctx, name), rest)
+        return name, found, rest
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         if self._sections is None:
@@ -54,3 +55,10 @@ class LazyGroup(click.Group):
         for title, section in self._sections.items():
             with formatter.section(title):
                 formatter.write_dl([(name.ljust(width), text) for name, text in section.items()])
+
+
+def _require_known(group: click.Group, ctx: click.Context, words: list[str]) -> None:
+    if words[0] not in group.list_commands(ctx) and not words[0].startswith("-"):
+        from learner.cli import suggestions
+
+        ctx.fail(f"No such command {words[0]!r}.{suggestions.advice(group, ctx, words)}")

@@ -6,6 +6,7 @@ import os
 import sys
 
 import click
+from click.exceptions import NoArgsIsHelpError
 
 from learner import __version__, paths
 from learner.cli import output
@@ -70,7 +71,7 @@ def run(arguments: list[str]) -> int:
         code = learner.main(arguments or ["--help"], prog_name="learner", standalone_mode=False)
         return code if isinstance(code, int) else 0
     except click.ClickException as error:
-        error.show()
+        _show(error)
         return error.exit_code
     except click.Abort:
         return 130
@@ -89,3 +90,10 @@ def run(arguments: list[str]) -> int:
         output.print_json({"ok": False, "error": message})
     output.warn(message, label="error")
     return 1
+
+
+def _show(error: click.ClickException) -> None:
+    if isinstance(error, click.UsageError) and not isinstance(error, NoArgsIsHelpError):
+        rows = output.rows_of(error.format_message(), margin=len("Error: "), err=True)
+        error = click.UsageError("\n".join(rows), error.ctx)
+    error.show()
