@@ -43,6 +43,22 @@ def test_a_long_file_is_previewed_by_its_end_unless_all_is_asked_for(desk):
     assert "spot 0." in desk.sync("push", "--dry-run", "--full").out
 
 
+def test_the_preview_words_every_field_and_hides_no_line(desk):
+    asked = {"v": 1, "type": "question.asked", "id": "q_1", "ts": "2026-03-01T10:00:00Z"}
+    asked |= {"prompt": 'Why "é"?\nSay.', "files": ["a.py", "b.py"], "anchor": {"line": 7}}
+    desk.write("events.jsonl", json.dumps(asked | {"unknown": None}) + '\n{"torn": "li\n')
+    desk.configure(untrackGlobs=["docs/*"], **{f"key{number}": number for number in range(9)})
+    said = desk.sync("push", "--dry-run").out
+    assert (
+        "    2026-03-01T10:00:00Z  question.asked  q_1\n"
+        "      v: 1; files: a.py, b.py; anchor: line 7; unknown: null\n"
+        '      prompt: Why "é"?\n'
+        "      Say.\n"
+        '    {"torn": "li\n'
+    ) in said
+    assert "    untrackGlobs: docs/*\n" in said and "    pushedFrom: desk\n" in said
+
+
 def test_cards_need_a_consent_of_their_own(desk, laptop, server):
     assert "--cards" in desk.sync("push", "--yes").out
     assert "cards.jsonl" not in server.files
@@ -63,11 +79,11 @@ def test_cards_need_a_consent_of_their_own(desk, laptop, server):
 
 
 def test_a_terminal_asks_twice(desk, server):
-    with Terminal([desk.executable, "sync", "push"], desk.home, desk.env) as terminal:
+    with Terminal([desk.executable, "sync", "push"], desk.home, desk.env, columns=80) as terminal:
         terminal.wait_for("Send your record to a secret gist")
         terminal.enter("y")
-        terminal.wait_for("Send cards.jsonl too")
-        assert server.requests == []
+        screen = terminal.wait_for("Send cards.jsonl too")
+        assert server.requests == [] and max(map(len, screen.splitlines())) <= 80
         terminal.enter("n")
         terminal.wait_for("[exit 0]")
     assert "cards.jsonl" not in server.files

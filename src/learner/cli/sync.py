@@ -63,7 +63,7 @@ def push(with_cards: bool | None, full: bool, dry_run: bool, yes: bool, as_json:
         sent = preview.described(plan.preview(), full=full)
         output.print_json(report | {"remote": plan.remote.place, "files": sent})
         return
-    output.say("Nothing was sent." if dry_run else f"Pushed your record to {plan.remote.place}")
+    output.prose("Nothing was sent." if dry_run else f"Pushed your record to {plan.remote.place}")
     if withheld and with_cards is None:
         output.say(f"{cards.NAME} stays here, so other machines lack the expected answers.")
         output.say("To send it too, add --cards.")
@@ -84,16 +84,16 @@ def pull(target: str | None, dry_run: bool, yes: bool, as_json: bool) -> None:
     if as_json:
         output.print_json({"ok": True, **pulled._asdict()})
     elif not pulled.changed:
-        output.say(f"Nothing new at {pulled.remote}")
+        output.prose(f"Nothing new at {pulled.remote}")
     else:
         verb = "Would merge" if dry_run else "Merged"
-        output.say(f"{verb} from {pulled.remote}: {_listed(pulled.changes) or 'no entries'}.")
+        output.prose(f"{verb} from {pulled.remote}: {_listed(pulled.changes) or 'no entries'}.")
         if pulled.settings:
-            output.say(f"Settings: {', '.join(pulled.settings)}.")
+            output.prose(f"Settings: {', '.join(pulled.settings)}.")
         for names in pulled.near_duplicates:
-            output.say(f"Kept these similar themes apart: {'; '.join(names)}.")
+            output.prose(f"Kept these similar themes apart: {'; '.join(names)}.")
         if pulled.backup:
-            output.say(f"The record as it was is in {pulled.backup}", colour="dim")
+            output.prose(f"The record as it was is in {pulled.backup}", colour="dim")
 
 
 @command.command()
@@ -112,7 +112,7 @@ def status(as_json: bool) -> None:
         output.say(f"Last pull   {found.last_pull or 'never'}")
         output.say(f"Merge base  {'yes' if found.has_base else 'none yet'}")
         output.say(f"Cards       {'sent' if found.sends_cards else 'not sent'}")
-        output.say(f"Not pushed  {_listed(found.unpushed) or 'nothing'}")
+        output.prose(_listed(found.unpushed) or "nothing", lead="Not pushed  ")
         if found.remote_ahead:
             output.say("The remote is ahead: run `learner sync pull`.", colour="yellow")
     if found.error:
@@ -137,26 +137,28 @@ def use(target: str, dry_run: bool, yes: bool, as_json: bool) -> None:
     if as_json:
         output.print_json({"ok": True, "remote": remote.place})
         return
-    output.say(f"{'Would sync' if dry_run else 'Now syncing'} through {remote.place}")
+    output.prose(f"{'Would sync' if dry_run else 'Now syncing'} through {remote.place}")
     output.say("Run `learner sync pull` if it holds a record, or else `learner sync push`.")
 
 
 def _show(plan: pushing.Push, *, full: bool) -> None:
-    output.say(f"A push sends these files to {plan.remote.place}:\n")
+    output.prose(f"A push sends these files to {plan.remote.place}:")
     _show_files(plan.preview(), full=full)
     output.say(f"\n{preview.NEVER_SENT}")
-    output.say(preview.warning(plan.remote), colour="yellow")
+    output.prose(preview.warning(plan.remote), colour="yellow")
 
 
 def _show_files(snapshot: dict[str, bytes], *, full: bool) -> None:
     for heading, text in preview.shown(snapshot, full=full):
-        output.say(heading, bold=True)
-        output.say(text, colour="dim")
+        output.prose(f"\n{heading}", bold=True)
+        output.prose(text, lead="    ")
 
 
 def _ask_about_cards(data: bytes, *, full: bool) -> bool:
     _show_files({cards.NAME: data}, full=full)
-    return click.confirm(f"Send {cards.NAME} too, so that reviews show their answers everywhere?")
+    return output.confirm(
+        f"\nSend {cards.NAME} too, so that reviews show their answers everywhere?"
+    )
 
 
 def _listed(counts: dict[str, int]) -> str:

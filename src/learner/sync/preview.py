@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 
+from learner import textfile
 from learner.record import cards, events, libs, memory, recap
 from learner.sync.folder import Folder
 from learner.sync.remote import Remote
-from learner.sync.snapshot import CONFIG, MANIFEST, Snapshot
+from learner.sync.snapshot import CONFIG, LOGS, MANIFEST, Snapshot
 
 HOLDS = {
     memory.NAME: "your weak spots, with the names of their repositories",
@@ -20,6 +22,9 @@ HOLDS = {
 }
 NEVER_SENT = "Pilot's data, the ledger and exercise snapshots are never sent."
 _LINES_SHOWN = 8
+_ENTRIES_SHOWN = 4
+_HEAD = ("ts", "type", "id")
+_FREE_TEXT = ("prompt", "choices", "concept", "expected", "note")
 
 
 def warning(remote: Remote) -> str:
@@ -44,9 +49,45 @@ def shown(snapshot: Snapshot, *, full: bool) -> Iterator[tuple[str, str]]:
     """Each file's heading and its text, which is cut to its last lines unless `full`."""
     for name, holds in HOLDS.items():
         if data := snapshot.get(name):
-            lines = data.removesuffix(b"\n").rsplit(b"\n", -1 if full else _LINES_SHOWN)
-            if not full and (earlier := data.count(b"\n") - _LINES_SHOWN) > 1:
-                note = f"… {earlier:,} earlier lines: `learner sync push --dry-run --full` has all"
-                lines[0] = note.encode()
-            text = b"\n".join(b"    " + line for line in lines).decode()
-            yield f"{name} ({len(data):,} bytes): {holds}", text
+            yield f"{name} ({len(data):,} bytes): {holds}", "\n".join(_text(name, data, full=full))
+
+
+def _text(name: str, data: bytes, *, full: bool) -> Iterator[str]:
+    if name in (CONFIG, MANIFEST):
+        # The standard parser, because a setting may hold an integer of any size.
+        yield from [_field(*item) for item in json.loads(data).items()] or ["nothing"]
+        return
+    most = _ENTRIES_SHOWN if name in LOGS else _LINES_SHOWN
+    earlier = 0 if full else data.count(b"\n") - most
+    lines = data.removesuffix(b"\n").rsplit(b"\n", most if earlier > 1 else -1)
+    if earlier > 1:
+        del lines[0]
+        yield f"… {earlier:,} earlier lines: `learner sync push --dry-run --full` has all"
+    for line in lines:
+        yield _entry(line) if name in LOGS else line.decode()
+
+
+def _entry(line: bytes) -> str:
+    """Every field of a log's line, the free text last. Any other line goes as it is written."""
+    fields = next(iter(textfile.objects_in(line)), {})
+    if not all(isinstance(fields.get(name), str) for name in _HEAD):
+        return line.decode()
+    head = "  ".join(fields.pop(name) for name in _HEAD)
+    try:
+        texts = [_field(name, fields.pop(name)) for name in _FREE_TEXT if name in fields]
+        facts = "; ".join(_field(*item) for item in fields.items())
+    except RecursionError:
+        return line.decode()
+    return head + "".join(f"\n{text}" for text in (facts, *texts) if text).replace("\n", "\n  ")
+
+
+def _field(name: str, value: object) -> str:
+    if isinstance(value, list) and value:
+        return f"{name}: {', '.join(map(_worded, value))}"
+    if isinstance(value, dict) and value:
+        return f"{name}: {', '.join(f'{key} {_worded(item)}' for key, item in value.items())}"
+    return f"{name}: {_worded(value)}"
+
+
+def _worded(value: object) -> str:
+    return value if isinstance(value, str) and value else json.dumps(value, ensure_ascii=False)
