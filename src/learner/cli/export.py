@@ -17,7 +17,12 @@ _TEXT_FORMATS = {
     "json": formats.as_json,
     "notion": notion.as_plan,
 }
-_BY_ENDING = {".csv": "csv", ".json": "json", ".apkg": "anki"}
+_BY_ENDING = {
+    **dict.fromkeys(("", ".md", ".markdown", ".txt"), "md"),
+    ".csv": "csv",
+    ".json": "json",
+    ".apkg": "anki",
+}
 
 
 @click.command("export")
@@ -46,8 +51,7 @@ def command(
         _remember(remember, parent, as_json)
         return
     file = None if file == "-" else file
-    by_ending = _BY_ENDING.get(os.path.splitext(file or "")[1].lower(), "md")
-    name = name or ("json" if as_json and not file else by_ending)
+    name = name or (_format_of(file) if file else "json" if as_json else "md")
     record = contents.read(repositories.find("."))
     if name == "anki":
         from learner.report import anki
@@ -66,13 +70,24 @@ def command(
         if as_json:
             output.print_json({"ok": True, "format": name, "file": path, "count": count})
         else:
-            output.say(f"Wrote {output.counted(count, noun)} to {path}")
+            output.prose(f"Wrote {output.counted(count, noun)} to {path}")
     elif as_json and name in ("md", "csv"):
         output.print_json({"ok": True, "format": name, "text": data.decode(), "count": count})
     elif output.has_terminal():
-        output.say(data.decode(), end="")
+        show = output.prose if name == "md" else output.say
+        show(data.decode().removesuffix("\n").removesuffix("\r"))
     else:
         click.echo(data, nl=False)
+
+
+def _format_of(file: str) -> str:
+    ending = os.path.splitext(file)[1].lower()
+    if ending not in _BY_ENDING:
+        raise click.UsageError(
+            f"Learner writes no {ending} files.\n"
+            "End it in .md, .csv (for spreadsheets), .json or .apkg, or add --format."
+        )
+    return _BY_ENDING[ending]
 
 
 def _remember(database_id: str, parent: str | None, as_json: bool) -> None:
