@@ -65,7 +65,7 @@ def test_the_settings_shape_the_salvo_and_its_status(sandbox, repo, settings, co
     sandbox.configure(**settings)
     said = stop(sandbox, repo, agent())
     assert f"salvo: {contents} while" in said if contents else said == ""
-    line = salvo.status_part(None, layers.load(None))[0]["Salvo"]
+    line = salvo.status_part(layers.load(None))[0]["Salvo"]
     assert line == (f"{contents} while a subagent works" if contents else "off")
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import click
 
-from learner import __version__, clock, files, paths
+from learner import __version__, clock, files, paths, textfile
 from learner.cli import output
 from learner.coach import status as coach
 from learner.config import layers
@@ -16,6 +16,7 @@ from learner.errors import LearnerError
 from learner.exercise import store
 from learner.git import repository as repositories
 from learner.git.repository import Repository
+from learner.install import recognition
 from learner.quiz import pacing, salvo, status
 from learner.quiz.status import Standing
 
@@ -33,19 +34,39 @@ def _level(repository: Repository | None, config: Config) -> Part:
 
 
 def _questions(repository: Repository | None, config: Config) -> Part:
-    paused_until = pacing.paused_until()
+    paused_until, installed = pacing.paused_until(), _is_installed(repository)
     if config.disabled:
         line = "off: this repository is under disabledPaths"
     elif config.unreadable:
         line = "off until the settings can be read"
     elif not config.enabled:
         line = "off: `learner on` turns them on"
+    elif not installed:
+        line = "off: Learner is not wired into Claude Code. Run `learner install`"
     elif config.level is None:
         line = "off until a level is set"
     else:
         line = f"paused until {clock.local_time(paused_until)}" if paused_until else "on"
     until = clock.stamp(paused_until) if paused_until else None
-    return {"Questions": line}, {"enabled": config.active, "paused_until": until}
+    fields = {"enabled": config.active, "installed": installed, "paused_until": until}
+    salvo_line, salvo_fields = salvo.status_part(config)
+    return {"Questions": line, **(salvo_line if installed else {})}, fields | salvo_fields
+
+
+def _is_installed(repository: Repository | None) -> bool:
+    """Whether Claude Code's settings hold our hooks or our plugin, as a project's own may."""
+    names = (".claude/settings.json", ".claude/settings.local.json")
+    of_project = map(repository.absolute, names) if repository else ()
+    for path in (recognition.settings_path(), *of_project):
+        try:
+            settings = textfile.read_object(path) or {}
+        except LearnerError:
+            continue  # Claude Code runs no hook from a file that it cannot read either.
+        if recognition.is_wired(settings) or recognition.PLUGIN in recognition.enabled_plugins(
+            settings
+        ):
+            return True
+    return False
 
 
 def _pilot(repository: Repository | None, config: Config) -> Part:
@@ -97,7 +118,6 @@ def _drills(repository: Repository | None, config: Config) -> Part:
 PARTS: tuple[Callable[[Repository | None, Config], Part], ...] = (
     _level,
     _questions,
-    salvo.status_part,
     _exercises,
     _drills,
     coach.part,
@@ -123,13 +143,13 @@ def command(as_json: bool) -> None:
     output.say(f"Learner {__version__}", bold=True)
     for lines in (*(lines for lines, _ in parts), _progress(standing)):
         for label, line in lines.items():
-            output.say(f"  {label:<{_LABEL_WIDTH}}{line}")
+            output.prose(line, lead=f"  {label:<{_LABEL_WIDTH}}")
     _list_weak_spots(standing)
     to_improve = [theme.name for theme in standing.themes if not theme.mastered]
     if to_improve:
         _list("Themes to improve", to_improve)
     if standing.has_unimported_history:
-        output.say("\nYour earlier history is not counted yet: run `learner events import`.")
+        output.prose("\nYour earlier history is not counted yet: run `learner events import`.")
 
 
 def _fields(standing: Standing) -> dict[str, object]:
@@ -171,6 +191,6 @@ def _list_weak_spots(standing: Standing) -> None:
 def _list(title: str, lines: list[str]) -> None:
     output.say(f"\n{title} ({len(lines)})", bold=True)
     for line in lines[:_MOST_LISTED]:
-        output.say(f"  {line}")
+        output.prose(line, lead="  - ")
     if len(lines) > _MOST_LISTED:
         output.say(f"  and {len(lines) - _MOST_LISTED} more, in `--json`", colour="dim")

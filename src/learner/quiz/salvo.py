@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from learner.claude.reply import Reply
     from learner.claude.session import Session
     from learner.config.layers import Config
-    from learner.git.repository import Repository
 
 OWN_PREFIX = "learner-prep:"
 # No event tells of an agent that was killed.
@@ -78,9 +77,7 @@ def at_stop(event: Event, reply: Reply) -> bool:
     return True
 
 
-def status_part(
-    repository: Repository | None, config: Config
-) -> tuple[dict[str, str], dict[str, object]]:
+def status_part(config: Config) -> tuple[dict[str, str], dict[str, object]]:
     """The line of `learner status` by its label, and the `--json` field."""
     contents = _contents(config) if config.active else ""
     facts = {
