@@ -10,7 +10,7 @@ import click
 from learner.cli import output
 from learner.cli.course_options import learn_dir_option
 from learner.course import folder
-from learner.course.drift import citations, compare, repair
+from learner.course.drift import compare, repair
 from learner.course.drift.report import report
 
 _COLOURS = {"moved": "cyan", "fixed": "green", "changed": "yellow", "gone": "red"}
@@ -27,16 +27,12 @@ _COLOURS = {"moved": "cyan", "fixed": "green", "changed": "yellow", "gone": "red
     help="Declare that a step, a section or a file of the course fits today's code.",
 )
 @output.json_option
-def command(learn_dir: str | None, fix: bool, accepted: tuple[str, ...], as_json: bool) -> None:
+def command(learn_dir: str | None, fix: bool, accepted: tuple[str, ...], as_json: bool) -> int:
     """Compare each citation with the code as it was when cited. Exits 1 on drift."""
     course = folder.locate(learn_dir)
     if accepted:
         repair.accept(course, accepted)
-    if fix:
-        findings = repair.repair(course)
-    else:
-        cited = citations.citations_in(course, citations.documents(course))
-        findings = compare.compare(course, cited)
+    findings = repair.repair(course) if fix else compare.compare_all(course)
     found = report(course, findings, fixed=fix)
     if (accepted or found["fixed"]) and os.path.exists(course.path(folder.PAGE)):
         # The page's libraries are slow to load, and a plain check needs none of them.
@@ -47,7 +43,7 @@ def command(learn_dir: str | None, fix: bool, accepted: tuple[str, ...], as_json
         output.print_json(found)
     else:
         _show(found)
-    click.get_current_context().exit(0 if found["ok"] else 1)
+    return 0 if found["ok"] else 1
 
 
 def _show(found: dict[str, Any]) -> None:

@@ -10,8 +10,8 @@ from learner.cli import output
 from learner.cli.course_options import learn_dir_option
 from learner.course import folder
 from learner.course.map import digest
+from learner.course.map.codebase import read_codebase
 from learner.course.map.ranking import Map
-from learner.course.map.survey import survey
 
 _SHOWN = 10
 
@@ -30,7 +30,7 @@ _SHOWN = 10
 @output.json_option
 def command(learn_dir: str | None, budget: int, whole: bool, as_json: bool) -> None:
     """Map the repository and propose a reading order. It needs no course and no model."""
-    found = digest.digest(Map(survey(folder.locate(learn_dir))), None if whole else budget)
+    found = digest.digest(Map(read_codebase(folder.locate(learn_dir))), None if whole else budget)
     if as_json:
         output.print_json(found)
     else:

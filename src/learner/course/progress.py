@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from learner.course import curriculum as curricula
 from learner.course import manifest as manifests
 from learner.course.curriculum import Curriculum, Step
-from learner.course.drift import citations, compare
+from learner.course.drift import compare
 from learner.course.folder import CURRICULUM, PAGE, Course
 from learner.errors import LearnerError
 
@@ -74,9 +74,7 @@ def _advice(course: Course, curriculum: Curriculum) -> Advice:
 
 def _has_drifted(course: Course) -> bool:
     try:
-        findings = compare.compare(
-            course, citations.citations_in(course, citations.documents(course))
-        )
+        findings = compare.compare_all(course)
     except LearnerError:
         # Advice is still worth giving; `course drift` says what is wrong.
         return False

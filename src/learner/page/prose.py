@@ -142,9 +142,8 @@ def _single(tag: Token) -> Token:
 
 def _pair(tag: Token) -> tuple[Token, Token]:
     if tag.tag == "a" and "href" in tag.meta:
-        return Token("link_open", "a", 1, attrs={"href": tag.meta["href"]}), Token(
-            "link_close", "a", -1
-        )
+        opening = Token("link_open", "a", 1, attrs={"href": tag.meta["href"]})
+        return opening, Token("link_close", "a", -1)
     if tag.tag == "a":
         name = tag.meta.get("id") or tag.meta.get("name", "")
         return Token("anchor", "span", 1, attrs={"id": name}), markup("</span>")

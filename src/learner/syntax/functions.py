@@ -9,6 +9,7 @@ from tree_sitter import Node, Tree
 
 from learner.syntax import parsing
 from learner.syntax.languages import Language, language_of
+from learner.syntax.parsing import field_text
 
 _JAVASCRIPT_FUNCTIONS = (
     "function_declaration generator_function_declaration method_definition "
@@ -140,22 +141,22 @@ def _body_of(node: Node) -> Node | None:
 def _name_of(node: Node, parent: Node, source: bytes) -> str:
     if node.type in _BOUND and parent.type == "arguments":
         call = parent.parent or parent
-        if _field_text(call, "function", source).rpartition(".")[2] in _WRAPPERS:
+        if field_text(call, "function", source).rpartition(".")[2] in _WRAPPERS:
             parent = call.parent or parent
     if node.type in _BOUND and parent.type in _BINDINGS:
-        bound = _field_text(parent, _BINDINGS[parent.type], source).strip("'\"")
+        bound = field_text(parent, _BINDINGS[parent.type], source).strip("'\"")
         for noise in ("module.exports", "exports", "this"):
             bound = "" if bound == noise else bound.removeprefix(f"{noise}.")
         if bound:
             return bound.replace(".prototype", "")
     if node.type == "impl_item":
-        return _bare_type(_field_text(node, "type", source))
+        return _bare_type(field_text(node, "type", source))
     if declarator := node.child_by_field_name("declarator"):
         return _declared_name(declarator, source)
-    name = _field_text(node, "name", source).replace("::", ".")
+    name = field_text(node, "name", source).replace("::", ".")
     receiver = node.child_by_field_name("receiver")
     if receiver and receiver.named_children:
-        return f"{_bare_type(_field_text(receiver.named_children[0], 'type', source))}.{name}"
+        return f"{_bare_type(field_text(receiver.named_children[0], 'type', source))}.{name}"
     return name
 
 
@@ -165,16 +166,11 @@ def _declared_name(declarator: Node, source: bytes) -> str:
         declarator = declarator.child_by_field_name("declarator") or declarator.named_children[-1]
     names = []
     while declarator.type == "qualified_identifier":
-        names.append(_bare_type(_field_text(declarator, "scope", source)))
+        names.append(_bare_type(field_text(declarator, "scope", source)))
         declarator = declarator.child_by_field_name("name") or declarator.children[-1]
     last = parsing.text_of(declarator, source)
     names.append(last if last.startswith("operator") else last.partition("<")[0])
     return ".".join(filter(None, names))
-
-
-def _field_text(node: Node, field: str, source: bytes) -> str:
-    child = node.child_by_field_name(field)
-    return parsing.text_of(child, source) if child else ""
 
 
 def _bare_type(text: str) -> str:

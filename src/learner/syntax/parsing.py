@@ -94,6 +94,11 @@ def text_of(node: Node, source: bytes) -> str:
     return source[node.start_byte : node.end_byte].decode(errors="replace")
 
 
+def field_text(node: Node, name: str, source: bytes) -> str:
+    child = node.child_by_field_name(name)
+    return text_of(child, source) if child else ""
+
+
 @functools.cache
 def _grammar(language: Language) -> tree_sitter.Language:
     return tree_sitter.Language(getattr(importlib.import_module(language.module), language.entry)())

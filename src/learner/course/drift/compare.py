@@ -11,12 +11,11 @@ from typing import Literal
 from learner import paths
 from learner.course.drift import search, store
 from learner.course.drift.baseline import Code
-from learner.course.drift.citations import Citation
+from learner.course.drift.citations import Citation, citations_in, documents
 from learner.course.drift.fingerprint import Fingerprint
 from learner.course.drift.search import Lines
 from learner.course.folder import Course
 from learner.course.map import selection
-from learner.git.command import Git
 
 Status = Literal["unchanged", "moved", "changed", "gone"]
 STATUSES: tuple[Status, ...] = ("unchanged", "moved", "changed", "gone")
@@ -42,6 +41,10 @@ class Finding:
     status: Status
     file: str | None
     lines: Lines | None
+
+
+def compare_all(course: Course) -> list[Finding]:
+    return compare(course, citations_in(course, documents(course)))
 
 
 def compare(course: Course, citations: list[Citation]) -> list[Finding]:
@@ -140,11 +143,10 @@ class _Tracker:
     @cached_property
     def _work_tree(self) -> dict[str, tuple[str, str]]:
         course = self._code.course
-        listing = Git(course.repository.root, "ls-files", "-zco", "--exclude-standard").names()
         own = course.shown()
         return {
             file: _halves(file)
-            for file in listing
+            for file in selection.files_in(course.repository.root)
             if not selection.reason_in_name(file) and not paths.is_within(file, own)
         }
 

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from learner import files, textfile
-from learner.course import manifest
+from learner import textfile
+from learner.course import manifest, notebook
 from learner.course.drift.compare import STATUSES, Finding
 from learner.course.folder import CURRICULUM, Course
-
-_NOTEBOOK_LIMIT = 64 * files.MEGABYTE
 
 
 def report(course: Course, findings: list[Finding], *, fixed: bool) -> dict[str, Any]:
@@ -50,7 +48,7 @@ def _exercises(course: Course, stale: list[Finding]) -> list[dict[str, Any]]:
     for entry in manifest.read(course).entries.values():
         path = course.resolve(entry.notebook_path) if entry.notebook_path else None
         is_notebook = path is not None and path.endswith(".ipynb")
-        text = textfile.read_text(path, limit=_NOTEBOOK_LIMIT) if path and is_notebook else ""
+        text = textfile.read_text(path, limit=notebook.SIZE_LIMIT) if path and is_notebook else ""
         if entry.section in sections or any(file in (text or "") for file in cited):
             affected.append(
                 {

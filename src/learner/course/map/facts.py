@@ -12,7 +12,6 @@ from tree_sitter import Node
 
 from learner import files, textfile
 from learner.errors import LearnerError
-from learner.syntax.parsing import text_of
 
 # Each look-up walks down the tree, so a file made of keywords would take quadratic time.
 MOST_LOOKUPS = 2000
@@ -96,11 +95,6 @@ def nearest(candidates: list[str], path: str) -> str:
     if len(candidates) == 1:
         return candidates[0]
     return max(candidates, key=lambda candidate: len(os.path.commonpath([candidate, path])))
-
-
-def field_text(node: Node, name: str, source: bytes) -> str:
-    child = node.child_by_field_name(name)
-    return text_of(child, source) if child else ""
 
 
 def symbol_at(node: Node, name: str, kind: str) -> Symbol:

@@ -1,4 +1,4 @@
-"""From the survey to the map: which modules matter most, and in what order to read them."""
+"""From the codebase to the map: which modules matter most, and in what order to read them."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ from functools import cached_property
 from itertools import islice
 
 from learner.course.map import graph, selection
+from learner.course.map.codebase import Codebase, SourceFile
 from learner.course.map.facts import RUNS_AS_SCRIPT, Symbol
-from learner.course.map.survey import SourceFile, Survey
 
 READING_LENGTH = 15
 ENTRY_POINTS_TO_READ = 3
@@ -30,9 +30,9 @@ class Stop:
 class Map:
     """Modules are the files that are not tests. Each is known by its position in `files`."""
 
-    def __init__(self, survey: Survey) -> None:
-        self.files = survey.files
-        self.skipped = survey.skipped
+    def __init__(self, codebase: Codebase) -> None:
+        self.files = codebase.files
+        self.skipped = codebase.skipped
         self.tests = [i for i, file in enumerate(self.files) if file.is_test]
         self.imports = [
             [] if file.is_test else [i for i in file.imports if not self.files[i].is_test]

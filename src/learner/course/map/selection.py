@@ -34,9 +34,14 @@ _MINIFIED_LINE = 500
 _PATHS_AT_ONCE = 1000
 
 
+def files_in(folder: str) -> list[str]:
+    """The files below a folder that git tracks or would, named from that folder."""
+    return sorted(set(Git(folder, "ls-files", "-zco", "--exclude-standard").names()))
+
+
 def candidates(course: Course) -> list[str]:
-    """The project's files that git tracks or would, from the project's top, without courses."""
-    listing = sorted(set(Git(course.root, "ls-files", "-zco", "--exclude-standard").names()))
+    """The project's files, without those of any course."""
+    listing = files_in(course.root)
     courses = [path.removesuffix(CONFIG) for path in listing if path.endswith(f"/{CONFIG}")]
     inside = (*courses, os.path.relpath(course.folder, course.root) + "/")
     return [path for path in listing if not path.startswith(inside)]

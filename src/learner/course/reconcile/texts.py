@@ -13,6 +13,7 @@ import orjson
 from learner import files, textfile
 from learner.course import markdown
 from learner.course.curriculum import Curriculum
+from learner.course.drift.citations import lines_of
 from learner.course.failure import Failure
 from learner.course.folder import CHEATSHEET, CURRICULUM, PAGE, QUIZ_BANK, README, Course
 from learner.course.markdown import Line, Link
@@ -137,5 +138,4 @@ class _Reader:
 
 def _length(path: str) -> int:
     data = files.read(path) if os.path.isfile(path) else None
-    text = textfile.with_plain_newlines(textfile.decode(data or b""))
-    return text.count("\n") + (bool(text) and not text.endswith("\n"))
+    return len(lines_of(data or b""))

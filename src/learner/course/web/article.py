@@ -107,11 +107,10 @@ class _Writer:
         item, paragraph, inline = [*self._tokens[index : index + 3], None][:3]
         if not (item and paragraph and inline and paragraph.tag == "p" and inline.children):
             return
-        if not (
-            box := _BOX.match(inline.children[0].content * (inline.children[0].type == "text"))
-        ):
+        first = inline.children[0]
+        if first.type != "text" or not (box := _BOX.match(first.content)):
             return
-        inline.children[0].content = inline.children[0].content[box.end() :]
+        first.content = first.content[box.end() :]
         step, name = self._steps.get(line), f"ui-box-{line}"
         state = f'data-step="{escape(step.id)}"' if step else "disabled"
         checked = " checked" * (box[1] != " ")

@@ -13,8 +13,8 @@ from learner.course.curriculum import Curriculum
 from learner.course.drift.citations import citations_in
 from learner.course.drift.compare import Finding, compare
 from learner.course.folder import CHEATSHEET, CURRICULUM, PAGE, Course
+from learner.course.map.codebase import read_codebase
 from learner.course.map.ranking import Map
-from learner.course.map.survey import survey
 from learner.course.web import article, layout
 from learner.course.web.diagram import diagram
 from learner.course.web.links import Links
@@ -38,7 +38,7 @@ class Page:
 def write(course: Course) -> int:
     """Write the page beside the curriculum, and return its size in bytes."""
     curriculum = curricula.load(course)
-    data = render(course, curriculum, Map(survey(course))).html.encode()
+    data = render(course, curriculum, Map(read_codebase(course))).html.encode()
     course.write(PAGE, data)
     return len(data)
 

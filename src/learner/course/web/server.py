@@ -24,8 +24,8 @@ from learner.course import curriculum as curricula
 from learner.course.curriculum import Curriculum
 from learner.course.drift.citations import read_source
 from learner.course.folder import CURRICULUM, PAGE, Course
+from learner.course.map.codebase import read_codebase
 from learner.course.map.ranking import Map
-from learner.course.map.survey import survey
 from learner.course.web import page
 from learner.course.web.links import IMAGE_TYPES
 from learner.errors import LearnerError, log_failure
@@ -53,7 +53,7 @@ class Site:
     def __init__(self, course: Course) -> None:
         self._course = course
         self._curriculum = curricula.load(course)
-        self._map = Map(survey(course))
+        self._map = Map(read_codebase(course))
         self._rendering = threading.Lock()
         self._linked: set[str] = set()
         self.page_path = course.shown(PAGE)

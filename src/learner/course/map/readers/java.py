@@ -9,12 +9,11 @@ from tree_sitter import Node
 from learner.course.map.facts import (
     Facts,
     Project,
-    field_text,
     nearest,
     symbol_at,
     words_in_code,
 )
-from learner.syntax.parsing import text_of
+from learner.syntax.parsing import field_text, text_of
 
 _KINDS = {
     "class_declaration": "class",

@@ -15,14 +15,13 @@ from learner.course.map.facts import (
     Project,
     Symbol,
     below,
-    field_text,
     folder_of,
     nearest,
     nodes_at,
     symbol_at,
     upwards,
 )
-from learner.syntax.parsing import text_of
+from learner.syntax.parsing import field_text, text_of
 
 _ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts")
 _KINDS = {

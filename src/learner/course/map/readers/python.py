@@ -13,7 +13,6 @@ from learner.course.map.facts import (
     Facts,
     Project,
     below,
-    field_text,
     folder_of,
     name_of,
     nearest,
@@ -21,7 +20,7 @@ from learner.course.map.facts import (
     symbol_at,
     upwards,
 )
-from learner.syntax.parsing import text_of
+from learner.syntax.parsing import field_text, text_of
 
 _KINDS = {"function_definition": "function", "class_definition": "class"}
 _WRAPPERS = {

@@ -12,7 +12,6 @@ from learner.course.map.facts import (
     Project,
     Symbol,
     below,
-    field_text,
     folder_of,
     name_of,
     nearest,
@@ -20,7 +19,7 @@ from learner.course.map.facts import (
     symbol_at,
     upwards,
 )
-from learner.syntax.parsing import text_of
+from learner.syntax.parsing import field_text, text_of
 
 _KINDS = {
     "function_item": "function",

@@ -1,4 +1,4 @@
-"""Reading every source file once, and joining what was found into the map."""
+"""The codebase: every source file read once, with its symbols and what it imports."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ LINES_PER_FLAW = 40
 
 @dataclass(slots=True)
 class SourceFile:
-    """`path` starts at the project's top. `imports` are positions in the survey's files."""
+    """`path` starts at the project's top. `imports` are positions in the codebase's files."""
 
     path: str
     language: str
@@ -49,12 +49,12 @@ class SourceFile:
 
 
 @dataclass(frozen=True)
-class Survey:
+class Codebase:
     files: list[SourceFile]
     skipped: dict[str, int]
 
 
-def survey(course: Course) -> Survey:
+def read_codebase(course: Course) -> Codebase:
     counting = changes.count_meanwhile(course.root)
     everything = selection.candidates(course)
     known = {path: found for path in everything if (found := languages.language_of(path))}
@@ -75,7 +75,7 @@ def survey(course: Course) -> Survey:
     commits = counting.result()
     for source_file in sources:
         source_file.commits = commits[source_file.path]
-    return Survey(sources, dict(skipped))
+    return Codebase(sources, dict(skipped))
 
 
 def _read(root: str, path: str, language: Language) -> tuple[SourceFile, Facts] | str | None:
