@@ -37,6 +37,27 @@ def test_a_damaged_or_missing_index_is_rebuilt(record):
     assert path.stat().st_mode & 0o777 == 0o600
 
 
+def test_an_index_of_the_earlier_layout_is_replaced(record):
+    earlier = record.write("index-v1.sqlite3", b"a cache")
+    record.quiz("ok")
+    assert record.status()["answered"] == 1 and not earlier.exists()
+
+
+def test_an_answer_that_follows_a_skip_is_counted_in_its_place():
+    append(events.NAME, log.entry(events.SKIPPED, "q_1", NOW))
+    assert Index().count("skip") == 1
+    append(events.NAME, answered(1), answered(1))
+    assert (Index().count("skip"), Index().count("ok")) == (0, 1)
+
+
+def test_asking_when_a_retired_concept_would_be_due_does_not_bring_it_back():
+    append(events.NAME, answered(1))
+    append(cards.NAME, log.entry(cards.RETIRED, "q_1", NOW))
+    key = cards.theme_key("Code", "Floats")
+    assert Index().due_times([key]) == {key: schedule.due_after([(NOW, "ok")])}
+    assert Index().due(NOW + 999 * DAY) == []
+
+
 def test_a_log_that_is_replaced_edited_or_removed_is_read_afresh():
     path = paths.data_file(events.NAME)
     append(events.NAME, answered(1), answered(2))

@@ -223,3 +223,15 @@ def test_a_fault_at_some_writes_leaves_all_or_nothing(desk, server):
 @pytest.mark.full
 def test_a_fault_at_every_write_leaves_all_or_nothing(desk, server):
     _pull_under_faults(desk, server, every=1)
+
+
+def test_without_cards_each_exercise_and_drill_is_still_reviewed_by_itself(desk, laptop):
+    prompts = {"Complete total.": "fill", "Complete levy.": "fill", "Find the bug.": "drill"}
+    for prompt, kind in prompts.items():
+        asked = ["--style", "code", "--domain", "Code", "--kind", kind, "--prompt", prompt]
+        question = desk.run("quiz", "ask", *asked).out.strip()
+        desk.run("quiz", "answer", question, "--verdict", "revisit", "--concept", prompt[::-1])
+    desk.push("--no-cards")
+    laptop.pull()
+    due = laptop.run("review", "--json", env={"LEARNER_NOW": "2999-01-01"}).json["cards"]
+    assert {(prompt, prompt) for prompt in prompts} <= {(c["concept"], c["question"]) for c in due}

@@ -26,6 +26,15 @@ _SECRET_STARTS = (".env.", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
 _SECRET_NAMES = (".envrc", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials")
 
 
+def is_material(repository: Repository, relative: str, config: Config) -> bool:
+    """The whole test, for a name that git or the ledger gave, which may now be a link."""
+    return (
+        not exclusion(repository, relative, config)
+        and not is_course_file(repository, relative)
+        and repository.relative(repository.absolute(relative)) == relative
+    )
+
+
 def exclusion(repository: Repository, relative: str, config: Config) -> str | None:
     """Why a repo-relative path is not material, to follow "it is"; None when it is material."""
     return floor_exclusion(relative) or _glob_exclusion(repository, relative, config.untrackGlobs)

@@ -1,4 +1,4 @@
-"""The headline share, from a cache that surveys again only the files that something touched."""
+"""The headline share, from a cache that assesses again only the files that something touched."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ def current(repository: Repository, config: Config) -> Share:
 
 
 def all_places(repository: Repository, config: Config) -> list[Place]:
-    """Survey everything afresh. The cache takes the result, so that `status` agrees with it."""
+    """Assess everything afresh. The cache takes the result, so that `status` agrees with it."""
     if not os.path.exists(ledger.path_of(repository)):
         return []
     return _Cache(repository, config).refresh(None)
@@ -53,9 +53,9 @@ def all_places(repository: Repository, config: Config) -> list[Place]:
 
 def places_of(repository: Repository, config: Config, names: Collection[str]) -> list[Place]:
     """The places in some files, under any former names that the cache knows."""
-    from learner.authorship import survey
+    from learner.authorship import assessment
 
-    found = survey.of_files(repository, config, names, _Cache(repository, config).moved)
+    found = assessment.of_files(repository, config, names, _Cache(repository, config).moved)
     return [place for name in names for place in found.places.get(name, ())]
 
 
@@ -96,13 +96,13 @@ class _Cache:
             self._store()
 
     def refresh(self, only: set[str] | None) -> list[Place]:
-        from learner.authorship import survey
+        from learner.authorship import assessment
 
         absolute = self._repository.absolute
         before = {f: _signature(absolute(f)) for f in (self._files if only is None else only)}
         if only is None:
             self._files, self.moved = {}, {}
-        found = survey.of_files(self._repository, self._config, only, self.moved)
+        found = assessment.of_files(self._repository, self._config, only, self.moved)
         self.moved = found.moved
         for file, places in found.places.items():
             shown = [

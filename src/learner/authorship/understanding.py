@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from learner import textfile
@@ -53,9 +53,9 @@ def places_in(
     counts: dict[str, int],
     cards: Iterable[Card],
     now: float,
-    due_of: Callable[[str], float],
+    dues: Mapping[str, float],
 ) -> list[Place]:
-    """`cards` are the file's graded ones, oldest first. `due_of` takes a concept's key."""
+    """`cards` are the file's graded ones, oldest first. `dues` is by their concepts' keys."""
     numbers = lines.numbers_of(counts, text)
     if not numbers:
         return []
@@ -72,7 +72,7 @@ def places_in(
     if rest := [number for number, owner in owners.items() if owner < 0]:
         spans.append(Place(file, "", rest[0], rest[-1], 0))
     return [
-        _judged(spans[position]._replace(lines=count), now, due_of)
+        _judged(spans[position]._replace(lines=count), now, dues)
         for position, count in Counter(owners.values()).items()
     ]
 
@@ -150,12 +150,12 @@ def _outside(file: str, source: bytes, cards: list[Card], *, whole: bool) -> lis
     return sorted(places, key=lambda place: not place.changed)
 
 
-def _judged(place: Place, now: float, due_of: Callable[[str], float]) -> Place:
+def _judged(place: Place, now: float, dues: Mapping[str, float]) -> Place:
     if place.card is None:
         return place
     if place.card.verdict != "ok":
         return place._replace(state=MISSED)
     if place.changed:
         return place._replace(state=FADING)
-    fades_at = due_of(place.card.key)
+    fades_at = dues[place.card.key]
     return place._replace(state=SHOWN if now < fades_at else FADING, fades_at=fades_at)

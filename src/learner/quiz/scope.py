@@ -38,7 +38,7 @@ def of_branch(repository: Repository, config: Config, base: str | None) -> Scope
         before = backend.files(start) if start else {}
         now = backend.files(head) if head and head != start else before
         changed = {*backend.suspects(), *(p for p in now if now[p] != before.get(p))}
-        worthy = [p for p in sorted(changed) if _is_material(repository, p, config)]
+        worthy = [p for p in sorted(changed) if material.is_material(repository, p, config)]
         scope = {}
         for path in worthy[:MOST_FILES_READ]:
             old = b"".join(backend.chunks(before[path])) if path in before else b""
@@ -82,14 +82,6 @@ def of_place(repository: Repository, config: Config, place: str) -> Scope:
         known = ", ".join(f.name for f in functions[:30]) or "none"
         raise LearnerError(f"{path} has no function {name!r}.\nIts functions: {known}.")
     return {path: sorted({n for f in named for n in range(f.first_line, f.last_line + 1)})}
-
-
-def _is_material(repository: Repository, path: str, config: Config) -> bool:
-    return (
-        not material.exclusion(repository, path, config)
-        and not material.is_course_file(repository, path)
-        and repository.relative(repository.absolute(path)) == path
-    )
 
 
 def _changed_lines(repository: Repository, path: str, old: bytes) -> list[int] | None:

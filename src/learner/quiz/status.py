@@ -39,7 +39,7 @@ def standing(repository: Repository | None, config: Config) -> Standing:
         due_by_root = index.due_by_root(now)
         answered = index.count("ok") + index.count("revisit")
         since = now - RECENT_DAYS * schedule.DAY
-        recent = {verdict: index.count(verdict, since) for verdict in history.MARKS}
+        recent = {verdict: index.count_since(verdict, since) for verdict in history.MARKS}
         unlogged = not answered and not index.count("skip")
     return Standing(
         weak_spots=due.most_relevant_first(spots, repository),

@@ -9,12 +9,13 @@ from learner import clock
 from learner.record import events, log
 from learner.record.anchors import Anchor
 from learner.record.memory import WeakSpot
-from learner.record.vocabulary import VERDICTS, fold
+from learner.record.vocabulary import VERDICTS, fold, one_line, shortened
 
 NAME = "cards.jsonl"
 OPENED = "card.opened"
 CLOSED = "card.closed"
 RETIRED = "card.retired"
+_CONCEPT_FROM_PROMPT = 120
 
 
 class Card(NamedTuple):
@@ -62,6 +63,17 @@ def theme_key(domain: str, theme: str) -> str:
     return f"theme\n{fold(domain)}\n{fold(theme)}"
 
 
+def concept_from(prompt: str) -> str:
+    """What an answer with neither a concept nor a theme is about."""
+    return shortened(one_line(prompt), _CONCEPT_FROM_PROMPT)
+
+
+def file_of(entry: log.Entry) -> str | None:
+    """The file that a line of cards.jsonl is anchored in."""
+    anchor = entry.get("anchor") if entry["type"] in (OPENED, CLOSED) else None
+    return _text(anchor, "file") if isinstance(anchor, dict) else None
+
+
 def read_all() -> list[Card]:
     """Every card, oldest question first. Call it inside `transaction.reading()`."""
     return join([*log.read(events.NAME), *log.read(NAME)])
@@ -87,6 +99,12 @@ def from_entries(card_id: str, by_type: Mapping[str, log.Entry]) -> Card | None:
         verdict = answered["verdict"] if answered.get("verdict") in VERDICTS else "revisit"
     facts = asked | {name: value for name, value in outcome.items() if value}
     style = _text(facts, "style")
+    prompt = _text(opened, "prompt") or _text(asked, "prompt")
+    theme = _text(outcome, "theme") or _text(closed, "theme")
+    concept = _text(closed, "concept")
+    if answered and not (closed or theme):
+        # Its card stayed on another machine. Exercises and drills seldom have a theme to go by.
+        concept = concept_from(prompt)
     return Card(
         id=card_id,
         kind=_text(opened, "kind") or ("fill" if style == "fill" else "quiz"),
@@ -97,15 +115,15 @@ def from_entries(card_id: str, by_type: Mapping[str, log.Entry]) -> Card | None:
         domain=_text(facts, "domain"),
         files=_texts(asked, "files"),
         anchor=_anchor(closed.get("anchor") or opened.get("anchor") or asked.get("anchor")),
-        prompt=_text(opened, "prompt") or _text(asked, "prompt"),
+        prompt=prompt,
         choices=_texts(opened, "choices"),
         review_of=_text(opened, "review_of"),
         self_graded=opened.get("self_graded") is True,
         verdict=verdict,
         closed_at=_moment(outcome),
-        theme=_text(outcome, "theme") or _text(closed, "theme"),
+        theme=theme,
         note=_text(outcome, "note"),
-        concept=_text(closed, "concept"),
+        concept=concept,
         expected=_text(closed, "expected"),
         retired=RETIRED in by_type,
     )

@@ -99,7 +99,7 @@ def middle(data: bytes) -> tuple[int, int]:
     """The span of a long table's inner rows, which no edit of themes or new row needs to see."""
     start = data.find(b"\n", data.find(b"\n| 2") + 1) + 1
     end = data.rfind(b"\n| 2", 0, max(0, data.rfind(b"\n| 2") - 1024)) + 1
-    return (start, end) if 0 < start < end and data.find(b"\n#", start - 1, end) < 0 else (0, 0)
+    return (start, end) if 0 < start < end and not _has_heading(data, start, end) else (0, 0)
 
 
 def cells_of(line: str) -> list[str]:
@@ -109,6 +109,12 @@ def cells_of(line: str) -> list[str]:
 
 def verdict_of(text: str) -> str | None:
     return _VERDICT_BY_MARK.get(text[:1]) or _VERDICT_BY_WORD.get(letters(text))
+
+
+def _has_heading(data: bytes, start: int, end: int) -> bool:
+    # Looking for one byte is many times quicker than for two, and few rows have this one.
+    first = data.find(b"#", start, end)
+    return first >= 0 and data.find(b"\n#", first - 1, end) >= 0
 
 
 def _is_header(line: str) -> bool:

@@ -6,8 +6,10 @@ replaced or the cache is damaged. Use it only while holding the record's lock.
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sqlite3
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -19,19 +21,24 @@ from learner.record import cards, events, log, schedule
 from learner.record.cards import Card
 from learner.textfile import storable
 
-NAME = "index-v1.sqlite3"
+NAME = "index-v2.sqlite3"
+_EARLIER_NAME = "index-v1.sqlite3"
 
 _TAIL_BYTES = 256
 _LATELY = 1000
 _CHUNK_BYTES = 4 * files.MEGABYTE
 _SCHEMA = (
     "CREATE TABLE logs(name TEXT PRIMARY KEY, inode TEXT, modified INT, offset INT, tail BLOB)",
-    "CREATE TABLE entries(id TEXT, type TEXT, body BLOB, UNIQUE(id, type))",
+    # `file` is where a line of cards.jsonl is anchored.
+    "CREATE TABLE entries(id TEXT, type TEXT, body BLOB, file TEXT, UNIQUE(id, type))",
+    "CREATE INDEX entries_by_file ON entries(file, id) WHERE file IS NOT NULL",
     # `worth` ranks the cards of one concept for showing.
     "CREATE TABLE results(id TEXT UNIQUE, concept TEXT, at REAL, verdict TEXT, theme TEXT,"
     " worth INT, retired INT)",
     "CREATE INDEX results_by_concept ON results(concept, at)",
     "CREATE INDEX results_by_verdict ON results(verdict, at)",
+    # SQLite counts rows by visiting each one.
+    "CREATE TABLE totals(verdict TEXT PRIMARY KEY, count INT) WITHOUT ROWID",
     # Until `exact`, `due` is only the earliest time possible. It is null once retired.
     "CREATE TABLE concepts(key TEXT PRIMARY KEY, card TEXT, root TEXT, theme TEXT, due REAL,"
     " exact INT)",
@@ -83,7 +90,18 @@ class Index:
             "SELECT at, verdict FROM results WHERE concept = ? ORDER BY at, rowid", (key,)
         )
 
-    def count(self, verdict: str, since: float = 0) -> int:
+    def anchored_in(self, names: Iterable[str]) -> list[Card]:
+        """The cards on files of these names, in any repository, in the log's order."""
+        sql = "SELECT rowid, id FROM entries WHERE file = ?"
+        rows = sorted(row for name in names for row in self._query(sql, (storable(name),)))
+        ids = dict.fromkeys(card_id for _, card_id in rows)
+        return [card for card_id in ids if (card := self.card(card_id))]
+
+    def count(self, verdict: str) -> int:
+        found = self._query("SELECT count FROM totals WHERE verdict = ?", (verdict,))
+        return found[0][0] if found else 0
+
+    def count_since(self, verdict: str, since: float) -> int:
         sql = "SELECT count(*) FROM results WHERE verdict = ? AND at >= ?"
         return int(self._query(sql, (verdict, since))[0][0])
 
@@ -106,8 +124,22 @@ class Index:
 
     def due_by_root(self, now: float) -> dict[str, int]:
         self._schedule(now)
-        sql = "SELECT root, count(*) FROM concepts WHERE +due <= ? GROUP BY root"
-        return dict(self._query(sql, (now,)))
+        # Stepping from root to root is quicker than GROUP BY, which compares every row's path.
+        sql = (
+            "WITH RECURSIVE roots(name) AS (SELECT min(root) FROM concepts UNION ALL"
+            " SELECT (SELECT min(root) FROM concepts WHERE root > name) FROM roots"
+            " WHERE name IS NOT NULL)"
+            " SELECT name, (SELECT count(*) FROM concepts WHERE root = name AND due <= ?)"
+            " FROM roots"
+        )
+        return {root: count for root, count in self._query(sql, (now,)) if count}
+
+    def due_times(self, keys: Iterable[str]) -> dict[str, float]:
+        """When each concept is due, or would be if it were not retired."""
+        sql = "SELECT due FROM concepts WHERE key = ? AND exact"
+        known = {key: self._query(sql, (key,)) for key in keys}
+        worked_out = self._work_out([key for key, found in known.items() if not found])
+        return {key: found[0][0] for key, found in known.items() if found} | worked_out
 
     def due(self, now: float, file: str | None = None) -> list[tuple[float, str, str]]:
         """The due time, card id and root of each due concept, or of those in one file."""
@@ -120,16 +152,19 @@ class Index:
 
     def _schedule(self, now: float) -> None:
         waiting = self._query("SELECT key FROM concepts WHERE NOT exact AND due <= ?", (now,))
-        if not waiting:
-            return
-        dues = [(schedule.due_after(self.results(key)), key) for (key,) in waiting]
-        sql = "UPDATE concepts SET due = ?, exact = 1 WHERE key = ?"
+        self._work_out(key for (key,) in waiting)
+
+    def _work_out(self, keys: Iterable[str]) -> dict[str, float]:
+        """Run the scheduler, and keep its answers: even loading it is slow."""
+        dues = {key: schedule.due_after(self.results(key)) for key in keys}
+        sql = "UPDATE concepts SET due = ?2, exact = 1 WHERE key = ?1 AND due IS NOT NULL"
         try:
             with self._database:
-                self._database.executemany(sql, dues)
+                self._database.executemany(sql, dues.items())
         except sqlite3.Error:
             self._open(":memory:")
-            self._database.executemany(sql, dues)
+            self._database.executemany(sql, dues.items())
+        return dues
 
     def _query(self, sql: str, values: Sequence[object]) -> list[Any]:
         try:
@@ -150,6 +185,8 @@ class Index:
     def _open(self, path: str) -> None:
         if path == self._path and not os.path.exists(path):
             os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
+            with contextlib.suppress(OSError):
+                os.remove(paths.data_file(_EARLIER_NAME))
         self._database = sqlite3.connect(path)
         # The rollback journal still covers a kill. After a power cut, a cache may be lost.
         self._database.execute("PRAGMA synchronous = OFF")
@@ -168,6 +205,7 @@ class _Follower:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
         self._ids: dict[str, None] = {}
+        self._gained: Counter[str] = Counter()
 
     def catch_up(self) -> None:
         if not self._query("SELECT 1 FROM sqlite_master LIMIT 1", ()):
@@ -178,6 +216,11 @@ class _Follower:
         keys = {key for card_id in self._ids for key in self._note_result(card_id)}
         for key in keys:
             self._note_concept(key)
+        self._database.executemany(
+            "INSERT INTO totals VALUES (?1, ?2)"
+            " ON CONFLICT(verdict) DO UPDATE SET count = count + ?2",
+            self._gained.items(),
+        )
 
     def _query(self, sql: str, values: Sequence[object]) -> list[Any]:
         return self._database.execute(sql, values).fetchall()
@@ -205,21 +248,23 @@ class _Follower:
         rows = []
         for entry in entries:
             try:
-                rows.append((entry["id"], entry["type"], orjson.dumps(entry)))
+                rows.append((entry["id"], entry["type"], orjson.dumps(entry), cards.file_of(entry)))
             except orjson.JSONEncodeError:
                 continue  # Nested deeper than any event is.
             # A question's place among those of one second is that of its answer.
             if entry["type"] in (events.ANSWERED, events.SKIPPED):
                 self._ids.pop(entry["id"], None)
             self._ids[entry["id"]] = None
-        self._database.executemany("INSERT OR IGNORE INTO entries VALUES (?, ?, ?)", rows)
+        self._database.executemany("INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?)", rows)
 
     def _note_result(self, card_id: str) -> list[str]:
         """Returns the concepts that this changes."""
         card = _card(self._query, card_id)
         if not card or not card.verdict:
             return []
-        old = self._query("SELECT concept FROM results WHERE id = ?", (card_id,))
+        old = self._query("SELECT concept, verdict FROM results WHERE id = ?", (card_id,))
+        self._gained[card.verdict] += 1
+        self._gained.subtract(verdict for _, verdict in old)
         key = card.key if _is_reviewable(card) else None
         worth = 0 if card.self_graded else 1 + 2 * bool(card.expected) + bool(card.prompt)
         self._query(

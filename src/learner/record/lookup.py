@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from learner import paths
-from learner.record import cards, events, log
+from learner.record import events, log
 from learner.record.cards import Card
 from learner.record.index import Index
 from learner.record.jsonlines import entries_in
@@ -14,16 +14,6 @@ from learner.record.jsonlines import entries_in
 def every_card(index: Index) -> Iterator[Card]:
     """Oldest question first."""
     return _cards(index, entries_in(paths.data_file(events.NAME)))
-
-
-def on_files(index: Index, names: Collection[str]) -> Iterator[Card]:
-    """The cards anchored in files of these names, in any repository."""
-    anchored = (
-        entry
-        for entry in entries_in(paths.data_file(cards.NAME), naming=names)
-        if isinstance(anchor := entry.get("anchor"), dict) and str(anchor.get("file")) in names
-    )
-    return _cards(index, anchored)
 
 
 def since(index: Index, name: str, offset: int) -> Iterator[Card]:

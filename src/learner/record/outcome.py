@@ -13,9 +13,8 @@ from learner.record.cards import Card
 from learner.record.index import Index
 from learner.record.memory import WeakSpot
 from learner.record.transaction import Transaction
-from learner.record.vocabulary import cell, fold, one_line, shortened
+from learner.record.vocabulary import cell, fold, shortened
 
-_CONCEPT_FROM_PROMPT = 120
 _NOTE_IN_ROW = 300
 
 
@@ -76,7 +75,7 @@ def _completed(index: Index, card: Card, tested: str) -> Card:
     if concept and (earlier := index.concept_card(cards.theme_key(card.domain, concept))):
         return card._replace(concept="", theme=earlier.theme)
     if not concept and not card.theme and card.verdict != "skip":
-        concept = shortened(one_line(card.prompt), _CONCEPT_FROM_PROMPT)
+        concept = cards.concept_from(card.prompt)
     card = card._replace(concept=concept)
     return card._replace(theme=card.theme or index.theme_of(card.key))
 

@@ -135,11 +135,10 @@ def _resolved(name: str) -> str:
     return os.path.realpath(path) if os.path.islink(path) else path
 
 
-def _split(data: bytes, leaving: Span | None) -> tuple[str, bytes]:
+def _split(data: bytes, leaving: Span | None) -> tuple[str, memoryview]:
     start, end = leaving(data) if leaving and textfile.encoding_of(data)[1] == "utf-8" else (0, 0)
-    if start == end:
-        return textfile.decode(data), b""
-    return textfile.decode(data[:start] + _SET_ASIDE.encode() + data[end:]), data[start:end]
+    kept = data if start == end else data[:start] + _SET_ASIDE.encode() + data[end:]
+    return textfile.decode(kept), memoryview(data)[start:end]
 
 
 def _dumps(journal: dict[str, Any]) -> bytes:

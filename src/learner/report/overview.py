@@ -9,7 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from learner import clock
-from learner.authorship import share, survey, understanding
+from learner.authorship import assessment, share, understanding
 from learner.authorship.share import Share
 from learner.authorship.understanding import Place
 from learner.config.layers import Config
@@ -63,7 +63,7 @@ class Overview(NamedTuple):
 def gather(repository: Repository, config: Config) -> Overview:
     now = clock.now()
     places = share.all_places(repository, config)
-    belongs = cache(lambda root: survey.is_ours(root, repository))
+    belongs = cache(lambda root: assessment.is_ours(root, repository))
     with transaction.reading():
         index = Index()
         # An imported answer names its repository, but has no root.

@@ -1,4 +1,4 @@
-"""Joining the ledger, the record and the files as they are now."""
+"""How Claude's lines stand: the ledger and the record, joined to the files as they are now."""
 
 from __future__ import annotations
 
@@ -13,13 +13,13 @@ from learner.authorship.understanding import Place
 from learner.config.layers import Config
 from learner.git import repository as repositories
 from learner.git.repository import Repository
-from learner.record import due, lookup, schedule, transaction
+from learner.record import due, transaction
 from learner.record.cards import Card
 from learner.record.index import Index
 from learner.record.vocabulary import VERDICTS
 
 
-class Survey(NamedTuple):
+class Assessment(NamedTuple):
     """`places` has every name that was looked at. `moved` gives a missing file's present name."""
 
     places: dict[str, list[Place]]
@@ -31,15 +31,11 @@ def of_files(
     config: Config,
     only: Collection[str] | None = None,
     moved: Mapping[str, str] | None = None,
-) -> Survey:
-    """Survey every file in the ledger, or `only` some. `moved` is what an earlier survey found."""
+) -> Assessment:
+    """Assess every file in the ledger, or `only` some. `moved` is what was found earlier."""
 
     def is_material(file: str) -> bool:
-        return (
-            repository.relative(repository.absolute(file)) == file
-            and not material.exclusion(repository, file, config)
-            and not material.is_course_file(repository, file)
-        )
+        return material.is_material(repository, file, config)
 
     def exists(file: str) -> bool:
         return os.path.isfile(repository.absolute(file))
@@ -60,13 +56,13 @@ def of_files(
         counts = written.setdefault(moves[old], {})
         for mark, count in written.pop(old).items():
             counts[mark] = counts.get(mark, 0) + count
-    cards, results = _answers(repository, {*places, *written}, moves) if written else ({}, {})
-    now, due_of = clock.now(), cache(lambda key: schedule.due_after(results[key]))
+    cards, dues = _answers(repository, {*places, *written}, moves) if written else ({}, {})
+    now = clock.now()
     for file, counts in written.items():
         text = lines.read_source(repository.absolute(file)) if is_material(file) else None
         answers = cards.get(file, ())
-        places[file] = understanding.places_in(file, text or "", counts, answers, now, due_of)
-    return Survey(dict(sorted(places.items())), moves)
+        places[file] = understanding.places_in(file, text or "", counts, answers, now, dues)
+    return Assessment(dict(sorted(places.items())), moves)
 
 
 def is_ours(root: str, repository: Repository) -> bool:
@@ -84,19 +80,19 @@ def _with_other_names(files: Collection[str], moves: Mapping[str, str]) -> set[s
 
 def _answers(
     repository: Repository, files: set[str], moves: Mapping[str, str]
-) -> tuple[dict[str, list[Card]], dict[str, list[tuple[float, str]]]]:
-    """The graded cards of each file, oldest first, and the results of their concepts."""
+) -> tuple[dict[str, list[Card]], dict[str, float]]:
+    """The graded cards of each file, oldest first, and when those that were right are due."""
     belongs = cache(lambda root: is_ours(root, repository))
     by_file: dict[str, list[Card]] = {}
     with transaction.reading():
         index = Index()
         graded = [
             card
-            for card in lookup.on_files(index, files)
+            for card in index.anchored_in(files)
             if card.verdict in VERDICTS and belongs(card.root)
         ]
-        results = {key: index.results(key) for key in {c.key for c in graded if c.verdict == "ok"}}
+        dues = index.due_times({card.key for card in graded if card.verdict == "ok"})
     for card in sorted(graded, key=lambda card: card.closed_at):
         if card.anchor:
             by_file.setdefault(moves.get(card.anchor.file, card.anchor.file), []).append(card)
-    return by_file, results
+    return by_file, dues
