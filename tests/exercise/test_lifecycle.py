@@ -88,6 +88,7 @@ def test_a_disabled_repository_hears_nothing_but_can_be_restored(sandbox):
     assert not announced(sandbox, repo)
     sandbox.run("fill", "restore", cwd=repo)
     assert (repo / "cart.py").read_text() == CART
+    assert sandbox.failures() == ""
 
 
 def test_a_finished_snapshot_is_kept_for_30_days_and_an_open_one_for_ever(sandbox):

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from learner.config import layers
 from learner.errors import log_failure
 from learner.exercise import wording
 from learner.exercise.snapshot import Exercise
+from learner.git import repository as repositories
 from learner.git.repository import Repository
 from learner.textfile import storable
 
@@ -43,7 +45,7 @@ def ask(exercise: Exercise, repository: Repository, original: bytes) -> None:
 
 
 def answer(exercise: Exercise, grade: Grade, seen: str, *, kept: bytes | None = None) -> str | None:
-    """Record the grade's verdict, or else the one `seen`, and return it; None if that failed.
+    """Record the grade's verdict, or else the one `seen`, and return it; None if it was not.
 
     `kept` is the file, when the attempt stays in it.
     """
@@ -53,6 +55,8 @@ def answer(exercise: Exercise, grade: Grade, seen: str, *, kept: bytes | None = 
     try:
         from learner.record import questions
 
+        if layers.load(repositories.find(exercise.root)).disabled:
+            return None
         original = exercise.stored("original")
         removed = "\n".join(hole.answer_in(original) for hole in exercise.holes)
         concept = "" if verdict == "skip" else f"Writing {_subject(exercise)}"

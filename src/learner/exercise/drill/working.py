@@ -112,13 +112,15 @@ def delete(drill: Drill) -> None:
 
 
 def _end(drill: Drill, outcome: str, verdict: str) -> str | None:
-    """Return the verdict, or None if the record could not take it: the drill still ends.
+    """Return the verdict, or None if it was not recorded: the drill still ends.
 
     The question is logged only now, since the record would show its file to whoever looked.
     """
     drill.outcome = outcome
     drill.save()
     try:
+        if layers.load(_repository_of(drill)).disabled:
+            return None
         _record(drill, verdict)
     except Exception:
         log_failure("drill, record")
