@@ -127,11 +127,15 @@ class Work(RuleBasedStateMachine):
     def commit(self):
         self.repo.commit()
 
-    @rule(pick=picks, staged=st.booleans())
-    def rename(self, pick, staged):
+    @rule(pick=picks, name_is_reused=st.booleans(), then=st.sampled_from(["commit", "add", None]))
+    def rename(self, pick, name_is_reused, then):
         name, new_name = self.source(pick, holding="LEARNER")[0], f"m{next(self.numbers)}.py"
         os.rename(self.repo / name, self.repo / new_name)
-        if staged:
+        if name_is_reused:
+            self.repo.write(name, self.repo.git("show", f"HEAD:{name}", check=False))
+        if then == "commit":
+            self.repo.commit()
+        elif then == "add":
             self.repo.git("add", "-A")
 
     @rule(pop=st.booleans())
@@ -230,15 +234,10 @@ class Work(RuleBasedStateMachine):
 
     def is_abandoned(self, name, hole):
         """The rule of docs/safety.md, worked out from git and from what this test did."""
-        if folder := self.open_exercises().get(hole):
+        if hole in self.open_exercises():
             cut = self.cuts[hole]
             owner_is_gone = cut.client and cut.client not in self.day.clients.values()
-            if not owner_is_gone and self.day.now - cut.active_at < LIVE_SECONDS:
-                return False
-            # While a file has the exercise's name, the hole under another name is a copy.
-            known_as = json.loads((folder / "exercise.json").read_text())["file"]
-            if known_as == name or not (self.repo / known_as).exists():
-                return True
+            return bool(owner_is_gone) or self.day.now - cut.active_at >= LIVE_SECONDS
         blob = self.repo.git("hash-object", name).strip()
         marked_in_head = HOLE.search(self.repo.git("show", f"HEAD:{name}", check=False))
         return not marked_in_head and blob not in self.repo.git("ls-tree", "HEAD")

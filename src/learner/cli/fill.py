@@ -166,7 +166,7 @@ def check(name: str | None, test: str | None, timeout: int, as_json: bool, **sai
         for hole in result.holes:
             output.say(f"Hole {hole.number} is open at line {hole.line}: {hole.text}")
     if result.passed:
-        _warn_if_staged(result.exercise, as_json)
+        _warn_of_holes_left(result.exercise, as_json)
     return 0 if result.passed else 1
 
 
@@ -224,7 +224,7 @@ def restore(
             done.append({"id": exercise.id, "file": exercise.file, **restored.as_object()})
             if not as_json:
                 output.say(restored.summary(_shown(exercise)))
-            _warn_if_staged(exercise, as_json)
+            _warn_of_holes_left(exercise, as_json)
     failures += store.unreadable().values() if everything else []
     if as_json:
         error_field = {"error": "\n".join(failures)} if failures else {}
@@ -248,7 +248,7 @@ def done(name: str | None, as_json: bool, **said: str) -> None:
     with store.lock():
         exercise = selection.one(name)
         verdict = working.accept(exercise, "kept", Grade(**said))
-    _warn_if_staged(exercise, as_json)
+    _warn_of_holes_left(exercise, as_json)
     if as_json:
         return output.print_json({**_facts(exercise), "verdict": verdict})
     output.say(f"Exercise {exercise.id} has ended, and {exercise.file} stays as it is.")
@@ -257,10 +257,10 @@ def done(name: str | None, as_json: bool, **said: str) -> None:
     return None
 
 
-def _warn_if_staged(exercise: Exercise, as_json: bool) -> None:
-    from learner.exercise import in_git
+def _warn_of_holes_left(exercise: Exercise, as_json: bool) -> None:
+    from learner.exercise import restoring
 
-    if warning := in_git.staged_warning(exercise):
+    for warning in restoring.holes_left(exercise):
         (output.warn if as_json else output.say)(warning)
 
 

@@ -6,7 +6,7 @@ import os
 
 from learner import files, paths
 from learner.errors import LearnerError
-from learner.exercise import in_git, locate, restoring, store
+from learner.exercise import locate, restoring, store
 from learner.exercise.snapshot import Exercise
 
 
@@ -44,7 +44,7 @@ def _restore_or_save(exercise: Exercise) -> str:
         return message + attempt
     path = os.path.join(exercise.root, exercise.file)
     message = f"Closed the scratch copy of {path}." if exercise.copy else f"Restored {path}."
-    return f"{message}{attempt} {in_git.staged_warning(exercise)}".rstrip()
+    return " ".join([message + attempt, *restoring.holes_left(exercise)])
 
 
 def _rescue_attempt(exercise: Exercise) -> str:

@@ -10,7 +10,7 @@ from learner import clock, files, protected, textfile
 from learner.authorship import material
 from learner.config import layers
 from learner.errors import LearnerError
-from learner.exercise import holes, results, store
+from learner.exercise import holes, locate, results, store
 from learner.exercise.marker import MARKER
 from learner.exercise.snapshot import Exercise
 from learner.git import repository as repositories
@@ -36,6 +36,7 @@ def cut(
         original = files.read(path, limit=SIZE_LIMIT)
         if original is None:
             raise LearnerError(f"{path} does not exist.\nCheck the name, then try again.")
+        locate.follow_all(repository.root)
         filled = _earlier_exercises(path, original)
         made = holes.cut(
             file,
@@ -50,8 +51,7 @@ def cut(
         if not copy:
             _write_holes(exercise, original, made.data)
             for earlier in filled:
-                earlier.save_attempt(original)
-                store.finish(earlier, "kept", clock.now())
+                _make_way(earlier, original)
         results.ask(exercise, repository, original)
     return exercise
 
@@ -79,13 +79,22 @@ def _place_of(path: str) -> tuple[Repository, str]:
     return repository, repository.relative(path) or "."
 
 
+def _make_way(earlier: Exercise, attempt: bytes) -> None:
+    """End a filled exercise whose file is cut again, unless its holes live on in another."""
+    earlier.save_attempt(attempt)
+    if earlier.strays:
+        earlier.move_to(earlier.root, earlier.strays[0])
+    else:
+        store.finish(earlier, "kept", clock.now())
+
+
 def _earlier_exercises(path: str, data: bytes) -> list[Exercise]:
     """The file's open exercises, whose holes must all have been filled."""
     earlier = [exercise for exercise in store.open_exercises() if exercise.path == path]
     # The holes of a file that was renamed since its cut are only known by their look.
-    for exercise in earlier or store.open_exercises():
+    for exercise in store.open_exercises():
         moved = not exercise.copy and not os.path.exists(exercise.path)
-        if (earlier or moved) and exercise.has_hole_in(data):
+        if path in exercise.files_with_holes() or (moved and exercise.has_hole_in(data)):
             raise LearnerError(
                 f"{path} is already cut, as exercise {exercise.id}.\n"
                 f"Finish that one, or run `{exercise.restore_command}`."

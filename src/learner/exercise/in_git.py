@@ -15,7 +15,9 @@ from learner.git.repository import Repository
 from learner.git.worktree import Worktree
 
 if TYPE_CHECKING:
-    from learner.git.backend import Backend
+    from collections.abc import Callable
+
+    from learner.git.backend import Answer, Backend
 
 _SECOND = 10**9
 
@@ -23,6 +25,12 @@ _SECOND = 10**9
 def add_command(path: str) -> str:
     relative = os.path.relpath(path)
     return f"git add {'-- ' if relative.startswith('-') else ''}{shlex.quote(relative)}"
+
+
+def committable(exercise: Exercise) -> set[str]:
+    """The files of its repository that are tracked, or new and not ignored."""
+    asked = _ask(exercise, lambda backend: {*backend.staged_files(), *backend.suspects()})
+    return asked[1] if asked else set()
 
 
 def staged_warning(exercise: Exercise) -> str:
@@ -63,14 +71,20 @@ def _staged(exercise: Exercise) -> tuple[Repository, str, bytes] | None:
         blob_id = backend.staged_files().get(exercise.file)
         return (blob_id, b"".join(backend.chunks(blob_id))) if blob_id else None
 
+    repository, found = _ask(exercise, read) or (None, None)
+    return (repository, *found) if repository and found else None
+
+
+def _ask(
+    exercise: Exercise, question: Callable[[Backend], Answer]
+) -> tuple[Repository, Answer] | None:
     try:
         repository = None if exercise.copy else repositories.find(exercise.root)
         if repository is None or repository.root != exercise.root:
             return None
-        found = consult(repository, read)
+        return repository, consult(repository, question)
     except (LearnerError, OSError):
         return None
-    return (repository, *found) if found else None
 
 
 def _written(path: str) -> int:

@@ -65,11 +65,12 @@ def _announce(abandoned: list[Exercise], reply: Reply) -> None:
 
 def _describe(exercise: Exercise) -> str:
     # A cloned repository chooses its file names, and this text reaches the model.
-    file = "".join(c if c.isprintable() else "\ufffd" for c in exercise.file[-200:])
+    name = exercise.strays[0] if exercise.strays else exercise.file
+    file = "".join(c if c.isprintable() else "\ufffd" for c in name[-200:])
     data = exercise.current()
     if data is None:
         state = "is unfinished, and its file has moved or gone"
-    elif exercise.has_hole_in(data):
+    elif exercise.files_with_holes():
         state = "was left with a hole in it"
     else:
         state = f"has no hole left, but `learner fill check {exercise.id}` has not passed"
@@ -81,6 +82,7 @@ def _close_if_forgotten(exercise: Exercise, now: float) -> bool:
     old = now - exercise.active_at > FILLED_AND_FORGOTTEN_SECONDS
     if not old or data is None or exercise.has_hole_in(data):
         return False
+    from learner.exercise import locate
     from learner.exercise.merge import Merge
 
     # After a checkout or a stash the holes are gone too, and the snapshot may be the only copy.
@@ -89,6 +91,8 @@ def _close_if_forgotten(exercise: Exercise, now: float) -> bool:
     if merge.restored() != original or not all(zone.answer for zone in merge.zones):
         return False
     with store.lock(wait=_LOCK_WAIT_SECONDS):
+        if not locate.follow(exercise) or exercise.files_with_holes():
+            return False
         exercise.save_attempt(data)
         store.finish(exercise, "kept", now)
     return True

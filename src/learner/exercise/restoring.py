@@ -6,6 +6,7 @@ import os
 import stat
 
 from learner import clock, files
+from learner.claude.reply import listed
 from learner.errors import LearnerError, explain
 from learner.exercise import store
 from learner.exercise.snapshot import Exercise
@@ -13,6 +14,8 @@ from learner.exercise.snapshot import Exercise
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learner.exercise.results import Grade
+
+_MOST_NAMED = 5
 
 
 class Restored:
@@ -42,6 +45,17 @@ class Restored:
         return f"{text}\nYour version is saved as {self.attempt}"
 
 
+def holes_left(exercise: Exercise) -> list[str]:
+    """What to tell someone whose exercise has ended with holes still in the index or a stray."""
+    from learner.exercise import in_git
+
+    warnings = [in_git.staged_warning(exercise)]
+    if exercise.strays:
+        names = listed(exercise.strays, _MOST_NAMED)
+        warnings.append(f"The same holes are still in {names}: run `{exercise.restore_command}`.")
+    return list(filter(None, warnings))
+
+
 def restore_and_record(
     exercise: Exercise, grade: Grade, *, force: bool, recreate: bool
 ) -> Restored:
@@ -65,6 +79,8 @@ def restore(exercise: Exercise, *, force: bool = False, recreate: bool = False) 
             f"To bring it back, run `{exercise.restore_command} --recreate`.\n"
             f"To leave it deleted, run `learner fill done {exercise.id}`."
         )
+    if exercise.strays and not _has_answers(exercise, original, cut):
+        exercise.move_to(exercise.root, exercise.strays[0])
     _refuse_if_cut_again(exercise)
     current = exercise.current()
     attempt = None if current is None else exercise.save_attempt(current)
@@ -85,11 +101,20 @@ def restore(exercise: Exercise, *, force: bool = False, recreate: bool = False) 
 
 def _follow(exercise: Exercise) -> bool:
     # A session's end restores untouched files, and should not load the search for moved ones.
-    if os.path.isfile(exercise.path) and os.path.realpath(exercise.path) == exercise.path:
+    in_place = os.path.realpath(exercise.path) == exercise.path and not exercise.may_have_moved()
+    if in_place and not exercise.strays:
         return True
     from learner.exercise import locate
 
     return locate.follow(exercise)
+
+
+def _has_answers(exercise: Exercise, original: bytes, cut: bytes) -> bool:
+    """Whether the exercise's own file has something in its holes that a restore would replace."""
+    from learner.exercise.merge import Merge
+
+    current = exercise.current() or b""
+    return Merge(exercise.holes, original, cut, current).restored() not in (None, current)
 
 
 def _refuse_if_cut_again(exercise: Exercise) -> None:

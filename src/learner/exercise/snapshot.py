@@ -66,6 +66,8 @@ class Exercise:
         self.id: str = fields["id"]
         self.root = _unpacked(fields["root"])
         self.file = _unpacked(fields["file"])
+        # Other files that hold the holes which `file` has lost: it was renamed or copied.
+        self.strays = [_unpacked(stray) for stray in fields.get("strays", ())]
         self.function: str | None = fields["function"]
         self.copy: bool = fields["copy"]
         self.mode: int = fields["mode"]
@@ -108,18 +110,34 @@ class Exercise:
 
     def current(self) -> bytes | None:
         """The file as it is now; None if it is gone."""
-        return files.read(self.path) if os.path.isfile(self.path) else None
+        return _content(self.path)
 
     def has_hole_in(self, data: bytes) -> bool:
         """Whether a version of the file still has a marker or a placeholder of this exercise."""
-        text = textfile.decode(data)
-        if text.count(MARKER) > self.mentions:
-            return True
-        lines = [line for line in lines_of(text) if "LEARNER" in line]
+        return textfile.decode(data).count(MARKER) > self.mentions or self.has_own_hole_in(data)
+
+    def has_own_hole_in(self, data: bytes) -> bool:
+        """The same, but a marker must have the very words that were written."""
+        lines = [line for line in lines_of(textfile.decode(data)) if "LEARNER" in line]
         return any(hole.line_in(lines) for hole in self.holes)
 
     def has_hole(self) -> bool:
         return self.has_hole_in(self.current() or b"")
+
+    def files_with_holes(self) -> list[str]:
+        """The absolute paths that still have a hole of this exercise, its own file first."""
+        places = [self.path, *(os.path.join(self.root, stray) for stray in self.strays)]
+        return [path for path in places if self.has_hole_in(_content(path) or b"")]
+
+    def may_have_moved(self) -> bool:
+        """Whether its markers have left its file. A file of that name proves nothing."""
+        text = textfile.decode(self.current() or b"")
+        return not any(hole.marker in text for hole in self.holes)
+
+    def move_to(self, root: str, file: str) -> None:
+        self.root, self.file = root, file
+        self.strays = [stray for stray in self.strays if stray != file]
+        self.save()
 
     def is_untouched(self) -> bool:
         return self.current() == self.stored("cut")
@@ -163,6 +181,7 @@ class Exercise:
 
     def save(self) -> None:
         fields = {"v": FORMAT, **vars(self), "root": _packed(self.root), "file": _packed(self.file)}
+        fields["strays"] = [_packed(stray) for stray in self.strays]
         fields["holes"] = [vars(hole) for hole in self.holes]
         del fields["folder"]
         files.write(f"{self.folder}/{MANIFEST}", orjson.dumps(fields), private=True)
@@ -189,6 +208,10 @@ def lines_of(text: str) -> list[str]:
     newline = "\n" if "\n" in text else "\r"
     *whole, last = text.split(newline)
     return [line + newline for line in whole] + ([last] if last else [])
+
+
+def _content(path: str) -> bytes | None:
+    return files.read(path) if os.path.isfile(path) else None
 
 
 def _has_word(line: str, word: str) -> bool:
