@@ -14,7 +14,7 @@ from learner import files, paths
 from learner.errors import LearnerError
 from learner.exercise import selection, store
 from learner.exercise.drill import copying, isolation
-from learner.exercise.drill.survey import Survey
+from learner.exercise.drill.inventory import Inventory
 from learner.exercise.snapshot import Exercise
 from learner.exercise.testrun import TestRun
 from learner.git import repository
@@ -26,7 +26,7 @@ _ABOUT_TESTS = re.compile("test|spec", re.IGNORECASE)
 
 def run_in_a_copy(exercise: Exercise, version: bytes, command: str, timeout: float) -> TestRun:
     """Test a version of the exercise's file, while the tree stays as it is."""
-    with _copy(exercise, Survey(repository.require(exercise.root)), command, timeout) as run:
+    with _copy(exercise, Inventory(repository.require(exercise.root)), command, timeout) as run:
         return run(version)
 
 
@@ -39,7 +39,7 @@ def with_holes_open(
 ) -> Control:
     """Whether tests that pass on `attempt` notice the holes. Trouble with the copy is `unknown`."""
     try:
-        project = Survey(repository.require(exercise.root))
+        project = Inventory(repository.require(exercise.root))
         tests = _fingerprint(exercise, project, command)
         if tests in exercise.unnoticed_by:
             return "unnoticed"
@@ -61,7 +61,7 @@ def with_holes_open(
     return "unnoticed"
 
 
-def _fingerprint(exercise: Exercise, project: Survey, command: str) -> str:
+def _fingerprint(exercise: Exercise, project: Inventory, command: str) -> str:
     """Of the command and the test files, so that a newly written test gets its chance."""
     digest = hashlib.sha256(os.fsencode(command))
     for name in project.sources:
@@ -73,7 +73,7 @@ def _fingerprint(exercise: Exercise, project: Survey, command: str) -> str:
 
 @contextmanager
 def _copy(
-    exercise: Exercise, project: Survey, command: str, timeout: float
+    exercise: Exercise, project: Inventory, command: str, timeout: float
 ) -> Iterator[Callable[[bytes], TestRun]]:
     home = os.path.realpath(tempfile.mkdtemp(prefix="learner-check-"))
     copy = copying.Copy(project, f"{home}/copy/{os.path.basename(project.root)}", f"{home}/master")

@@ -13,8 +13,8 @@ import shutil
 import time
 
 from learner import files, paths, process
+from learner.exercise.drill.inventory import Inventory, Tree
 from learner.exercise.drill.isolation import Moves
-from learner.exercise.drill.survey import Survey, Tree
 from learner.git.backend import has_git_command
 
 # The files among installed packages that name their own folder, or an editable install's source.
@@ -29,22 +29,22 @@ _GIT_SECONDS = 300
 class Copy:
     """`folder` is laid out from a `master`, so that it can be made anew without a trace."""
 
-    def __init__(self, survey: Survey, folder: str, master: str) -> None:
+    def __init__(self, inventory: Inventory, folder: str, master: str) -> None:
         self.folder = folder
         self.master = master
-        self._survey = survey
-        places = {survey.root: folder}
-        for name in survey.packages:
-            places[os.path.realpath(f"{survey.root}/{name}")] = f"{folder}/{name}"
-        self.moves = Moves(places | dict.fromkeys(_aliases(survey.root), folder))
+        self._inventory = inventory
+        places = {inventory.root: folder}
+        for name in inventory.packages:
+            places[os.path.realpath(f"{inventory.root}/{name}")] = f"{folder}/{name}"
+        self.moves = Moves(places | dict.fromkeys(_aliases(inventory.root), folder))
 
     def make(self) -> None:
-        root = self._survey.root
-        _copy_files(self._survey.project, root, self.master)
-        for name in self._survey.project.files:
+        root = self._inventory.root
+        _copy_files(self._inventory.project, root, self.master)
+        for name in self._inventory.project.files:
             if os.path.basename(name).startswith(".env"):
                 self._repoint(f"{self.master}/{name}")
-        for name, tree in self._survey.packages.items():
+        for name, tree in self._inventory.packages.items():
             real, target = os.path.realpath(f"{root}/{name}"), f"{self.folder}/{name}"
             _copy_files(tree, real, target)
             self._copy_links(tree, real, target)
@@ -54,10 +54,10 @@ class Copy:
 
     def renew(self) -> None:
         """Write every file again in order, so that no time and no inode sets one apart."""
-        project, sources = self._survey.project, set(self._survey.sources)
+        project, sources = self._inventory.project, set(self._inventory.sources)
         self._clear("")
         _copy_files(project, self.master, self.folder)
-        self._copy_links(project, self._survey.root, self.folder)
+        self._copy_links(project, self._inventory.root, self.folder)
         now = int(time.time()) - 1
         for name in (*project.files, *project.folders):
             # What was built is dated before its sources, so that it is built again.
@@ -69,10 +69,10 @@ class Copy:
         for entry in files.names_in(f"{self.folder}/{prefix}"):
             name = prefix + entry
             path = f"{self.folder}/{name}"
-            if name in self._survey.packages:
+            if name in self._inventory.packages:
                 for cache in _PACKAGE_CACHES:
                     remove(f"{path}/{cache}")
-            elif any(package.startswith(f"{name}/") for package in self._survey.packages):
+            elif any(package.startswith(f"{name}/") for package in self._inventory.packages):
                 self._clear(f"{name}/")
             else:
                 remove(path)
@@ -86,7 +86,7 @@ class Copy:
                 if not (inside and os.path.normpath(text) == text):
                     text = os.path.relpath(moved, os.path.dirname(link))
                 os.symlink(text, link)
-            elif not paths.is_within(self._survey.root, real):
+            elif not paths.is_within(self._inventory.root, real):
                 os.symlink(real, link)
 
     def _repoint(self, path: str) -> None:
@@ -109,7 +109,7 @@ class Copy:
         env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
         git = ["git", "--literal-pathspecs", "-c", "user.name=Learner", "-c", "user.email="]
         git += ["-c", "gc.auto=0", "-c", "maintenance.auto=false"]
-        sources = os.fsencode("\0".join(self._survey.sources))
+        sources = os.fsencode("\0".join(self._inventory.sources))
         for step in (
             "init -q --template=",
             "update-index --add -z --stdin",

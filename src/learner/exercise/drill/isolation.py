@@ -10,7 +10,7 @@ import signal
 
 from learner import files, paths, process
 from learner.exercise import testrun
-from learner.exercise.drill.survey import is_environment
+from learner.exercise.drill.inventory import is_environment
 from learner.exercise.testrun import TestRun
 
 _PYTHON_FOLDER = ".python"

@@ -18,10 +18,10 @@ from learner.exercise.drill import (
     candidates,
     copying,
     harness,
+    inventory,
     isolation,
     planting,
     store,
-    survey,
     wording,
 )
 from learner.exercise.drill.bugs import Bug, Source
@@ -44,7 +44,7 @@ def start(
     seed = random.randrange(1_000_000) if seed is None else seed
     with files.Lock(store.place("start.lock"), wait=1), _new_place(repository) as drill_id:
         tell("Copying the project")
-        project = survey.Survey(repository)
+        project = inventory.Inventory(repository)
         home = store.place(drill_id)
         copy = copying.Copy(project, f"{home}/{repository.name}", f"{home}/{_MASTER}/files")
         copy.make()
@@ -79,7 +79,7 @@ def start(
             moves=copy.moves.places,
             output=wording.excerpt(run),
             tests=tests,
-            settings=harness.settings_among(survey.files_in(copy.folder)),
+            settings=harness.settings_among(inventory.files_in(copy.folder)),
             untouched=store.footprint(copy.folder),
             secret=_secret(source, bug, chance),
         )

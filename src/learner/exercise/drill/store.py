@@ -11,7 +11,7 @@ import orjson
 
 from learner import files, paths, textfile
 from learner.errors import LearnerError
-from learner.exercise.drill import survey
+from learner.exercise.drill import inventory
 from learner.git import repository as repositories
 
 VERSION = 1
@@ -125,8 +125,8 @@ def select(drill_id: str | None, *, or_ended: bool = False) -> Drill:
 def footprint(folder: str) -> str:
     """Changes whenever a file in a copy does, or something is committed or stashed there."""
     digest = hashlib.sha256()
-    names = survey.files_in(folder, with_packages=True)
-    names += [f".git/logs/{name}" for name in survey.files_in(f"{folder}/.git/logs")]
+    names = inventory.files_in(folder, with_packages=True)
+    names += [f".git/logs/{name}" for name in inventory.files_in(f"{folder}/.git/logs")]
     for name in names:
         status = os.lstat(f"{folder}/{name}")
         digest.update(b"%s\0%d\0%d\0" % (os.fsencode(name), status.st_size, status.st_mtime_ns))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from learner import files
 from learner.config import layers
 from learner.errors import LearnerError, log_failure
-from learner.exercise.drill import copying, harness, isolation, store, survey, wording
+from learner.exercise.drill import copying, harness, inventory, isolation, store, wording
 from learner.exercise.drill.store import Drill
 from learner.exercise.testrun import TestRun
 from learner.git import repository as repositories
@@ -58,7 +58,7 @@ def check(drill_id: str | None, timeout: float | None, tell: Callable[[str], Non
     if repository := _repository_of(drill):
         layers.load_enabled(repository)
     timeout = timeout or max(_LEAST_SECONDS, 2 * drill.patience)
-    added = set(harness.settings_among(survey.files_in(drill.folder))) - set(drill.settings)
+    added = set(harness.settings_among(inventory.files_in(drill.folder))) - set(drill.settings)
     if changed := sorted([*harness.changed(drill.folder, drill.tests, drill.command), *added]):
         return Check(drill, changed, None, timeout)
     tell(f"Running {drill.command}")

@@ -35,7 +35,7 @@ class Tree:
     links: list[str] = field(default_factory=list)
 
 
-class Survey:
+class Inventory:
     """`sources` are the files that git knows or would add. `packages` are the installed ones:
     each `node_modules` and virtual environment, by its relative name.
     """
