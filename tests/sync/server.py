@@ -3,6 +3,7 @@
 Raw files and git are served from a second port, as GitHub serves them from other hosts.
 """
 
+import base64
 import hashlib
 import json
 import os
@@ -17,6 +18,8 @@ from urllib.parse import parse_qs, urlsplit
 
 TOKEN = "ghp_invented0token0for0tests"
 DESCRIPTION = "claude-learner-state"
+# Every answer of the API has these, so they alone do not mean that the limit was reached.
+RATE_LIMIT = {"x-ratelimit-remaining": "4999", "x-ratelimit-reset": "1772442900"}
 
 
 @dataclass
@@ -39,6 +42,11 @@ class Reply:
         return self.body if isinstance(self.body, bytes) else json.dumps(self.body).encode()
 
 
+def error(status, message, **more):
+    body = {"message": message, "documentation_url": "https://docs.github.com/rest", **more}
+    return Reply(status, body | {"status": str(status)})
+
+
 @dataclass
 class Fault:
     """`does` is a Reply, a function to call first, or one of the words in `_Handler.serve`."""
@@ -52,6 +60,9 @@ class Fault:
 class GistServer:
     inline_limit = 1024 * 1024
     raw_limit = 10_000_000
+    encoding = "utf-8"
+    retired_versions = ()
+    token_has_scope = True
 
     def __init__(self, tls=None):
         self.gists, self.requests, self.faults, self.blobs = {}, [], [], {}
@@ -108,12 +119,16 @@ class GistServer:
         if not request.to_api:
             return self._git(first, request) if first.endswith(".git") else self._raw(*rest)
         if "user-agent" not in request.headers:
-            return Reply(403, {"message": "Request forbidden by administrative rules."})
+            return error(403, "Request forbidden by administrative rules.")
         if request.headers.get("authorization") != f"Bearer {TOKEN}":
-            return Reply(401, {"message": "Bad credentials"})
+            return error(401, "Bad credentials")
+        if request.headers.get("x-github-api-version") in self.retired_versions:
+            return error(410, "Gone")
         if first != "gists" or (rest and rest[0] not in self.gists):
-            return Reply(404, {"message": "Not Found"})
+            return error(404, "Not Found")
         if request.method != "GET":
+            if not self.token_has_scope:
+                return error(404, "Not Found")
             return self._write(rest[0] if rest else None, json.loads(request.body))
         return Reply(200, self._gist(rest[0])) if rest else self._list(parse_qs(url.query))
 
@@ -122,21 +137,30 @@ class GistServer:
         sent = body["files"]
         if any(not f["content"].strip() if f else n not in present for n, f in sent.items()):
             errors = [{"resource": "Gist", "code": "missing_field", "field": "files"}]
-            return Reply(422, {"message": "Validation Failed", "errors": errors})
+            return error(422, "Validation Failed", errors=errors)
         kept = {name: text for name, text in present.items() if name not in sent}
         kept |= {name: file["content"] for name, file in sent.items() if file}
         if gist_id:
             self.gists[gist_id]["files"] = kept
             return Reply(200, self._gist(gist_id))
-        return Reply(201, self._gist(self.add(kept, body["description"], body["public"])))
+        made = self._gist(self.add(kept, body["description"], body["public"]))
+        return Reply(201, made, {"Location": made["url"]})
 
     def _list(self, query):
         size = min(100, int(query.get("per_page", [30])[0]))
         page = int(query.get("page", [1])[0])
-        ids = list(self.gists)[::-1]
-        link = f'<{self.api}/gists?per_page={size}&page={page + 1}>; rel="next"'
+        ids = [
+            i for i, gist in reversed(self.gists.items()) if gist["public"] or self.token_has_scope
+        ]
+        last = -(-len(ids) // size)
+        pages = {"prev": page - 1, "first": 1} if page > 1 else {}
+        pages |= {"next": page + 1, "last": last} if page < last else {}
+        link = ", ".join(
+            f'<{self.api}/gists?per_page={size}&page={number}>; rel="{name}"'
+            for name, number in pages.items()
+        )
         listed = [self._gist(each, whole=False) for each in ids[(page - 1) * size : page * size]]
-        return Reply(200, listed, {"Link": link} if page * size < len(ids) else {})
+        return Reply(200, listed, {"Link": link} if link else {})
 
     def _gist(self, gist_id, whole=True):
         gist, files, room = self.gists[gist_id], {}, self.inline_limit
@@ -148,13 +172,23 @@ class GistServer:
             files[name]["raw_url"] = f"{self.raw}/owner/{gist_id}/raw/{blob}/{name}"
             if whole:
                 content = data[:room].decode(errors="ignore")
+                if self.encoding == "base64":
+                    content = base64.b64encode(data[:room]).decode()
                 files[name] |= {"content": content, "truncated": len(data) > room}
+                files[name]["encoding"] = self.encoding
                 # After one large file, the others come back empty.
                 room = room if len(data) <= room else 0
+        url = f"{self.api}/gists/{gist_id}"
         return gist | {
             "id": gist_id,
-            "url": f"{self.api}/gists/{gist_id}",
-            "git_pull_url": f"{self.raw}/{gist_id}.git",
+            "node_id": f"G_{gist_id}",
+            "url": url,
+            **{f"{part}_url": f"{url}/{part}" for part in ("forks", "commits", "comments")},
+            **dict.fromkeys(("git_pull_url", "git_push_url"), f"{self.raw}/{gist_id}.git"),
+            "html_url": f"{self.raw}/{gist_id}",
+            **dict.fromkeys(("created_at", "updated_at"), "2026-03-01T10:00:00Z"),
+            "comments": 0,
+            "user": None,
             "files": files,
             "truncated": len(gist["files"]) > 300,
         }
@@ -202,7 +236,8 @@ class _Handler(BaseHTTPRequestHandler):
         data = reply.data
         self.send_response(reply.status)
         length = {} if fault == "end the reply early" else {"Content-Length": len(data)}
-        for name, value in (length | reply.headers).items():
+        usual = RATE_LIMIT | {"Content-Type": "application/json"} if request.to_api else {}
+        for name, value in (usual | length | reply.headers).items():
             self.send_header(name, value)
         self.end_headers()
         cut = fault in ("cut the reply", "end the reply early")

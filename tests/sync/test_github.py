@@ -12,7 +12,7 @@ import trustme
 from learner.sync import github, pulling
 from learner.sync.refusal import Refusal
 from tests.support.sandbox import snapshot
-from tests.sync.server import TOKEN, GistServer, Reply
+from tests.sync.server import TOKEN, GistServer, Reply, error
 from tests.sync.support import SHELL_GIST, long_log
 
 SPENT = {"x-ratelimit-remaining": "0", "x-ratelimit-reset": "1772442900"}
@@ -21,23 +21,55 @@ SPENT = {"x-ratelimit-remaining": "0", "x-ratelimit-reset": "1772442900"}
 @pytest.mark.parametrize(
     ("reply", "reason", "said"),
     [
-        (Reply(401, {"message": f"Bad credentials {TOKEN}"}), "bad-token", "gh auth login"),
-        (Reply(403, {"message": "Resource not accessible"}), "forbidden", "gist scope"),
+        (
+            Reply(401, {"message": f"Bad credentials {TOKEN}"}),
+            "bad-token",
+            "LEARNER_GITHUB_TOKEN is",
+        ),
+        (Reply(403, {"message": "Resource not accessible"}), "forbidden", "may write Gists"),
+        (error(403, "Access blocked", block={"reason": "tos"}), "blocked", "sync use gist"),
+        (error(410, "Gone"), "gone", "learner update"),
         (Reply(403, {"message": "Exceeded"}, SPENT), "rate-limited", "after 2026-03-02 09:15"),
         (Reply(403, {"message": "A secondary rate limit"}), "rate-limited", "in a minute"),
         (Reply(429, {}, {"Retry-After": "42"}), "rate-limited", "in 42 s"),
-        (Reply(404, {"message": "Not Found"}), "not-found", "was deleted"),
-        (Reply(422, {"message": "Validation Failed"}), "rejected", "Validation Failed"),
+        (error(422, "Failed", errors=[{"message": "too big"}]), "rejected", "Failed: too big"),
         (Reply(503, b"<html>"), "server-error", "Try again later"),
         (Reply(200, b"<html>Sign in to the network</html>"), "bad-reply", "not GitHub's"),
     ],
 )
 def test_each_failure_is_explained_and_changes_nothing(desk, server, reply, reason, said):
-    server.fail("POST", reply)
+    server.fail("POST", reply, times=9)
     assert desk.refused("push", "--yes") == reason and said in desk.said
     server.fail("GET", reply, times=9)
     assert desk.refused("pull") == reason and said in desk.said
     assert server.gists == {} and not (desk.data / "sync.json").exists()
+
+
+def test_a_token_without_the_scope_is_told_from_a_deleted_gist(desk, laptop, server):
+    desk.push()
+    server.token_has_scope = False
+    assert laptop.refused("pull") == "no-gist" and "gist scope" in laptop.said
+    laptop.quiz("ok", "first")
+    del laptop.env["LEARNER_GITHUB_TOKEN"]
+    laptop.gh_says(f"echo {TOKEN}")
+    assert laptop.refused("push", "--yes") == "forbidden" and "gh auth login" in laptop.said
+    server.gists.clear()
+    assert desk.refused("pull") == "not-found" and "was deleted" in desk.said
+
+
+def test_sync_outlives_its_version_of_the_api(desk, laptop, server):
+    server.retired_versions = ("2022-11-28",)
+    desk.push("--cards")
+    laptop.pull()
+    assert laptop.facts() == desk.facts()
+
+
+def test_files_that_come_as_base64_arrive_as_they_were_sent(desk, laptop, server):
+    server.encoding = "base64"
+    server.add({"notes.txt": "a"}, description=None)
+    desk.push("--cards")
+    laptop.pull()
+    assert laptop.facts() == desk.facts()
 
 
 def test_a_silent_server_times_out(server, monkeypatch):
@@ -57,9 +89,9 @@ def test_the_token_comes_from_the_environment_or_else_from_gh(desk, server):
     asked = f"auth token --hostname {server.api.removeprefix('http://')}"
     desk.gh_says(f'echo "A new release is out" >&2; [ "$*" = "{asked}" ] && echo {TOKEN}')
     desk.pull()
-    desk.gh_says("exit 1")
-    # This one belongs to github.com, which the server is not.
-    assert desk.refused("pull", env={"GH_TOKEN": TOKEN}) == "no-token"
+    # These belong to github.com, which the server is not. In a codespace gh would offer one.
+    desk.gh_says('echo "$GITHUB_TOKEN"')
+    assert desk.refused("pull", env={"GH_TOKEN": TOKEN, "GITHUB_TOKEN": TOKEN}) == "no-token"
     assert not any(TOKEN.encode() in data for data in snapshot(desk.home).values())
 
 

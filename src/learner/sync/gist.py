@@ -52,9 +52,9 @@ class Gist:
         if found is None:
             raise Refusal(
                 "no-gist",
-                "None of your gists holds a Learner record.\n"
-                "Run `learner sync push` on the machine that has it, or name the gist: "
-                "`learner sync pull URL`.",
+                "None of the gists that your token may list holds a Learner record.\n"
+                "Run `learner sync push` on the machine that has it. If you have, name the gist: "
+                "`learner sync pull URL`. A token without the gist scope may not see it.",
             )
         return found
 
@@ -95,7 +95,8 @@ class Gist:
 
     def _content(self, file: dict[str, Any], size: int) -> bytes:
         # Beside a large file, even a small one may come back empty.
-        if file.get("truncated") or (size and not file.get("content")):
+        is_whole = not file.get("truncated") and (file.get("content") or not size)
+        if not is_whole or file.get("encoding", "utf-8") != "utf-8":
             return snapshots.clean(self._github.download(file["raw_url"], size))
         return snapshots.clean((file.get("content") or "").encode())
 

@@ -22,7 +22,13 @@ _PAUSES_BEFORE_RETRY = (0.3, 1.0)
 _REPLY_LIMIT = 64 * files.MEGABYTE
 _LOOPBACK = ("127.0.0.1", "::1", "localhost")
 _TOKEN = re.compile(r"[!-~]{1,1000}")
-_TOKEN_ADVICE = "Run `gh auth login`, or set LEARNER_GITHUB_TOKEN to a token with the gist scope."
+_API_VERSION = "2022-11-28"
+_OUR_VARIABLES = ("LEARNER_GITHUB_TOKEN", "CLAUDE_PLUGIN_OPTION_GITHUB_TOKEN")
+# These were issued for github.com, so no other server may see them.
+_GITHUB_COM_VARIABLES = ("GH_TOKEN", "GITHUB_TOKEN")
+_START_AFRESH = "To start afresh, run `learner sync use gist`."
+_GH = "`gh auth token`"
+_RIGHT_TOKEN = "a token with the gist scope, or a fine-grained one that may write Gists"
 
 
 class GitHub:
@@ -35,15 +41,24 @@ class GitHub:
                 "its way.\nCorrect it, or unset it.",
             )
         self.host = urlsplit(self.api).netloc.rpartition("@")[2]
-        self._token = ""
+        self._token = self._token_source = ""
+        self._versioned = True
         self._session = requests.Session()
         self._session.headers["User-Agent"] = f"learner/{__version__}"
 
     def call(self, method: str, path: str, body: object = None) -> tuple[Any, bool]:
         """The JSON reply, and whether it has a next page."""
-        self._token = self._token or _find_token(self.host)
+        if not self._token:
+            self._token, self._token_source = _find_token(self.host)
         sent = None if body is None else orjson.dumps(body)
-        data, more = self._request(method, self.api + path, sent)
+        try:
+            data, more = self._request(method, self.api + path, sent)
+        except Refusal as refusal:
+            if refusal.reason != "gone" or not self._versioned:
+                raise
+            # GitHub has retired our version of its API. With none named, it serves its oldest.
+            self._versioned = False
+            return self.call(method, path, body)
         try:
             return orjson.loads(data), more
         except orjson.JSONDecodeError:
@@ -125,7 +140,8 @@ class GitHub:
         if urlsplit(request.url or "")[:2] == urlsplit(self.api.lower())[:2]:
             request.headers["Authorization"] = f"Bearer {self._token}"
             request.headers["Accept"] = "application/vnd.github+json"
-            request.headers["X-GitHub-Api-Version"] = "2022-11-28"
+            if self._versioned:
+                request.headers["X-GitHub-Api-Version"] = _API_VERSION
             if request.body:
                 request.headers["Content-Type"] = "application/json"
         return request
@@ -145,29 +161,42 @@ class GitHub:
             "Check your connection and proxy settings, then try again.",
         )
 
+    @property
+    def _token_advice(self) -> str:
+        """A token in the environment outranks gh's, so logging in again would not replace it."""
+        if self._token_source == _GH:
+            return "Run `gh auth login --scopes gist`."
+        return f"Set LEARNER_GITHUB_TOKEN to {_RIGHT_TOKEN}."
+
     def _failure(self, response: requests.Response, data: bytes) -> Refusal:
         status, headers = response.status_code, response.headers
-        try:
-            said = str(orjson.loads(data)["message"]).replace(self._token, "[token]")[:200]
-        except (ValueError, KeyError, TypeError):
-            said = ""
+        error = _error_in(data)
+        said = _message_of(error).replace(self._token, "[token]")[:200]
+        token = f"The token from {self._token_source}"
+        # GitHub answers 404, not 403, to a token without the scope. A new gist cannot be missing.
+        unscoped = status == 404 and response.request.method == "POST"
         limited = headers.get("x-ratelimit-remaining") == "0" or "retry-after" in headers
         if status == 429 or (status == 403 and (limited or "rate limit" in said.lower())):
             reason, advice = "rate-limited", f"That is its rate limit. Try again {_when(response)}."
         elif status == 401:
-            reason, advice = "bad-token", f"The token is wrong or has expired. {_TOKEN_ADVICE}"
-        elif status == 403:
-            reason, advice = "forbidden", f"The token may not use gists. {_TOKEN_ADVICE}"
+            reason, advice = "bad-token", f"{token} is wrong or has expired. {self._token_advice}"
+        elif "block" in error:
+            reason, advice = "blocked", f"GitHub has blocked that gist. {_START_AFRESH}"
+        elif status == 403 or unscoped:
+            reason, advice = "forbidden", f"{token} may not use gists. {self._token_advice}"
         elif status == 404:
             reason = "not-found"
             advice = (
                 "The gist was deleted, is someone else's, or the token lacks the gist scope. "
-                "To start afresh, run `learner sync use gist`."
+                + _START_AFRESH
             )
+        elif status == 410:
+            reason, advice = "gone", "Run `learner update` to see how to upgrade."
         elif status >= 500:
             reason, advice = "server-error", "The fault is GitHub's. Try again later."
         else:
-            reason, advice = "rejected", "If the record is very large, sync through a folder."
+            reason = "rejected"
+            advice = "After many pushes, wait. If the record is very large, sync through a folder."
         message = f"{self.host} answered {status}{f' ({said})' if said else ''}."
         kind = Unsure if status >= 500 else Refusal
         return kind(reason, f"{message} Your record is unchanged.\n{advice}")
@@ -179,27 +208,45 @@ def authorities() -> str | None:
     return next(filter(None, map(os.environ.get, names)), None)
 
 
-def _find_token(host: str) -> str:
-    names = ["LEARNER_GITHUB_TOKEN", "CLAUDE_PLUGIN_OPTION_GITHUB_TOKEN"]
-    if f"https://{host}" == DEFAULT_API:
-        # These were issued for github.com, so no other server may see them.
-        names += ["GH_TOKEN", "GITHUB_TOKEN"]
-    for name in names:
+def _find_token(host: str) -> tuple[str, str]:
+    """The token, and where it came from."""
+    is_github_com = f"https://{host}" == DEFAULT_API
+    for name in _OUR_VARIABLES + (_GITHUB_COM_VARIABLES if is_github_com else ()):
         if token := os.environ.get(name, "").strip():
             if not _TOKEN.fullmatch(token):
-                raise Refusal("bad-token", f"{name} does not hold a token.\n{_TOKEN_ADVICE}")
-            return token
+                raise Refusal(
+                    "bad-token", f"{name} does not hold a token.\nCorrect it, or unset it."
+                )
+            return token, name
     if shutil.which("gh"):
         command = ["gh", "auth", "token", "--hostname", host.removeprefix("api.")]
-        done = process.run(command, timeout=TIMEOUT_SECONDS)
+        # In a codespace, gh hands out GITHUB_TOKEN for any host.
+        env = {k: v for k, v in os.environ.items() if k not in _GITHUB_COM_VARIABLES}
+        done = process.run(command, timeout=TIMEOUT_SECONDS, env=env)
         # Its warnings come mixed in, and have spaces.
         tokens = [line for line in done.output.splitlines() if _TOKEN.fullmatch(line)]
         if done.ok and tokens:
-            return tokens[0]
+            return tokens[0], _GH
     raise Refusal(
         "no-token",
-        f"Learner has no GitHub token.\n{_TOKEN_ADVICE} `learner sync use DIR` needs none.",
+        "Learner has no GitHub token.\nRun `gh auth login`, or set LEARNER_GITHUB_TOKEN to "
+        f"{_RIGHT_TOKEN}. `learner sync use DIR` needs none.",
     )
+
+
+def _error_in(data: bytes) -> dict[str, Any]:
+    try:
+        error = orjson.loads(data)
+    except orjson.JSONDecodeError:
+        return {}
+    return error if isinstance(error, dict) else {}
+
+
+def _message_of(error: dict[str, Any]) -> str:
+    """A 422 says only "Validation Failed", and keeps its causes in a list."""
+    causes = error.get("errors")
+    parts = [error, *causes] if isinstance(causes, list) else [error]
+    return ": ".join(str(p["message"]) for p in parts if isinstance(p, dict) and p.get("message"))
 
 
 def _is_private_channel(url: str) -> bool:
