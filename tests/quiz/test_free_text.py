@@ -7,8 +7,7 @@ from collections import Counter
 import pytest
 
 from learner.quiz import choices
-from learner.record import cards
-from tests.record.support import Record
+from tests.record.support import Record, stored_cards
 from tests.support.claude_code import CURRENT, OLD, ClaudeCode
 from tests.support.model import bash, text_of
 
@@ -38,7 +37,7 @@ def test_the_documented_forms_raise_no_prompt_in_claude_code(record, sandbox, mo
     )
     run = ClaudeCode(sandbox, model, program).run("Quiz me", record.repo, mode="default")
     assert run.denials == []
-    assert [(card.prompt, card.concept, card.expected) for card in cards.read_all()] == [
+    assert [(card.prompt, card.concept, card.expected) for card in stored_cards()] == [
         (AWKWARD, "it's `sum`", AWKWARD),
         ('Why\'s `{"a": 1}` here?', "", AWKWARD),
     ]
@@ -47,7 +46,7 @@ def test_the_documented_forms_raise_no_prompt_in_claude_code(record, sandbox, mo
 def test_a_field_runs_on_until_another_begins(record):
     text = "\ufeff\r\nExpected: one\r\nexpected: two\r\n\r\n  note: three\r\nconcept:floats\r\n"
     record.run("quiz", "answer", record.ask(), "--verdict", "ok", "--stdin", stdin=text)
-    card = cards.read_all()[0]
+    card = stored_cards()[0]
     assert (card.expected, card.concept) == ("one\nexpected: two\n\n  note: three", "floats")
 
 
@@ -64,7 +63,7 @@ def test_bad_text_is_refused_with_the_remedy(record):
 def test_choices_are_printed_as_they_are_stored(record):
     text = "prompt: Which?\nchoice: one\nchoice: two\n"
     printed = record.run(*ASK, "--choice", "three", "--stdin", stdin=text).out.splitlines()
-    (card,) = cards.read_all()
+    (card,) = stored_cards()
     assert sorted(card.choices) == ["one", "three", "two"]
     assert printed == [card.id, *(f"{a}. {b}" for a, b in zip("ABC", card.choices, strict=True))]
 

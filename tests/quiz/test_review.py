@@ -2,8 +2,7 @@ import re
 
 import pytest
 
-from learner.record import cards
-from tests.record.support import CART, Record
+from tests.record.support import CART, Record, stored_cards
 from tests.support.terminal import Terminal
 
 MISS = {"concept": "rounding last", "theme": "Precision", "expected": "Errors would add up."}
@@ -49,7 +48,7 @@ def test_a_miss_comes_back_and_each_right_answer_lengthens_its_interval(record):
     assert [card["id"] for card in record.due()] == [first]
     assert int(re.search(r"Next in (\d+) days", review(record, "yes")[1])[1]) > 2
     assert [event["type"][9:] for event in record.events()] == ["asked", "answered"] * 3
-    assert [(card.kind, card.self_graded) for card in cards.read_all()[:2]] == [
+    assert [(card.kind, card.self_graded) for card in stored_cards()[:2]] == [
         ("quiz", False),
         ("review", True),
     ]
@@ -143,7 +142,7 @@ def test_claude_can_bring_a_card_back_in_other_words(record):
     record.day = 1
     again = record.ask("--review-of", first, prompt="And with three prices?")
     assert record.answer(again, "ok", concept="when to round")["closed"] == "rounding last"
-    assert (record.due(), cards.read_all()[-1].kind) == ([], "review")
+    assert (record.due(), stored_cards()[-1].kind) == ([], "review")
 
 
 def test_an_imported_theme_is_reviewed_under_its_own_name(record):

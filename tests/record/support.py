@@ -3,6 +3,8 @@
 import json
 from datetime import UTC, datetime, timedelta
 
+from learner.record import cards, events, log
+
 START = datetime(2026, 3, 2, 9, 15, tzinfo=UTC)
 CART = """\
 TAX = 0.2
@@ -44,6 +46,11 @@ def check_schema(event):
     assert len(event.get("prompt", "")) <= 800
     assert set(event.get("anchor", ["file", "line"])) == {"file", "line"}
     assert ("commit" in event) == ("dirty" in event)
+
+
+def stored_cards():
+    """Every card, oldest question first, from the logs and not from their index."""
+    return cards.join([*log.read(events.NAME), *log.read(cards.NAME)])
 
 
 class Record:
@@ -99,10 +106,10 @@ class Record:
         return {name: self.text(name) for name in FILES}
 
     def events(self, type_=""):
-        events = [json.loads(line) for line in self.text("events.jsonl").splitlines()]
-        for event in events:
+        logged = [json.loads(line) for line in self.text("events.jsonl").splitlines()]
+        for event in logged:
             check_schema(event)
-        return [event for event in events if event["type"].endswith(type_)]
+        return [event for event in logged if event["type"].endswith(type_)]
 
     def rows(self):
         return [line for line in self.text("recap.md").splitlines() if line.startswith("| 20")]

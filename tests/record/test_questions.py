@@ -3,8 +3,8 @@ import json
 import pytest
 
 from learner.git.repository import find
-from learner.record import anchors, cards, history, questions, recap
-from tests.record.support import CART, FILES
+from learner.record import anchors, history, questions, recap
+from tests.record.support import CART, FILES, stored_cards
 
 ASK = ("quiz", "ask", "--style", "code", "--domain", "Code")
 
@@ -35,7 +35,7 @@ def test_a_question_is_logged_with_its_anchor_and_commit(record):
             "dirty": False,
         }
     ]
-    (card,) = cards.read_all()
+    (card,) = stored_cards()
     assert (card.kind, card.anchor.function) == ("quiz", "Cart.total")
     assert card.anchor.fingerprint == anchors.fingerprint("".join(CART.split("\n")[4:7]).encode())
 
@@ -160,7 +160,7 @@ def test_awkward_text_cannot_break_a_table_or_a_list(record):
 def test_the_kind_goes_to_the_card_and_the_row_but_not_the_event(record):
     for kind in ("improve", "salvo", "drill"):
         record.answer(record.ask("--kind", kind), "ok")
-    assert [card.kind for card in cards.read_all()] == ["improve", "salvo", "drill"]
+    assert [card.kind for card in stored_cards()] == ["improve", "salvo", "drill"]
     assert [r.style for r in history.rows(record.text("recap.md"))] == ["improve", "salvo", "drill"]
     assert {event["style"] for event in record.events()} == {"code"}
 
@@ -168,7 +168,7 @@ def test_the_kind_goes_to_the_card_and_the_row_but_not_the_event(record):
 def test_a_long_prompt_is_cut_in_the_event_and_whole_in_the_card(record):
     record.ask(prompt="é" * 900)
     assert len(record.events()[0]["prompt"]) == 800
-    assert cards.read_all()[0].prompt == "é" * 900
+    assert stored_cards()[0].prompt == "é" * 900
     assert "8000 is the most" in record.run(*ASK, "--prompt", "x" * 8001, expect=1).err
 
 
@@ -216,10 +216,10 @@ def test_an_exercise_anchors_to_the_bytes_that_it_is_given(record):
     question = questions.ask(
         repository, prompt="Fill it.", files=["cart.py"], line=7, source=CART.encode()
     )
-    assert anchors.locate(cards.read_all()[0].anchor, CART.encode()).state == anchors.UNCHANGED
+    assert anchors.locate(stored_cards()[0].anchor, CART.encode()).state == anchors.UNCHANGED
     attempt = CART.replace("prices", "amounts").encode()
     questions.answer(question, "ok", source=attempt)
-    assert anchors.locate(cards.read_all()[0].anchor, attempt).state == anchors.UNCHANGED
+    assert anchors.locate(stored_cards()[0].anchor, attempt).state == anchors.UNCHANGED
 
 
 def test_a_theme_that_was_never_missed_takes_two_right_answers_and_a_skip_lists_none(record):

@@ -18,8 +18,6 @@ from learner.record import cards, events, log
 if TYPE_CHECKING:
     from learner.authorship.understanding import Place
 
-_TAIL_BYTES = 256
-
 
 class Share(NamedTuple):
     """Claude's lines that are still there, and those of them that count as shown."""
@@ -165,8 +163,7 @@ def _has_only_grown(path: str, end: list[Any]) -> bool:
 
 
 def _tail(path: str, size: int) -> str:
-    count = min(size, _TAIL_BYTES)
-    return lines.fingerprint(log.bytes_from(path, size - count, count) if count else b"")
+    return lines.fingerprint(log.tail(path, size) if size else b"")
 
 
 def _concept(key: str) -> str:

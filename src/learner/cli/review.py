@@ -66,7 +66,7 @@ def _described(item: Item) -> dict[str, object]:
         "kind": card.kind,
         "domain": card.domain,
         "repo": card.repo or None,
-        "file": item.file or None,
+        "file": card.file or None,
         "line": item.code[0].number if item.code else None,
         "code": item.state,
         "due": clock.stamp(item.due),
@@ -159,8 +159,7 @@ def _gutter(number: int | str) -> str:
 
 
 def _whereabouts(item: Item) -> str:
-    function = item.card.anchor.function if item.card.anchor else ""
-    return " · ".join(filter(None, (item.card.repo, item.file, function))) or item.card.domain
+    return item.card.whereabouts or item.card.domain
 
 
 def _menu(options: dict[str, str]) -> str:

@@ -15,7 +15,7 @@ from learner.quiz.scope import Scope
 from learner.record import due
 from learner.record.cards import Card
 from learner.record.memory import WeakSpot
-from learner.record.vocabulary import one_line, shortened
+from learner.record.vocabulary import DEFAULT_LEVEL, one_line, shortened
 from learner.syntax.languages import language_of
 from learner.textfile import storable
 
@@ -126,7 +126,7 @@ def as_text(brief: Brief) -> str:
     """The guide and then the facts. The client shows the first lines, so no concept is there."""
     if not brief.places:
         return "Nothing here has changed, so there is nothing to ask about. Say so in one line."
-    level = brief.level or "C"
+    level = brief.level or DEFAULT_LEVEL
     head = [
         bundled.text("skills/learner/references/question.md"),
         f"Level: {LEVELS[level]}. Aim at {_AIMS[level]}.",

@@ -54,10 +54,6 @@ class Item(NamedTuple):
         return self.card.prompt or f"What do you know about {self.card.subject}?"
 
     @property
-    def file(self) -> str:
-        return anchor.file if (anchor := _anchor_of(self.card)) else ""
-
-    @property
     def code_is_answer(self) -> bool:
         return self.card.kind in _EXERCISES or self.card.style == "fill"
 
@@ -145,13 +141,9 @@ def _repository_at(root: str, here: Repository | None) -> Repository | None:
     return found if found and found.root == os.path.realpath(root) else None
 
 
-def _anchor_of(card: Card) -> Anchor | None:
-    return card.anchor or (Anchor(card.files[0]) if card.files else None)
-
-
 def _item(card: Card, moment: float, repository: Repository | None) -> Item:
-    anchor = _anchor_of(card)
-    if anchor is None or is_secret(os.path.basename(anchor.file)):
+    anchor = card.anchor or Anchor(card.file)
+    if not anchor.file or is_secret(os.path.basename(anchor.file)):
         return Item(card, moment, repository, NO_CODE, [])
     if repository is None:
         return Item(card, moment, None, ELSEWHERE, [])

@@ -48,6 +48,15 @@ class Card(NamedTuple):
         return self.concept or self.theme or self.domain
 
     @property
+    def file(self) -> str:
+        return self.anchor.file if self.anchor else next(iter(self.files), "")
+
+    @property
+    def whereabouts(self) -> str:
+        function = self.anchor.function if self.anchor else ""
+        return " · ".join(filter(None, (self.repo, self.file, function)))
+
+    @property
     def key(self) -> str:
         """What the cards on one concept share."""
         if self.concept:
@@ -72,11 +81,6 @@ def file_of(entry: log.Entry) -> str | None:
     """The file that a line of cards.jsonl is anchored in."""
     anchor = entry.get("anchor") if entry["type"] in (OPENED, CLOSED) else None
     return _text(anchor, "file") if isinstance(anchor, dict) else None
-
-
-def read_all() -> list[Card]:
-    """Every card, oldest question first. Call it inside `transaction.reading()`."""
-    return join([*log.read(events.NAME), *log.read(NAME)])
 
 
 def join(entries: Iterable[log.Entry]) -> list[Card]:

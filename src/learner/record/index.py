@@ -24,7 +24,6 @@ from learner.textfile import storable
 NAME = "index-v2.sqlite3"
 _EARLIER_NAME = "index-v1.sqlite3"
 
-_TAIL_BYTES = 256
 _LATELY = 1000
 _CHUNK_BYTES = 4 * files.MEGABYTE
 _SCHEMA = (
@@ -232,7 +231,7 @@ class _Follower:
         old_inode, old_modified, offset, tail = known[0] if known else ("", 0, 0, b"")
         if (inode, modified, size) == (old_inode, old_modified, offset):
             return
-        if offset and (inode != old_inode or size <= offset or _tail(path, offset) != tail):
+        if offset and (inode != old_inode or size <= offset or log.tail(path, offset) != tail):
             raise _StaleError
         while chunk := log.bytes_from(path, offset, _CHUNK_BYTES):
             whole = chunk[: chunk.rfind(b"\n") + 1]
@@ -241,7 +240,7 @@ class _Follower:
                 # Another program may be in the middle of this line, so it is read again later.
                 break
             offset += len(whole or chunk)
-        row = (name, inode, modified, offset, _tail(path, offset))
+        row = (name, inode, modified, offset, log.tail(path, offset))
         self._query("REPLACE INTO logs VALUES (?, ?, ?, ?, ?)", row)
 
     def _store(self, entries: Iterable[log.Entry]) -> None:
@@ -316,7 +315,3 @@ def _identity(path: str) -> tuple[str, int, int]:
     if not os.path.isfile(path) or status.st_size > log.FILE_LIMIT:
         files.read(path, limit=log.FILE_LIMIT)  # Refuses it, and says why.
     return str(status.st_ino), status.st_mtime_ns, status.st_size
-
-
-def _tail(path: str, offset: int) -> bytes:
-    return log.bytes_from(path, max(0, offset - _TAIL_BYTES), min(offset, _TAIL_BYTES))

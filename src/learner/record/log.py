@@ -14,6 +14,7 @@ from learner.errors import explain
 VERSION = 1
 FILE_LIMIT = 1024 * files.MEGABYTE
 _RECENT_BYTES = 4096
+_TAIL_BYTES = 256
 # Leaves room to add an interval before the calendar ends.
 _YEAR_9000 = 221_845_392_000
 
@@ -77,6 +78,11 @@ def bytes_from(path: str, offset: int, count: int = FILE_LIMIT) -> bytes:
         return b""
     except OSError as error:
         raise explain(error, "read", path) from error
+
+
+def tail(path: str, offset: int) -> bytes:
+    """The last bytes before an offset. While they stay the same, a log has only grown."""
+    return bytes_from(path, max(0, offset - _TAIL_BYTES), min(offset, _TAIL_BYTES))
 
 
 def size_for_append(path: str) -> int:

@@ -19,7 +19,14 @@ from learner.record.anchors import Anchor
 from learner.record.cards import Card
 from learner.record.revision import Revision
 from learner.record.transaction import Transaction, transaction
-from learner.record.vocabulary import MODES, cell, one_line, require_domain, shortened
+from learner.record.vocabulary import (
+    DEFAULT_LEVEL,
+    MODES,
+    cell,
+    one_line,
+    require_domain,
+    shortened,
+)
 from learner.textfile import storable
 
 # Asking needs neither, and has a parser to load instead.
@@ -31,8 +38,6 @@ TEXT_LIMIT = 8000
 NAME_LIMIT = 300
 FILES_LIMIT = 200
 SOURCE_LIMIT = 4 * filesystem.MEGABYTE
-# An event must name a level, and exercises work before one is chosen.
-DEFAULT_LEVEL = "C"
 
 
 def ask(

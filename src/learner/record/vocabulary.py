@@ -11,6 +11,8 @@ DOMAINS = ("Code", "Architecture", "Tests", "CI/Build", "Data & DB", "Integratio
 KINDS = ("quiz", "improve", "salvo", "fill", "drill", "course", "review")
 MODES = ("granular", "synthesis")
 VERDICTS = ("ok", "revisit")
+# Questions and exercises on request work before a level is chosen.
+DEFAULT_LEVEL = "C"
 
 _DOMAIN_BY_LETTERS = {
     "code": "Code",

@@ -15,7 +15,6 @@ import genanki
 from learner import clock, files
 from learner.record.cards import Card
 from learner.report.contents import Contents
-from learner.report.formats import whereabouts
 from learner.textfile import with_plain_newlines
 
 # Anki updates a note only while its guid, its model's id and the list of fields stay the same.
@@ -80,7 +79,7 @@ def as_package(contents: Contents) -> bytes:
 def _fields(card: Card) -> list[str]:
     question = "\n".join([card.prompt, *(f"• {choice}" for choice in sorted(card.choices))])
     answer = card.expected or card.note or "No answer was kept. Check yours against the code."
-    texts = (question, answer, card.subject, whereabouts(card))
+    texts = (question, answer, card.subject, card.whereabouts)
     return [html.escape(with_plain_newlines(text)).translate(_INERT) for text in texts]
 
 

@@ -88,7 +88,7 @@ def as_markdown(contents: Contents) -> bytes:
         lines += [f"### {clock.stamp(card.closed_at)[:10]} {_text(card.subject)}", ""]
         facts = {
             "Result": card.verdict,
-            "Where": whereabouts(card),
+            "Where": card.whereabouts,
             "Question": card.prompt,
             "Choices": "; ".join(card.choices),
             "Answer": card.expected,
@@ -99,20 +99,11 @@ def as_markdown(contents: Contents) -> bytes:
     return "\n".join(lines).encode()
 
 
-def whereabouts(card: Card) -> str:
-    function = card.anchor.function if card.anchor else ""
-    return " · ".join(filter(None, (card.repo, _file(card), function)))
-
-
-def _file(card: Card) -> str:
-    return card.anchor.file if card.anchor else next(iter(card.files), "")
-
-
 def _cells(card: Card) -> tuple[str | int | None, ...]:
     line, function = (card.anchor.line, card.anchor.function) if card.anchor else (0, "")
     return (
         *(card.id, clock.stamp(card.closed_at), card.repo, card.domain, card.theme, card.concept),
-        *(card.kind, card.style, card.verdict, _file(card), line or None, function),
+        *(card.kind, card.style, card.verdict, card.file, line or None, function),
         *(card.prompt, card.expected, card.note),
     )
 
