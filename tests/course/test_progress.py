@@ -49,6 +49,7 @@ def test_a_checkpoint_claims_no_checkbox(finished):
     finished.append("curriculum.md", "\n<!-- step:1.1:why -->\n> Why?\n\n- [ ] Unmarked\n")
     assert "has no checkbox" in finished.run("tick", "1.1:why", expect=1).err
     assert "has no step 1.1:nope" in finished.run("tick", "1.1:nope", expect=1).err
+    assert "Did you mean 1.1:read-tax?" in finished.run("tick", "read-tax", expect=1).err
 
 
 def test_ticks_at_the_same_moment_are_all_kept(course, sandbox):

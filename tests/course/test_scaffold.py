@@ -1,3 +1,4 @@
+import json
 import re
 
 import nbformat
@@ -21,6 +22,9 @@ def test_a_notebook_is_valid_and_has_every_role_in_order(course):
         *("solution", "solution-explanation"),
     ]
     assert [cell.metadata.jupyter.source_hidden for cell in notebook.cells[-2:]] == [True, True]
+    # JupyterLab shows the first line of a folded cell.
+    shown = [cell.source.splitlines()[0] for cell in notebook.cells[-2:]]
+    assert shown == ["# One solution", "Why it works:"]
     assert "(../curriculum.md#s1.1)" in notebook.cells[0].source
     assert "about 20 minutes" in notebook.cells[0].source
     assert "<details><summary>Hint 1</summary>" in notebook.cells[5].source
@@ -47,6 +51,36 @@ def test_scaffolding_again_keeps_a_learners_work_and_takes_the_authors_changes(c
     code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
     assert code[1:5] == ["tax(7)", SOLUTION, "my_notes = 1", "assert gross(5)"]
     assert notebook.metadata.learner.scaffold == "..."
+
+
+@pytest.mark.parametrize("renumbered", [True, False])
+def test_cells_are_known_by_their_tags_once_their_ids_are_gone(course, renumbered):
+    course.build(exercise())
+    course.type_into("scaffold", SOLUTION)
+    course.type_into("validation", "my_notes = 1", new_cell_above=True)
+    content = json.loads(course.notebook().read_text())
+    for index, cell in enumerate(content["cells"]):
+        del cell["id"]
+        cell |= {"id": str(index)} if renumbered else {}
+    course.notebook().write_text(json.dumps(content))
+
+    course.scaffold(exercise(validation_code="assert gross(5)"))
+    notebook = nbformat.read(course.notebook(), as_version=4)
+    nbformat.validate(notebook)
+    assert len(notebook.cells) == len(content["cells"])
+    code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+    assert code[2:5] == [SOLUTION, "my_notes = 1", "assert gross(5)"]
+
+
+def test_several_specs_are_scaffolded_together(course):
+    course.plan(exercise(1), exercise(2))
+    one, two = (
+        course.repo.write(f"{n}.json", json.dumps({"exercises": [exercise(n)]})) for n in (1, 2)
+    )
+    assert "an earlier exercise has number 1" in course.run("scaffold", one, one, expect=1).err
+    assert (
+        list(course.run("scaffold", one, two, "--json").json["files"].values()) == ["written"] * 2
+    )
 
 
 def test_an_unanswered_scaffold_follows_the_spec(course):

@@ -1,4 +1,4 @@
-// Cited lines open below the text that cites them.
+// Cited lines, and the way to open a notebook, appear below the text that links to them.
 const DRIFT_NOTES = {
   moved: "This code has moved since it was cited. It is shown where it stands now.",
   changed: "This code has changed since it was cited, so the text about it may be out of date.",
@@ -35,14 +35,28 @@ async function excerptFor(link) {
   );
 }
 
-for (const link of document.querySelectorAll("a.cite")) {
+/** A browser would show a notebook as raw JSON, solution and all. */
+function directionsFor(link) {
+  const name = element("code", {}, decodeURIComponent(link.pathname.split("/").pop()));
+  const commands = (...lines) => element("pre", { tabindex: 0 }, lines.join("\n"));
+  return element(
+    "figure",
+    { class: "excerpt directions" },
+    element("p", {}, "Open ", name, " in JupyterLab. From the top of the repository:"),
+    commands(...course.lab),
+    element("p", {}, "When you have saved your answer, this grades it and ticks the step:"),
+    commands(`learner course check ${link.dataset.exercise}`),
+  );
+}
+
+for (const link of document.querySelectorAll("a.cite, a.notebook")) {
   let figure;
   const toggle = async (event) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     const open = link.ariaExpanded !== "true";
     link.ariaExpanded = open;
-    const shown = await (figure ??= excerptFor(link));
+    const shown = await (figure ??= (link.dataset.exercise ? directionsFor : excerptFor)(link));
     const block =
       link.closest("table") ?? link.closest("p, li, summary, h2, h3, h4, h5, h6") ?? link;
     if (!open) shown.remove();

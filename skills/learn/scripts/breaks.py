@@ -4,6 +4,8 @@ It runs inside the kernel, whose Python may be newer than Learner's and knows th
 magics. Every public function returns plain data.
 """
 
+from __future__ import annotations
+
 import ast
 import asyncio
 import copy
@@ -14,9 +16,14 @@ import random
 import signal
 import sys
 import traceback
+from collections.abc import Iterator
+from typing import Any
 
 from ipykernel.iostream import OutStream
 from IPython import get_ipython
+
+# The way from a tree's root to a node: each field, with the index if that field is a list.
+Steps = tuple[tuple[str, Any], ...]
 
 MOST_BREAKS = 24
 VERDICTS = ("passed", "failed", "crashed")
@@ -34,7 +41,7 @@ _OPERATORS = {
 _OPPOSITES = {"min": "max", "max": "min", "any": "all", "all": "any", "sorted": "list"}
 
 
-def variants(solution):
+def variants(solution: str) -> dict[str, Any]:
     """The solution as it is (`control`), emptied (`stub`), and broken (`breaks`)."""
     tree = ast.parse(get_ipython().transform_cell(solution))
     changes = [
@@ -60,7 +67,7 @@ def variants(solution):
     return {"control": ast.unparse(tree), "stub": _stub(tree), "breaks": breaks}
 
 
-async def attempt(solution, checks):
+async def attempt(solution: str, checks: str) -> str:
     """Run a solution and then the checks, in this process, and give one of `VERDICTS`."""
     shell = get_ipython()
     shell.user_ns["_wrong_value"] = _wrong_value
@@ -80,7 +87,7 @@ async def attempt(solution, checks):
     return "passed"
 
 
-def attempt_in_fork(solution, checks, seconds):
+def attempt_in_fork(solution: str, checks: str, seconds: float) -> str:
     """The same in a copy of this process, so that nothing it does stays. Overrunning fails."""
     pid = os.fork()
     if pid == 0:
@@ -96,7 +103,15 @@ def attempt_in_fork(solution, checks, seconds):
     return VERDICTS[index] if 0 <= index < len(VERDICTS) else "failed"
 
 
-def imported_files():
+def failed_line() -> str:
+    """The line of the last cell at which its error arose."""
+    for frame, number in traceback.walk_tb(getattr(sys, "last_traceback", None)):
+        if frame.f_globals is get_ipython().user_global_ns:
+            return linecache.getline(frame.f_code.co_filename, number).strip()
+    return ""
+
+
+def imported_files() -> list[str]:
     modules = list(sys.modules.values())
     names = (vars(module).get("__file__") for module in modules if type(module) is type(sys))
     return [
@@ -104,7 +119,7 @@ def imported_files():
     ]
 
 
-def _go_quiet(seconds):
+def _go_quiet(seconds: float) -> None:
     # The threads that carry output to Learner did not survive the fork.
     nowhere = os.open(os.devnull, os.O_WRONLY)
     for descriptor in (1, 2):
@@ -122,7 +137,7 @@ def _go_quiet(seconds):
         signal.setitimer(timer, limit)
 
 
-def _wrong_value(value):
+def _wrong_value(value: Any) -> Any:
     """Something of the same kind as `value`, but not it."""
     if isinstance(value, bool):
         return not value
@@ -137,7 +152,7 @@ def _wrong_value(value):
     return value if value is None else object()
 
 
-def _walk(node, path):
+def _walk(node: ast.AST, path: Steps) -> Iterator[tuple[Steps, Any]]:
     """Each node that bears on the result, with the steps that lead to it."""
     for field, value in ast.iter_fields(node):
         if field in ("annotation", "returns", "format_spec", "pattern"):
@@ -150,14 +165,14 @@ def _walk(node, path):
                     yield from _walk(child, (*path, (field, index)))
 
 
-def _is_commentary(node):
+def _is_commentary(node: ast.AST) -> bool:
     if not isinstance(node, ast.Expr):
         return isinstance(node, ast.Assert)
     called = getattr(getattr(node.value, "func", None), "id", "")
     return isinstance(node.value, ast.Constant) or called in ("print", "display")
 
 
-def _replacements(node):
+def _replacements(node: ast.AST) -> Iterator[ast.AST]:
     if isinstance(node, (ast.BinOp, ast.BoolOp, ast.AugAssign)) and type(node.op) in _OPERATORS:
         yield _changed(node, op=_OPERATORS[type(node.op)]())
     if isinstance(node, ast.Compare):
@@ -176,24 +191,24 @@ def _replacements(node):
         yield ast.Return(_distorted(node.value))
 
 
-def _call_replacements(call):
+def _call_replacements(call: Any) -> Iterator[ast.AST]:
     if getattr(call.func, "id", "") in _OPPOSITES:
         yield _changed(call, func=ast.Name(_OPPOSITES[call.func.id], ast.Load()))
     for keyword in call.keywords:
         yield _changed(call, keywords=[other for other in call.keywords if other is not keyword])
 
 
-def _distorted(value):
+def _distorted(value: ast.expr) -> ast.expr:
     return ast.Call(ast.Name("_wrong_value", ast.Load()), [value], [])
 
 
-def _changed(node, **fields):
+def _changed(node: ast.AST, **fields: object) -> ast.AST:
     node = copy.copy(node)
     vars(node).update(fields)
     return node
 
 
-def _described(node, replacement):
+def _described(node: ast.AST, replacement: Any) -> str:
     before, after = (ast.unparse(each).partition("\n")[0] for each in (node, replacement))
     if isinstance(replacement, ast.Pass):
         return f"`{before[:80]}` is left out"
@@ -205,10 +220,10 @@ def _described(node, replacement):
     return f"`{before[:80]}` becomes `{after[:80]}`"
 
 
-def _with(node, path, replacement):
+def _with(node: ast.AST, path: Steps, replacement: ast.AST) -> str:
     """The source of the tree with one node replaced."""
 
-    def replaced(node, path):
+    def replaced(node: ast.AST, path: Steps) -> ast.AST:
         if not path:
             return replacement
         field, index = path[0]
@@ -221,11 +236,11 @@ def _with(node, path, replacement):
     return ast.unparse(replaced(node, path))
 
 
-def _has_functions(tree):
+def _has_functions(tree: ast.Module) -> bool:
     return any(isinstance(node, _FUNCTIONS) for node in ast.walk(tree))
 
 
-def _stub(tree):
+def _stub(tree: ast.Module) -> str:
     """Every function returns None. Where there is none, every variable is None."""
     tree = copy.deepcopy(tree)
     if _has_functions(tree):

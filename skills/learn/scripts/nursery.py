@@ -17,6 +17,7 @@ import shutil
 import signal
 import sys
 import traceback
+from typing import NoReturn
 
 RUNTIME = sys.argv[1]
 OPTIONS = ["--HistoryManager.enabled=False", "--InteractiveShell.xmode=Minimal"]
@@ -28,18 +29,18 @@ LATE_IMPORTS = (
 
 
 class NoInput(io.TextIOBase):
-    def read(self, size=-1):
+    def read(self, size: object = -1) -> NoReturn:
         from IPython.core.error import StdinNotImplementedError
 
         raise StdinNotImplementedError("There is nobody to type an answer.")
 
     readline = read
 
-    def fileno(self):
+    def fileno(self) -> int:
         return 0
 
 
-def prepare():
+def prepare() -> None:
     """Import what every kernel needs, once."""
     # The debugger takes a third of the start, and nothing here will attach to it.
     sys.modules["debugpy"] = None
@@ -50,31 +51,33 @@ def prepare():
     del sys.modules["debugpy"]
 
 
-def keep_bytecode_out_of_the_project():
+def keep_bytecode_out_of_the_project() -> None:
     loader = importlib.machinery.SourceFileLoader
     write = loader.set_data
 
-    def set_data(self, path, data, **options):
+    def set_data(self: object, path: str, data: bytes, **options: int) -> None:
         if path.startswith((sys.prefix, sys.base_prefix)):
             write(self, path, data, **options)
 
     loader.set_data = set_data
 
 
-def become_kernel(home):
+def become_kernel(home: str) -> None:
     from ipykernel.kernelapp import IPKernelApp
 
     keep_bytecode_out_of_the_project()
     sys.path[:0] = sys.argv[2:]
-    sys.argv = ["ipykernel_launcher", "-f", f"{home}/starting.json", *OPTIONS]
+    # ipykernel reads JPY_PARENT_PID only as it is imported, which was before the fork.
+    parent = f"--IPKernelApp.parent_handle={os.getppid()}"
+    sys.argv = ["ipykernel_launcher", "-f", f"{home}/connection.json", parent, *OPTIONS]
     app = IPKernelApp.instance()
     app.initialize(sys.argv[1:])
     sys.stdin = NoInput()
-    os.rename(f"{home}/starting.json", f"{home}/connection.json")
+    os.mkdir(f"{home}/ready")
     app.start()
 
 
-def start(home, beside, scratch):
+def start(home: str, beside: str, scratch: str) -> int:
     """Fork a kernel whose working folder shows what `beside` holds, but keeps new files apart."""
     os.mkdir(scratch)
     for name in os.listdir(beside):
@@ -90,7 +93,7 @@ def start(home, beside, scratch):
         for descriptor in (0, 1, 2):
             os.dup2(nowhere, descriptor)
         os.chdir(scratch)
-        os.environ.update(IPYTHONDIR=home, JPY_PARENT_PID=str(os.getppid()))
+        os.environ["IPYTHONDIR"] = home
         if sys.platform == "darwin":
             # Apple's frameworks may abort in a process that was forked but never replaced.
             os.execv(sys.executable, [sys.executable, __file__, home, *sys.argv[2:]])
@@ -102,7 +105,7 @@ def start(home, beside, scratch):
         os._exit(1)
 
 
-def stop(pid, scratch):
+def stop(pid: int, scratch: str) -> None:
     # The second is for a kernel so young that it has no group of its own yet.
     for kill in (os.killpg, os.kill):
         with contextlib.suppress(OSError):
@@ -111,7 +114,7 @@ def stop(pid, scratch):
     shutil.rmtree(scratch, ignore_errors=True)
 
 
-def serve():
+def serve() -> None:
     # Kernels are reaped as they die, so that Learner can tell by their numbers.
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))

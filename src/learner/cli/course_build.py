@@ -15,16 +15,18 @@ from learner.course.reconcile import checks
 
 
 @click.command()
-@click.argument("spec_file", metavar="SPEC.json", type=click.Path(dir_okay=False))
+@click.argument(
+    "spec_files", metavar="SPEC.json...", nargs=-1, required=True, type=click.Path(dir_okay=False)
+)
 @learn_dir_option
 @output.json_option
-def scaffold(spec_file: str, learn_dir: str | None, as_json: bool) -> None:
-    """Write the exercises in SPEC.json, and the files of their environment.
+def scaffold(spec_files: tuple[str, ...], learn_dir: str | None, as_json: bool) -> None:
+    """Write the exercises in each SPEC.json, and the files of their environment.
 
     Run it again after changing the spec: whatever a learner wrote in a notebook is kept.
     """
     course = folder.locate(learn_dir)
-    specs, notes = spec.read(spec_file)
+    specs, notes = spec.read(spec_files)
     result = scaffolding.scaffold(course, specs)
     notes += result.notes
     written = {course.shown(name): state for name, state in result.files.items()}
@@ -42,11 +44,12 @@ def scaffold(spec_file: str, learn_dir: str | None, as_json: bool) -> None:
 @output.json_option
 def env(learn_dir: str | None, as_json: bool) -> None:
     """Install the notebooks' environment, with this repository editable. Uses the network."""
-    python = environment.install(folder.locate(learn_dir), output.progress)
+    course = folder.locate(learn_dir)
+    python = environment.install(course, output.progress)
     if as_json:
         output.print_json({"ok": True, "python": python})
     else:
-        output.say(f"The environment is ready: {python}")
+        output.prose(f"The environment is ready: {course.shown(python)}")
 
 
 @click.command()
@@ -76,11 +79,11 @@ def reconcile(learn_dir: str | None, as_json: bool) -> int:
         output.print_json({"ok": not failures, "failures": [asdict(each) for each in failures]})
     elif failures:
         for each in failures:
-            output.say(f"{each.file}:{each.line}: [{each.check}] {each.message}")
-            output.say(f"    {each.remedy}", colour="dim")
+            output.prose(f"{each.file}:{each.line}: [{each.check}] {each.message}")
+            output.prose(each.remedy, lead="    ", colour="dim")
         output.say(f"{output.counted(len(failures), 'failure')}.", colour="red")
     else:
-        output.say(
+        output.prose(
             f"The course in {course.shown()} is whole, and every check passes.", colour="green"
         )
     return 1 if failures else 0

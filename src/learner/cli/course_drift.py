@@ -13,6 +13,7 @@ from learner.course import folder
 from learner.course.drift import compare, repair
 from learner.course.drift.report import report
 
+_INDENT = " " * 8
 _COLOURS = {"moved": "cyan", "fixed": "green", "changed": "yellow", "gone": "red"}
 
 
@@ -57,17 +58,16 @@ def _show(found: dict[str, Any]) -> None:
     total = output.counted(len(found["citations"]), "citation")
     output.say("\n" * bool(drifted) + (f"{total}: {tally}." if tally else f"{total}."), bold=True)
     if found["steps"]:
-        output.say(f"Steps to revise: {', '.join(found['steps'])}")
+        output.prose(", ".join(found["steps"]), lead="Steps to revise: ")
     for exercise in found["exercises"]:
-        output.say(
-            f"Exercise to check: {exercise['exercise']}, {exercise['title']} ({exercise['step']})"
-        )
+        named = f"{exercise['exercise']}, {exercise['title']} ({exercise['step']})"
+        output.prose(named, lead="Exercise to check: ")
     if counts.get("moved"):
         output.say("To repair what moved, keeping your ticks: learner course drift --fix")
     if counts["changed"] or counts["gone"]:
         output.say("Run /learn in Claude Code to rewrite only what is affected.")
     if counts["changed"]:
-        output.say("Where the text still holds: learner course drift --accept STEP")
+        output.say("Where the text still holds: learner course drift --accept STEP|SECTION|FILE")
     if found["unverified"]:
         output.warn(
             f"{output.counted(found['unverified'], 'citation')} had nothing to be compared with: "
@@ -78,14 +78,15 @@ def _show(found: dict[str, Any]) -> None:
 
 def _show_citation(citation: dict[str, Any], *, fixed: bool) -> None:
     status = "fixed" if fixed and citation["status"] == "moved" else citation["status"]
-    now = _place(citation["now"]) if citation["now"] else ""
-    change = (
-        f" → {'about ' * (status == 'changed')}{now}" if now not in ("", _place(citation)) else ""
-    )
-    output.say(f"{status:<8}", colour=_COLOURS[status], end="")
-    output.say(f"{_place(citation)}{change}  ", end="")
-    where = f"{citation['document']}:{citation['line']} {citation['step'] or ''}"
-    output.say(where.rstrip(), colour="dim")
+    was, now = _place(citation), _place(citation["now"] or citation)
+    about = "about " if status == "changed" else ""
+    # In the same file, the new lines say it all.
+    change = "" if now == was else f" → {about}{now.removeprefix(citation['file'] + ':')}"
+    output.say(status.ljust(len(_INDENT)), colour=_COLOURS[status], end="")
+    output.say(f"\n{_INDENT}".join(output.rows_of(was + change, margin=len(_INDENT))))
+    step = f", step {citation['step']}" if citation["step"] else ""
+    where = f"cited in {citation['document']}:{citation['line']}{step}"
+    output.prose(where, lead=_INDENT, colour="dim")
 
 
 def _place(place: dict[str, Any]) -> str:

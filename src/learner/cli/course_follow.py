@@ -37,9 +37,8 @@ def status(with_steps: bool, learn_dir: str | None, as_json: bool) -> None:
     for section in sections:
         finished = section.done == section.total
         ticks = f"{section.done}/{section.total}"
-        output.say(
-            f"  {section.id:<6}{ticks:>5}  {section.title}", colour="green" if finished else None
-        )
+        lead = f"  {section.id:<6}{ticks:>5}  "
+        output.prose(section.title, lead=lead, colour="green" if finished else None)
         for step in curriculum.tasks if with_steps else ():
             if step.section == section.id:
                 output.say(f"{'':15}[{'x' if step.done else ' '}] {step.id}")
@@ -55,7 +54,7 @@ def next_step(learn_dir: str | None, as_json: bool) -> None:
     if as_json:
         output.print_json(progress.counts(curriculum) | asdict(advice))
     else:
-        output.say(markdown.plain(advice.message))
+        output.prose(markdown.plain(advice.message))
 
 
 @click.command()
@@ -78,4 +77,5 @@ def _summarise(curriculum: Curriculum) -> None:
     bar = ("█" * (_BAR_WIDTH * done // max(total, 1))).ljust(_BAR_WIDTH, "░")
     output.say(f"{bar} {done} of {output.counted(total, 'step')} done")
     if step := progress.next_task(curriculum):
-        output.say(f"Next: {step.id}  {markdown.plain(step.text)}")
+        output.say(f"Next: {step.id}")
+        output.prose(markdown.plain(step.text), lead="      ")

@@ -27,10 +27,24 @@ def _choice(*values: str) -> click.Choice[str]:
 
 
 @click.command("init")
-@click.option("--env-manager", type=_choice(*profile.MANAGERS, *profile.SAME_AS))
-@click.option("--depth", type=_choice(*DEPTHS))
-@click.option("--domain-familiarity", type=_choice(*FAMILIARITIES))
-@click.option("--framework-familiarity", metavar="TEXT")
+@click.option(
+    "--env-manager",
+    type=_choice(*profile.MANAGERS, *profile.SAME_AS),
+    help="What installs the notebooks' environment.",
+)
+@click.option(
+    "--depth",
+    type=_choice(*DEPTHS),
+    help="8 to 12 exercises, each tried by a mock student; or 3 to 5.",
+)
+@click.option(
+    "--domain-familiarity",
+    type=_choice(*FAMILIARITIES),
+    help="How well you know the project's subject.",
+)
+@click.option(
+    "--framework-familiarity", metavar="TEXT", help="How well you know its main framework."
+)
 @click.option("--notes", metavar="TEXT", help="Goals and limits of time. With -, read stdin.")
 @click.option("--language", metavar="NAME", help="The course's language, if not the main one.")
 @click.option("--reading", is_flag=True, help="Accept a reading course, with inline exercises.")
@@ -163,4 +177,4 @@ def _show(detected: Detected, *, is_reading: bool, as_json: bool) -> None:
         return
     output.say(f"Language: {detected.language}\nPlatform: {detected.platform}")
     manager = f"Environment manager: {detected.env_manager} ({detected.env_manager_reason})"
-    output.say(_offer(detected.language) if is_reading else manager)
+    output.prose(_offer(detected.language) if is_reading else manager)

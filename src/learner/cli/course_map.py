@@ -14,6 +14,7 @@ from learner.course.map.codebase import read_codebase
 from learner.course.map.ranking import Map
 
 _SHOWN = 10
+_WIDEST_NAME = 48
 
 
 @click.command("map")
@@ -41,7 +42,7 @@ def _show(found: dict[str, Any], most: int | None) -> None:
     if found["files"]:
         modules = output.counted(found["module_count"], "module")
         tests = output.counted(found["test_count"], "test file")
-        output.say(f"{modules} and {tests}: {_counts(found['languages'])}", bold=True)
+        output.prose(f"{modules} and {tests} ({_counts(found['languages'])})", bold=True)
     else:
         output.say("There is no Python, JavaScript, TypeScript, Go, Rust or Java here to map.")
     if skipped := _counts(found["skipped"]):
@@ -71,16 +72,21 @@ def _show_module(module: dict[str, Any], most: int | None) -> None:
     ):
         if shown := names[:most]:
             more = f" and {count - len(shown)} more" if count > len(shown) else ""
-            output.say(f"    {label:<8} {', '.join(shown)}{more}")
+            output.prose(", ".join(shown) + more, lead=f"    {label:<9}")
 
 
 def _table(title: str, rows: list[tuple[str, str]]) -> None:
     if rows:
         output.say(f"\n{title}", bold=True)
-    width = min(max((len(name) for name, _ in rows), default=0), 60)
+    width = max((len(name) for name, _ in rows), default=0)
+    beside = all(len(output.rows_of(remark, margin=width + 4)) == 1 for _, remark in rows)
     for name, remark in rows:
-        output.say(f"  {name:<{width}}  ", end="")
-        output.say(remark, colour="dim")
+        if beside and width <= _WIDEST_NAME:
+            output.say(f"  {name:<{width}}  ", end="")
+            output.say(remark, colour="dim")
+        else:
+            output.say(f"  {name}")
+            output.prose(remark, lead="        ", colour="dim")
 
 
 def _counts(counts: dict[str, int]) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 
 import click
@@ -16,7 +17,17 @@ from learner.course.proof import validate as validation
 from learner.course.proof.validate import CELL_SECONDS, Options, Validated
 from learner.errors import LearnerError
 
-_NUMBER = click.IntRange(1, HIGHEST_NUMBER)
+_INDENT = " " * 10
+_NAMED = re.compile(r"(?:.*\bexercise-)?([0-9]{1,9})(?:(?:-[^/]*)?\.ipynb)?")
+
+
+def _number(given: str) -> int:
+    """An exercise's number, which people also give as its step or its notebook."""
+    named = _NAMED.fullmatch(given)
+    if not named or not 1 <= int(named[1]) <= HIGHEST_NUMBER:
+        raise click.BadParameter(f"{given!r} names no exercise. Give its number, such as 1.")
+    return int(named[1])
+
 
 python_option = click.option(
     "--python", metavar="PATH", help="Use this Python, with ipykernel, not the course's own."
@@ -33,7 +44,7 @@ timeout_option = click.option(
 
 
 @click.command()
-@click.argument("numbers", metavar="[N]...", nargs=-1, type=_NUMBER)
+@click.argument("numbers", metavar="[N]...", nargs=-1, type=_number)
 @python_option
 @timeout_option
 @click.option("--force", is_flag=True, help="Run the unchanged notebooks too.")
@@ -75,7 +86,7 @@ def validate(
 
 
 @click.command()
-@click.argument("number", metavar="N", type=_NUMBER)
+@click.argument("number", metavar="N", type=_number)
 @click.argument("verdict_file", metavar="[VERDICT.json]", default="-")
 @click.option("--brief", is_flag=True, help="Print the notebook without its solution instead.")
 @learn_dir_option
@@ -103,7 +114,7 @@ def student(
 
 
 @click.command()
-@click.argument("number", metavar="N", type=_NUMBER)
+@click.argument("number", metavar="N", type=_number)
 @click.option("--answer", metavar="FILE", help="Try this code instead, and tick nothing.")
 @python_option
 @timeout_option
@@ -122,7 +133,8 @@ def check(
     from learner.course.proof import grading
 
     code = None if answer is None else _read(answer)
-    grade = grading.grade(folder.locate(learn_dir), number, Options(python, seconds), code)
+    course = folder.locate(learn_dir)
+    grade = grading.grade(course, number, Options(python, seconds), code)
     if as_json:
         output.print_json({"ok": grade.passed, "message": grade.seen, "ticked": grade.step})
     elif grade.passed:
@@ -131,9 +143,12 @@ def check(
         ticked = f" Ticked {grade.step}." if grade.step else ""
         output.say(f"Exercise {number} passes.{ticked}", colour="green")
     else:
-        output.say(f"Not yet: {grade.seen}", colour="red")
-        if answer is None:
-            output.say("The notebook is graded as it was last saved.", colour="dim")
+        output.prose(grade.seen, lead="Not yet: ", colour="red")
+        where = course.shown(grade.notebook.name)
+        if answer is None and grade.notebook.is_unanswered:
+            output.prose(f"There is no answer in {where} yet. Write yours there, and save it.")
+        elif answer is None:
+            output.prose(f"That is {where}, as it was last saved.", colour="dim")
     return 0 if grade.passed else 1
 
 
@@ -164,15 +179,17 @@ def _as_json(result: Validated) -> dict[str, object]:
 def _show(result: Validated) -> None:
     state = "failed" if result.failures else "unchanged" if result.skipped else "proven"
     caught, missed = result.breaks["caught"], result.breaks["missed"]
-    tally = (
-        f": the checks catch {caught} of {caught + len(missed)} breaks" if caught or missed else ""
+    output.say(
+        f"{state:<{len(_INDENT)}}{result.notebook}", colour="red" if result.failures else None
     )
-    output.say(f"{state:<10}{result.notebook}{tally}", colour="red" if result.failures else None)
     for failure in result.failures:
-        output.say(f"    {failure}")
+        output.prose(failure, lead=_INDENT)
+    if caught or missed:
+        tried = output.counted(caught + len(missed), "break")
+        output.say(f"{_INDENT}The checks catch {caught} of {tried}.")
     for each in () if result.skipped else missed:
-        output.say(
-            f"    missed, on line {each['line']} of the solution: {each['change']}", colour="dim"
-        )
+        where = f"missed, on line {each['line']} of the solution"
+        output.prose(f"{where}: {each['change']}", lead=_INDENT, colour="dim")
     if result.needs_student:
-        output.say(f"    waits for `learner course student {result.number}`", colour="yellow")
+        waiting = f"It waits for `learner course student {result.number}`."
+        output.say(_INDENT + waiting, colour="yellow")

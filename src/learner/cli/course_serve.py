@@ -13,7 +13,11 @@ from learner.course.web.server import Server
 @click.command("serve")
 @learn_dir_option
 @click.option(
-    "--port", metavar="PORT", type=click.IntRange(0, 65535), default=0, help="[default: a free one]"
+    "--port",
+    metavar="PORT",
+    type=click.IntRange(0, 65535),
+    default=0,
+    help="Listen here.  [default: a free port]",
 )
 @click.option("--open", "open_browser", is_flag=True, help="Open the page in your browser.")
 @output.json_option

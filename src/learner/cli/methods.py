@@ -36,7 +36,7 @@ def check(folder: str | None, as_json: bool) -> int:
     check_methods(folder or ".", methods, faults)
     if not as_json and not faults:
         names = ", ".join(method.name for method in methods)
-        output.say(f"No faults in {output.counted(len(methods), 'method')}: {names}.")
+        output.prose(f"No faults in {output.counted(len(methods), 'method')}: {names}.")
     return _report(methods, faults, as_json)
 
 
@@ -63,6 +63,6 @@ def _report(methods: list[Method], faults: Faults, as_json: bool, **more: object
         output.print_json({"ok": not faults, "methods": names, "faults": found, **more})
     elif faults:
         for fault in faults.found:
-            output.say(f"{fault.file}: {fault.field}: {fault.message}")
+            output.prose(f"{fault.file}: {fault.field}: {fault.message}")
         output.say(f"{output.counted(len(faults), 'fault')}.", colour="red")
     return 1 if faults else 0

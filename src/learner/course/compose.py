@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from learner.course import markdown, notebook
@@ -16,10 +17,9 @@ JsonCell = dict[str, Any]
 
 
 def new_notebook(spec: Spec, curriculum_link: str) -> dict[str, Any]:
-    cells, seen = [], Counter[str]()
-    for role, cell_type, source in _parts(spec, curriculum_link):
-        seen[role] += 1
-        cells.append(_cell(f"{role}-{seen[role]}", role, cell_type, source))
+    parts = _parts(spec, curriculum_link)
+    ids = _ids(role for role, _, _ in parts)
+    cells = [_cell(key, *part) for key, part in zip(ids, parts, strict=True)]
     stamp = {
         "version": notebook.VERSION,
         "scaffold": spec.scaffold_code,
@@ -36,7 +36,7 @@ def merged(fresh: dict[str, Any], old: Notebook) -> tuple[dict[str, Any], list[s
     places = {cell["id"]: [cell] for cell in fresh["cells"]}
     at_top: list[JsonCell] = []
     place, kept = at_top, []
-    for cell, stored in zip(old.cells, old.content["cells"], strict=True):
+    for cell, stored in zip(old.cells, _with_our_ids(old, written), strict=True):
         key = str(stored.get("id"))
         edited = written.get(key) != notebook.digest(cell.source)
         if key in places and places[key] is not place:
@@ -77,6 +77,22 @@ def inline_block(spec: Spec, language: str) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
+def _ids(roles: Iterable[str]) -> Iterator[str]:
+    seen = Counter[str]()
+    for role in roles:
+        seen[role] += 1
+        yield f"{role}-{seen[role]}"
+
+
+def _with_our_ids(old: Notebook, written: dict[str, Any]) -> list[JsonCell]:
+    """Its cells. Some tools renumber or drop every id, as nbstripout does, but keep the tags."""
+    stored: list[JsonCell] = old.content["cells"]
+    if any(str(cell.get("id")) in written for cell in stored):
+        return stored
+    ids = _ids(cell.role if f"{cell.role}-1" in written else "added" for cell in old.cells)
+    return [cell | {"id": key} for cell, key in zip(stored, ids, strict=True)]
+
+
 def _parts(spec: Spec, curriculum_link: str) -> list[tuple[str, str, str]]:
     facts = [f"**Type:** {spec.exercise_type}", f"**Time:** about {spec.estimated_minutes} minutes"]
     if section := spec.curriculum_section:
@@ -101,10 +117,15 @@ def _parts(spec: Spec, curriculum_link: str) -> list[tuple[str, str, str]]:
     if spec.stretch_goal:
         parts.append(("stretch-header", "markdown", f"## Stretch\n\n{spec.stretch_goal}"))
         parts.append(("stretch", "code", ""))
-    parts.append(("solution-header", "markdown", "## Solution\n\nOpen it after you have tried."))
-    parts.append(("solution", "code", spec.solution_code))
+    warning = "Open it after you have tried. Running it replaces your answer in the kernel."
+    parts.append(("solution-header", "markdown", f"## Solution\n\n{warning}"))
+    # JupyterLab shows the first line of a folded cell. A cell magic must stay the first, though.
+    covered = spec.solution_code and not spec.solution_code.startswith("%%")
+    cover = "# One solution\n" if covered else ""
+    parts.append(("solution", "code", cover + spec.solution_code))
     if spec.solution_explanation:
-        parts.append(("solution-explanation", "markdown", spec.solution_explanation))
+        explanation = f"Why it works:\n\n{spec.solution_explanation}"
+        parts.append(("solution-explanation", "markdown", explanation))
     return parts
 
 

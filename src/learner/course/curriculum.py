@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import re
 from bisect import bisect_right
 from dataclasses import dataclass
@@ -153,8 +154,10 @@ def _task(course: Course, curriculum: Curriculum, step_id: str) -> Step:
     found = [step for step in curriculum.steps if step.id == step_id.strip().lower()]
     where = course.shown(CURRICULUM)
     if not found:
+        meant = difflib.get_close_matches(step_id[:200], [step.id for step in curriculum.tasks], 1)
+        guess = f" Did you mean {meant[0]}?" if meant else ""
         raise LearnerError(
-            f"{where} has no step {step_id}.\n"
+            f"{where} has no step {step_id}.{guess}\n"
             "A step is named SECTION:slug; `learner course status --steps` lists them."
         )
     if len(found) > 1:

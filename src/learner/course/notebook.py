@@ -54,6 +54,10 @@ class Notebook:
         return scaffold if isinstance(scaffold, str) else None
 
     @property
+    def is_unanswered(self) -> bool:
+        return self.source("scaffold") == self.untouched_scaffold and not self.code("")
+
+    @property
     def title(self) -> str:
         heading = next((cell.source for cell in self.cells if cell.role == "title"), "")
         heading = heading.partition("\n")[0].lstrip("# ")

@@ -8,7 +8,7 @@ from learner.course import curriculum as curricula
 from learner.course import manifest as manifests
 from learner.course.curriculum import Curriculum, Step
 from learner.course.drift import compare
-from learner.course.folder import CURRICULUM, PAGE, Course
+from learner.course.folder import CURRICULUM, Course
 from learner.errors import LearnerError
 
 
@@ -67,8 +67,8 @@ def _advice(course: Course, curriculum: Curriculum) -> Advice:
     if step is None:
         return Advice("quiz", "Every step is done. /learn quiz --full shows what has stuck.")
     if not any(task.done for task in curriculum.tasks):
-        where = f"{course.shown(CURRICULUM)} (or {course.shown(PAGE)})"
-        return Advice("start", f"Your course is ready. Open {where} and start with the overview.")
+        where = f"{course.shown(CURRICULUM)} or in a browser with `learner course serve --open`"
+        return Advice("start", f"Your course is ready. Start with the overview, in {where}.")
     return Advice("continue", f"You are in Section {step.section}. Next: {step.text}")
 
 

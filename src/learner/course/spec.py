@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -49,8 +50,26 @@ class Spec:
     solution_explanation: str
 
 
-def read(path: str) -> tuple[list[Spec], list[str]]:
-    """The exercises in a file, and a note for each field that means nothing here."""
+def read(paths: Sequence[str]) -> tuple[list[Spec], list[str]]:
+    """The exercises in some files, and a note for each field that means nothing here."""
+    specs: dict[int, Spec] = {}
+    problems: list[str] = []
+    notes: list[str] = []
+    for where, item in (pair for path in paths for pair in _items(path)):
+        fields = _Fields(item)
+        spec = fields.spec()
+        if spec.number and spec.number in specs:
+            fields.problems.append(f"an earlier exercise has number {spec.number}")
+        specs[spec.number] = spec
+        problems += [f"{where}: {problem}." for problem in fields.problems]
+        notes += [f"{where}: {_unknown(k)}" for k in item if k not in (*_TEXTS, *_LISTS, *_OTHERS)]
+    if problems:
+        raise LearnerError("\n".join([*problems, *notes, "Nothing was written. Correct the file."]))
+    return list(specs.values()), notes
+
+
+def _items(path: str) -> list[tuple[str, dict[str, Any]]]:
+    """Each exercise of a file, after the place that messages name it by."""
     stored = textfile.read_object(path, limit=TEXT_LIMIT)
     if stored is None:
         raise LearnerError(f"{path} does not exist.\nWrite the exercises there, then try again.")
@@ -59,21 +78,7 @@ def read(path: str) -> tuple[list[Spec], list[str]]:
         raise LearnerError(
             f'{path} lists no exercises.\nGive it the shape {{"exercises": [{{…}}]}}.'
         )
-    specs: dict[int, Spec] = {}
-    problems: list[str] = []
-    notes: list[str] = []
-    for index, item in enumerate(items):
-        fields = _Fields(item)
-        spec = fields.spec()
-        if spec.number and spec.number in specs:
-            fields.problems.append(f"an earlier exercise has number {spec.number}")
-        specs[spec.number] = spec
-        where = f"{path}: exercises[{index}]"
-        problems += [f"{where}: {problem}." for problem in fields.problems]
-        notes += [f"{where}: {_unknown(k)}" for k in item if k not in (*_TEXTS, *_LISTS, *_OTHERS)]
-    if problems:
-        raise LearnerError("\n".join([*problems, *notes, "Nothing was written. Correct the file."]))
-    return list(specs.values()), notes
+    return [(f"{path}: exercises[{index}]", item) for index, item in enumerate(items)]
 
 
 def _unknown(key: str) -> str:

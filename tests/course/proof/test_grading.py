@@ -1,9 +1,13 @@
+import pytest
+
 from tests.course.building import SOLUTION
 
 
 def test_only_the_learners_own_right_answer_ticks_the_step(finished):
     before = (finished / "curriculum.md").read_text()
-    assert "(validation) raises NotImplementedError" in finished.check(1, expect=1).out
+    untouched = finished.check(1, expect=1).out
+    assert "(validation) raises NotImplementedError" in untouched
+    assert "There is no answer in learn/notebooks/exercise-01" in untouched
     attempt = finished.repo.write("attempt.py", SOLUTION)
     assert finished.check(1, "--answer", attempt, "--json").json["ticked"] is None
     assert (finished / "curriculum.md").read_text() == before
@@ -15,6 +19,31 @@ def test_only_the_learners_own_right_answer_ticks_the_step(finished):
     assert finished.check(1).out == "Well done\nExercise 1 passes. Ticked 1.1:exercise-01.\n"
     assert (finished / "curriculum.md").read_text() == before.replace("[ ] [Exer", "[x] [Exer")
     assert finished.notebook().read_bytes() == notebook
+
+
+@pytest.mark.parametrize(
+    ("answer", "said"),
+    [
+        ("def gross(c):\n    return c +", "raises SyntaxError: invalid syntax (line 2)\n"),
+        ("def gross(c):\n    return 120", "AssertionError, at `assert gross(0) == 0`\n"),
+    ],
+)
+def test_a_wrong_answer_is_told_its_line(finished, answer, said):
+    finished.type_into("scaffold", answer)
+    assert said + "That is learn/notebooks/" in finished.check(1, expect=1).out
+
+
+def test_a_notebook_that_grades_itself_is_run_once(finished, sandbox):
+    command = f"{sandbox.executable} course check 1 --python {{sys.executable}}"
+    finished.type_into("scaffold", SOLUTION)
+    finished.type_into("validation", f"import sys\n!{command}", new_cell_above=True)
+    assert finished.check(1, "--json").json["ticked"] == "1.1:exercise-01"
+
+
+def test_an_exercise_goes_by_its_step_or_its_notebook_too(finished):
+    for name in ("01", "exercise-01", "1.1:exercise-01", finished.notebook()):
+        assert "# Exercise 01" in finished.run("student", name, "--brief").out
+    assert "names no exercise" in finished.check("1.1:read-tax", expect=2).err
 
 
 def test_weakened_checks_grade_nothing(finished):

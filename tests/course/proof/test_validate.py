@@ -24,7 +24,8 @@ FAULTY = {
     "has no checks": ({"validation_code": ""}, "no code in a cell tagged role:validation"),
     "wrong solution": (
         {"solution_code": "def gross(cents):\n    return cents"},
-        "do not pass on the solution: cell 9 (validation) raises AssertionError",
+        "do not pass on the solution: cell 9 (validation) raises AssertionError, "
+        "at `assert gross(100) == 120`",
     ),
     "broken setup": (
         {"setup_code": "import nowhere"},
@@ -54,6 +55,7 @@ FAULTY = {
     "calls sys.exit": (guided("import sys; sys.exit(0)"), "cell 4 (guided-code) exits"),
     "calls exit": (guided("exit()"), "cell 4 (guided-code) exits"),
     "calls input": (guided("input()"), "cell 4 (guided-code) reads input"),
+    "asks a password": (guided("import getpass; getpass.getpass()"), "(guided-code) reads input"),
     "reads stdin": (guided("import sys; sys.stdin.read()"), "cell 4 (guided-code) reads input"),
     "floods": (guided("while True: print('x' * 999)"), "cell 4 (guided-code) floods its output"),
     "scaffold asks": ({"scaffold_code": "gross = input"}, "(validation) reads input"),
@@ -69,6 +71,12 @@ SOUND = {
     "magics and await": {
         "solution_code": "%xmode Plain\nasync def gross(c):\n    return c + tax(c)",
         "validation_code": "import asyncio\nawait asyncio.sleep(0)\nassert await gross(100) == 120",
+    },
+    "a cell magic": {"solution_code": "%%time\ndef gross(c):\n    return c + tax(c)"},
+    "the kernel is on loopback, and takes signed messages only": {
+        "setup_code": "import ipykernel\nfrom till import tax\n"
+        "info = ipykernel.get_connection_info(unpack=True)\n"
+        "assert info['ip'] == '127.0.0.1' and len(info['key']) > 30"
     },
     "variables only": {
         "scaffold_code": "total = None",
@@ -117,7 +125,7 @@ def test_a_sound_exercise_is_proven(proven, case):
 
 def test_the_breaks_that_the_checks_miss_are_listed(proven):
     missed = proven.by_case["plain"]["breaks"]["missed"]
-    assert missed == [{"line": 3, "change": "`raise ValueError` is left out"}]
+    assert missed == [{"line": 4, "change": "`raise ValueError` is left out"}]
     [missed] = proven.by_case["a fork cannot run it"]["breaks"]["missed"]
     assert missed["change"] == "`return c + tax(c)` gives a wrong value"
 
@@ -157,7 +165,12 @@ def test_it_shows_progress_and_leaves_nothing_behind(proven):
     assert f"[{total}/{total}]" in proven.result.err
     assert len(proven.result.err.splitlines()) == total + 1
     assert running(proven.sandbox.base / "pids") == []
-    assert sorted(os.listdir(proven.folder)) == ["curriculum.md", "internals", "notebooks"]
+    assert sorted(os.listdir(proven.folder)) == [
+        ".gitignore",
+        "curriculum.md",
+        "internals",
+        "notebooks",
+    ]
     assert not (proven / "notebooks/seen").exists()
     assert os.listdir(proven.sandbox.base / "tmp") == []
     assert proven.repo.git("status", "--porcelain") == "?? learn/\n"
@@ -204,6 +217,14 @@ def test_no_kernel_outlives_a_stopped_run(course, sandbox, tmp_path, stop):
         run.send_signal(stop)
     assert running(pids) == []
     assert not list(course.folder.glob(".learner-*"))
+
+
+def test_a_kernel_ends_when_the_process_that_forked_it_is_killed(course, tmp_path):
+    orphan = "import time\nos.kill(os.getppid(), 9)\ntime.sleep(600)"
+    course.build(exercise(**guided(orphan)))
+    result = course.validate(env={"PIDS": str(tmp_path / "pids")}, expect=1)
+    assert "cell 4 (guided-code) exits: the kernel died" in result.out
+    assert running(tmp_path / "pids") == []
 
 
 def test_notebooks_run_side_by_side(course, tmp_path):

@@ -1,3 +1,4 @@
+import re
 import subprocess
 
 import pytest
@@ -40,6 +41,24 @@ def network(sandbox, shared_cache):
     return {"env": index_env(sandbox, shared_cache), "timeout": 1200}
 
 
+def assert_the_notebooks_open_with(python, course, env):
+    """The README's command finds the course's kernel, though the user has one of that name."""
+    theirs = course.sandbox.home / ".local/share/jupyter/kernels/python3"
+    theirs.mkdir(parents=True)
+    (theirs / "kernel.json").write_text('{"argv": [], "display_name": "", "language": "python"}')
+    readme = (course / "notebooks/README.md").read_text()
+    command = re.sub(r"jupyter ?lab \.\.", "jupyter kernelspec list", readme.split("```")[1][2:])
+    unactivated = {k: v for k, v in env.items() if not v.endswith("/other")}
+    listed = subprocess.check_output(
+        command,
+        shell=True,
+        cwd=course / "notebooks",
+        env=course.sandbox.env | unactivated,
+        text=True,
+    )
+    assert python.replace("bin/python", "share/jupyter/kernels/python3") in listed
+
+
 @pytest.mark.parametrize(("manager", "layout"), CASES)
 def test_the_project_is_installed_editable_and_kept_up_to_date(sandbox, network, manager, layout):
     course = Course(sandbox, sandbox.repo(LAYOUTS[layout], name="my app"))
@@ -61,6 +80,7 @@ def test_the_project_is_installed_editable_and_kept_up_to_date(sandbox, network,
     assert snapshot(other) == untouched
     assert not (sandbox.home / ".local/share/jupyter").exists()
     assert course.repo.git("status", "--porcelain", "--ignored", "--", ":!learn") == ""
+    assert_the_notebooks_open_with(python, course, network["env"])
     [source] = [name for name, text in LAYOUTS[layout].items() if CODE in text]
     course.repo.write(source, CODE.replace("20", "5"))
     probe = [python, "-c", "import till; print(till.RATE)"]

@@ -65,6 +65,24 @@ def test_the_export_differs_only_in_its_ticks(browser, built, save):
     assert page.get_by_role("textbox").input_value().startswith(wanted)
 
 
+def test_a_file_keeps_the_underscores_of_its_name(browser, built, repo):
+    repo.write("shelf/__init__.py", "VERSION = 1\n")
+    links = "[__init__.py:1](shelf/__init__.py) [`__init__.py:1`](shelf/__init__.py)"
+    page = browser.open(built(f"{CURRICULUM}\n{links} [__see__](shelf/desk.py)\n"))
+    assert page.locator("a.cite").all_inner_texts()[-3:] == [*["__init__.py:1"] * 2, "see"]
+
+
+def test_an_exercise_says_how_to_open_its_notebook(browser, built, repo):
+    repo.write("learn/internals/.config.json", '{"user": {"env_manager": "uv"}}')
+    repo.write("learn/notebooks/exercise-02-lend.ipynb", "{}")
+    link = "[Exercise 02](notebooks/exercise-02-lend.ipynb)"
+    page = browser.open(built(CURRICULUM.replace("Write the opposite.", link)))
+    page.get_by_role("button", name="Exercise 02").click()
+    commands = ["cd learn/notebooks\nuv run jupyter lab ..", "learner course check 2"]
+    expect(page.get_by_role("figure").locator("pre")).to_have_text(commands)
+    assert ticked(page) == ["0:skim"]
+
+
 def test_the_export_goes_to_the_clipboard(browser, built):
     page = browser.open(built(), permissions=["clipboard-read", "clipboard-write"])
     page.get_by_role("button", name="Export Markdown").click()

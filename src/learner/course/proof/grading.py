@@ -9,6 +9,7 @@ from learner.course import exercises
 from learner.course import manifest as manifests
 from learner.course import notebook as notebooks
 from learner.course.folder import CURRICULUM, Course
+from learner.course.notebook import Notebook
 from learner.course.proof import report as reports
 from learner.course.proof import running
 from learner.course.proof.validate import Options
@@ -22,6 +23,7 @@ class Grade:
     passed: bool
     seen: str
     step: str | None
+    notebook: Notebook
 
 
 def grade(course: Course, number: int, options: Options, answer: str | None = None) -> Grade:
@@ -44,5 +46,5 @@ def grade(course: Course, number: int, options: Options, answer: str | None = No
     tasks = curricula.parse(course.read(CURRICULUM) or b"").tasks
     if passed and answer is None and entry and any(task.id == entry.step for task in tasks):
         curricula.tick(course, entry.step)
-        return Grade(passed, seen, entry.step)
-    return Grade(passed, seen, None)
+        return Grade(passed, seen, entry.step, notebook)
+    return Grade(passed, seen, None, notebook)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -29,6 +30,10 @@ DATA_LIMIT = 32 * files.MEGABYTE
 MESSAGE_LIMIT = 5000
 _VALUE_LIMIT = 200
 _POLL_SECONDS = 0.005
+_NEVER_SECONDS = 10**6
+_IN_KERNEL = "LEARNER_IN_KERNEL"
+# IPython names a cell by a hash, and a SyntaxError repeats that name.
+_CELL_FILE = re.compile(r"(?<=\()(?:\d+\.py|<ipython-input-[\w-]+>), (?=line \d+\)$)")
 _OUTPUTS = ("stream", "display_data", "update_display_data", "execute_result", "comm_msg")
 _node: Callable[..., NotebookNode] = NotebookNode
 _STOPPERS = {
@@ -71,6 +76,8 @@ class Kernel(NotebookClient):
     def __init__(self, connection: _Connection) -> None:
         super().__init__(_node(cells=[None]), record_timing=False, allow_errors=True)
         self.kc = connection
+        # nbclient would drop output that is four seconds late. `run` keeps the only clock.
+        self.iopub_timeout = _NEVER_SECONDS
         self.on_cell_executed = self._keep_reply
         self._reply: dict[str, Any] = {}
 
@@ -116,7 +123,7 @@ class Kernel(NotebookClient):
         if ename in _STOPPERS:
             return Outcome(*_STOPPERS[ename], fatal=True)
         evalue = textfile.storable(str(self._reply.get("evalue", ""))[:_VALUE_LIMIT])
-        return Outcome(ename, evalue, printed="".join(self._printed))
+        return Outcome(ename, _CELL_FILE.sub("", evalue), printed="".join(self._printed))
 
 
 class Nursery:
@@ -153,7 +160,7 @@ class Nursery:
 
     async def _connect(self, home: str, connection: _Connection) -> None:
         deadline = time.monotonic() + STARTUP_SECONDS
-        while not (os.path.exists(f"{home}/connection.json") and os.path.islink(f"{home}/pid")):
+        while not (os.path.exists(f"{home}/ready") and os.path.islink(f"{home}/pid")):
             self._check_start(home, deadline)
             await asyncio.sleep(_POLL_SECONDS)
         connection.pid = int(os.readlink(f"{home}/pid"))
@@ -188,10 +195,13 @@ class Nursery:
 
 @contextmanager
 def nursery(python: str, import_roots: list[str]) -> Iterator[Nursery]:
+    if _IN_KERNEL in os.environ:
+        # A cell with `!learner course check 1` in it would otherwise start itself for ever.
+        raise LearnerError("Learner is already running this notebook.\nRun this in a terminal.")
     runtime = tempfile.mkdtemp(prefix="learner-kernels-")
     env = {name: value for name, value in os.environ.items() if name != "PYTHONHOME"}
     env["PATH"] = f"{os.path.dirname(python)}{os.pathsep}{env.get('PATH', os.defpath)}"
-    env["JUPYTER_RUNTIME_DIR"] = runtime
+    env |= {"JUPYTER_RUNTIME_DIR": runtime, _IN_KERNEL: "1"}
     # With assertions compiled out, every check would pass.
     env.pop("PYTHONOPTIMIZE", None)
     command = [python, bundled.path("skills/learn/scripts/nursery.py"), runtime, *import_roots]

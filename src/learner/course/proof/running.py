@@ -7,10 +7,11 @@ import json
 import os
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from learner import bundled
+from learner import bundled, textfile
 from learner.course.notebook import Cell, Notebook
 from learner.course.proof import kernels
 from learner.course.proof.evidence import Break, Evidence
@@ -24,6 +25,7 @@ _MOST_AT_ONCE = 8
 # A broken solution may take this many times as long as the right one before it counts as caught.
 _PATIENCE = 10
 _LEAST_PATIENCE_SECONDS = 0.5
+_LINE_LIMIT = 120
 _ANSWER_MARK = "\x1elearner:"
 
 
@@ -82,7 +84,7 @@ class Runs:
                 outcome = await kernel.run(cell.source, self.seconds)
                 # A learner's own experiments may fail; the exercise's cells may not.
                 if outcome.fatal or (cell.role and not outcome.ok):
-                    return False, f"{cell.name} {outcome}"
+                    return False, await self._failure(kernel, cell, outcome)
         return True, outcome.printed.strip()[-1000:]
 
     @property
@@ -99,7 +101,8 @@ class Runs:
             for cell in self.notebook.code("solution") + self.notebook.code("validation"):
                 outcome = await self._run(kernel, cell, evidence)
                 if not outcome.ok:
-                    raise _Stopped(f"The checks do not pass on the solution: {cell.name} {outcome}")
+                    failure = await self._failure(kernel, cell, outcome)
+                    raise _Stopped(f"The checks do not pass on the solution: {failure}")
             took = time.monotonic() - started
             evidence.solution_passes = True
             evidence.imported = await self._ask(kernel, "imported_files")
@@ -147,7 +150,8 @@ class Runs:
         for cell in self.notebook.code(*PREPARATION):
             outcome = await self._run(kernel, cell, evidence)
             if not outcome.ok:
-                raise _Stopped(f"The exercise does not start: {cell.name} {outcome}")
+                failure = await self._failure(kernel, cell, outcome)
+                raise _Stopped(f"The exercise does not start: {failure}")
 
     async def _run(self, kernel: Kernel, cell: Cell, evidence: Evidence) -> Outcome:
         outcome = await kernel.run(cell.source, self.seconds)
@@ -155,6 +159,14 @@ class Runs:
         if outcome.fatal:
             raise _Stopped(f"The run stopped: {cell.name} {outcome}")
         return outcome
+
+    async def _failure(self, kernel: Kernel, cell: Cell, outcome: Outcome) -> str:
+        """How a cell failed, and at which line unless a check said so in its own words."""
+        line = ""
+        if not outcome.fatal and not (outcome.ename == "AssertionError" and outcome.evalue):
+            with suppress(_Stopped):
+                line = textfile.storable(await self._ask(kernel, "failed_line"))
+        return f"{cell.name} {outcome}" + (f", at `{line[:_LINE_LIMIT]}`" if line else "")
 
     async def _ask(self, kernel: Kernel, function: str, *arguments: object) -> Any:
         """Call a function of `breaks.py` in the kernel."""

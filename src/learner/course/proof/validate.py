@@ -153,6 +153,6 @@ def _prove(
         verdict = "failed" if evidence.failures else "proven"
         progress(f"[{len(finished)}/{len(jobs)}] exercise {job.number}: {verdict}")
 
-    progress(f"Proving {len(jobs)} of the notebooks")
+    progress(f"Proving {len(jobs)} notebook{'s' if len(jobs) > 1 else ''}")
     running.run_all(python, roots, [partial(prove, job) for job in jobs])
     return finished

@@ -63,6 +63,8 @@ def write_files(course: Course, generated: Generated) -> list[str]:
     for name in {name for manager in MANAGERS.values() for name in manager.files(plan)} - {*wanted}:
         generated.withdraw(f"{NOTEBOOKS}/{name}")
     generated.write(f"{NOTEBOOKS}/.gitignore", f"{ENVIRONMENT}/\n.ipynb_checkpoints/\n")
+    # JupyterLab leaves a checkpoint beside the curriculum too, when a notebook's link opens it.
+    generated.write(".gitignore", ".ipynb_checkpoints/\n")
     return [
         f"{course.shown(f'{NOTEBOOKS}/{name}')} is not as Learner wrote it, so it was kept. "
         f"It must install the project and {', '.join(map(str, plan.needs))}. "

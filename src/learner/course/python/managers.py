@@ -173,15 +173,20 @@ def _conda_commands(plan: Plan) -> list[list[str]]:
     return [[conda, "env", verb, "--prefix", plan.prefix, "--file", "environment.yml"]]
 
 
+# JupyterLab opens no link that leaves its root, and each notebook links to `../curriculum.md`.
+_LAB = "jupyter lab .."
+_OWN_LAB = f"{ENVIRONMENT}/bin/python -m jupyterlab .."
+
 MANAGERS = {
-    "uv": Manager(_uv_files, _uv_commands, "uv run jupyter lab"),
+    "uv": Manager(_uv_files, _uv_commands, f"uv run {_LAB}"),
     "pip": Manager(
         lambda plan: {"requirements.txt": _lines(*_pip_lines(plan))},
         _pip_commands,
-        f"{ENVIRONMENT}/bin/python -m jupyterlab",
+        _OWN_LAB,
     ),
-    "poetry": Manager(_poetry_files, _poetry_commands, "poetry run jupyter lab", _POETRY_VARIABLES),
+    "poetry": Manager(_poetry_files, _poetry_commands, f"poetry run {_LAB}", _POETRY_VARIABLES),
+    # Outside a venv, and with nothing activated, the user's own `python3` kernel would win.
     "conda": Manager(
-        _conda_files, _conda_commands, f"{ENVIRONMENT}/bin/python -m jupyterlab", _CONDA_VARIABLES
+        _conda_files, _conda_commands, f"JUPYTER_PREFER_ENV_PATH=1 {_OWN_LAB}", _CONDA_VARIABLES
     ),
 }

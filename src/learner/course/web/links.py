@@ -10,6 +10,7 @@ from urllib.parse import quote
 from markdown_it.token import Token
 
 from learner import paths
+from learner.course import exercises, manifest
 from learner.course.curriculum import Curriculum
 from learner.course.drift.citations import Key, read_source
 from learner.course.drift.compare import Finding
@@ -38,6 +39,8 @@ class Links:
         self._course = course
         self._curriculum = curriculum
         self._findings = {finding.citation.key: finding for finding in findings}
+        notebooks = exercises.notebooks(course, manifest.read(course))
+        self._exercises = {course.shown(name): number for number, name in notebooks.items()}
         self._image_room = IMAGE_BYTES
         self.excerpts = Excerpts(course)
         self.files: set[str] = set()
@@ -51,8 +54,9 @@ class Links:
             elif token.type == "link_open":
                 start = index
             elif token.type == "link_close" and start is not None:
-                label = prose.text_in(children[start:index])
-                opening = self._opening(str(children[start].attrs["href"]), label, line)
+                target = str(children[start].attrs["href"])
+                _keep_underscores(children[start:index], target)
+                opening = self._opening(target, prose.text_in(children[start:index]), line)
                 children[start], start = prose.markup(opening), None
 
     def href(self, file: str) -> str:
@@ -74,13 +78,15 @@ class Links:
             return '<a class="dead" title="This is not in the repository">'
         if file in (self._course.shown(CURRICULUM), self._course.shown(PAGE)):
             return f'<a href="#{escape(target.partition("#")[2])}">'
+        if number := self._exercises.get(file):
+            return f'<a class="notebook" data-exercise="{number}" href="{self.href(file)}">'
         if paths.is_within(file, self._course.shown()) or file.endswith((".ipynb", *IMAGE_TYPES)):
             return f'<a href="{self.href(file)}">'
         status = finding.status if finding else "unchanged"
-        number = self.excerpts.add(file, (finding and finding.lines) or link.cited, status)
-        if number is None:
+        excerpt = self.excerpts.add(file, (finding and finding.lines) or link.cited, status)
+        if excerpt is None:
             return f'<a href="{self.href(file)}">'
-        return f'<a class="cite {status}" data-excerpt="{number}" href="{self.href(file)}">'
+        return f'<a class="cite {status}" data-excerpt="{excerpt}" href="{self.href(file)}">'
 
     def _image(self, token: Token) -> str:
         target, label = str(token.attrs["src"]), escape(token.content)
@@ -96,6 +102,15 @@ class Links:
     def _file(self, path: str) -> str | None:
         real = self._course.resolve(path) if path else None
         return real and os.path.relpath(real, self._course.repository.root)
+
+
+def _keep_underscores(label: list[Token], target: str) -> None:
+    """Markdown reads `__init__.py` as a bold word. In a link to that file, it is the name."""
+    for opening, word, closing in zip(label, label[1:], label[2:], strict=False):
+        mark = opening.markup
+        if mark.startswith("_") and closing.markup == mark and mark + word.content + mark in target:
+            for token in (opening, closing):
+                token.type, token.tag, token.nesting, token.content = "text", "", 0, mark
 
 
 def _as_link(label: str, target: str) -> Link | None:

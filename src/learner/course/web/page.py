@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import re
+import shlex
 from dataclasses import dataclass
 
 from learner import textfile
@@ -12,9 +13,11 @@ from learner.course import curriculum as curricula
 from learner.course.curriculum import Curriculum
 from learner.course.drift.citations import citations_in
 from learner.course.drift.compare import Finding, compare
-from learner.course.folder import CHEATSHEET, CURRICULUM, PAGE, Course
+from learner.course.folder import CHEATSHEET, CURRICULUM, NOTEBOOKS, PAGE, Course
 from learner.course.map.codebase import read_codebase
 from learner.course.map.ranking import Map
+from learner.course.python import profile
+from learner.course.python.managers import MANAGERS
 from learner.course.web import article, layout
 from learner.course.web.diagram import diagram
 from learner.course.web.links import Links
@@ -57,6 +60,7 @@ def render(course: Course, curriculum: Curriculum, found: Map, *, served: bool =
         "encoding": textfile.encoding_of(curriculum.data)[1].replace("-16-", "-16"),
         "markdown": packed(curriculum.data),
         "excerpts": links.excerpts.packed(),
+        "lab": _lab(course),
         "map": packed_json(diagram(found, _sections_by_module(course, findings))),
     }
     cheatsheet = links.href(course.shown(CHEATSHEET)) if has_cheatsheet else ""
@@ -85,6 +89,13 @@ def _steps(curriculum: Curriculum) -> list[tuple[str, bool, int]]:
     return steps
 
 
+def _lab(course: Course) -> list[str]:
+    """The commands that open the notebooks, from the top of the repository."""
+    manager = MANAGERS.get(profile.manager_name(course))
+    folder = shlex.quote(textfile.storable(course.shown(NOTEBOOKS)))
+    return [f"cd {folder}", manager.open_command if manager else "jupyter lab"]
+
+
 def _storage_key(curriculum: Curriculum) -> str:
     """The key under which earlier pages of this course kept their ticks."""
     heading = re.search(r"^#[ \t]++([^\r\n]+)", curriculum.text, re.MULTILINE)
@@ -103,4 +114,7 @@ def _sections_by_module(course: Course, findings: list[Finding]) -> dict[str, li
         if finding.file and finding.citation.section:
             module = os.path.relpath(course.repository.absolute(finding.file), course.root)
             found.setdefault(module, {})[finding.citation.section] = None
-    return {module: list(sections) for module, sections in found.items()}
+    # The overview mentions everything, so the sections that teach a module come before it.
+    return {
+        module: sorted(sections, key=lambda name: name == "0") for module, sections in found.items()
+    }
