@@ -83,6 +83,13 @@ def test_sending_the_prepared_text_delivers_the_method_and_nothing_else_does(pi,
     assert len(model.requests) == 1 + len(NAMES)
 
 
+def test_the_course_skill_gets_its_request_after_an_unfilled_placeholder(pi, model):
+    with pi.rpc() as session:
+        session.prompt("/skill:learn quiz 1.2")
+    assert "The request: $ARGUMENTS\n\nIf the line above" in model.heard()[-1]
+    assert model.heard()[-1].endswith("</skill>\n\nquiz 1.2")
+
+
 def test_a_run_without_a_ui_gets_a_plain_message(pi, model):
     assert ", ".join(NAMES) in pi.print("/learning exercise").stderr
     assert model.requests == model.side_requests == []
