@@ -108,6 +108,13 @@ def test_the_skill_and_its_references_raise_no_prompt(sandbox, model, place):
     assert "Base directory for this skill" in model.heard()[2]
 
 
+def test_the_plugin_may_be_read_wherever_plugins_are_kept(sandbox):
+    write_settings(sandbox, {"enabledPlugins": {"learner@learner": True}})
+    sandbox.run("install", "--yes", env={"CLAUDE_CODE_PLUGIN_CACHE_DIR": "~/plugins"})
+    allowed = read_settings(sandbox)["permissions"]["allow"]
+    assert "Read(~/plugins/cache/learner/learner/**)" in allowed
+
+
 def test_a_method_is_for_the_person_alone_to_start(sandbox, claude, model):
     sandbox.run("install", "--yes")
     body = (ROOT / "skills/patternize/SKILL.md").read_text().partition("\n# ")[2]

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from learner.install import obstacles
 from tests.install.homes import (
     read_settings,
     settings_file,
@@ -77,6 +78,34 @@ def test_every_fault_is_reported_in_one_run(sandbox, repo):
         "not on the PATH",
     ):
         assert expected in problems
+
+
+@pytest.mark.parametrize("entry", ["~/.claude/learner", "learner/", "~/.claude/**"])
+def test_a_sandbox_needs_the_data_folder_to_be_writable(sandbox, repo, entry):
+    remedy = 'Add "~/.claude/learner" to sandbox.filesystem.allowWrite'
+    repo.write(".claude/settings.local.json", '{"sandbox": {"enabled": true}}')
+    assert remedy in said(sandbox, repo, "problem")
+    write_settings(sandbox, read_settings(sandbox) | {"sandbox": {"enabled": True}})
+    assert remedy in sandbox.run("install").out
+    allowed = {"sandbox": {"filesystem": {"allowWrite": [entry]}}}
+    write_settings(sandbox, read_settings(sandbox) | allowed)
+    assert "is in order" in sandbox.run("doctor", cwd=repo).out
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [
+        {"allowManagedHooksOnly": True},
+        {"allowManagedPermissionRulesOnly": True},
+        {"strictPluginOnlyCustomization": ["hooks"]},
+    ],
+)
+def test_a_managed_policy_is_found_among_its_parts(sandbox, monkeypatch, policy):
+    # In this process, since only an administrator may write the real folder.
+    monkeypatch.setattr(obstacles, "MANAGED_FOLDERS", [sandbox.base / "etc"])
+    write_files(sandbox.base / "etc/managed-settings.d", {"10-it.json": json.dumps(policy)})
+    (found,) = obstacles.find({}, None)
+    assert f"10-it.json sets {next(iter(policy))}" in found.message
 
 
 def test_broken_settings_are_reported_with_the_line(sandbox):

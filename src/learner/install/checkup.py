@@ -11,17 +11,13 @@ from learner import clock, paths, textfile
 from learner.claude.settings import Settings
 from learner.errors import LearnerError
 from learner.git.repository import Repository
-from learner.install import executable, installing, probe, recognition, skills
+from learner.install import executable, installing, obstacles, probe, recognition, skills
 from learner.install.plan import Plan, shown
 from learner.install.receipt import Receipt
 
 _RUN_INSTALL = "Run `learner install`."
 _RECENT_DAYS = 7
 _LOG_ENTRY = re.compile(r"^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ) (.*)", re.MULTILINE)
-_MANAGED_SETTINGS = (
-    "/etc/claude-code/managed-settings.json",
-    "/Library/Application Support/ClaudeCode/managed-settings.json",
-)
 
 
 @dataclass(frozen=True)
@@ -45,7 +41,8 @@ def installation(repository: Repository | None) -> Iterator[Finding]:
     if programs or recognition.PLUGIN in plugins:
         yield from _hooks(values, programs)
         yield from _freshness(settings, receipt, programs)
-        yield from _obstacles(values, repository)
+        for check, message in obstacles.find(values, repository):
+            yield Finding(check, "problem", message)
     elif plugins:
         remedy = f"Run `claude plugin uninstall {plugins[0]}`, then `learner install`."
         yield Finding("hooks", "problem", f"The shell edition's plugin is what runs.\n{remedy}")
@@ -98,7 +95,7 @@ def _hooks(values: dict[str, Any], programs: list[str]) -> Iterator[Finding]:
 
 
 def _plugin_hooks() -> tuple[dict[str, Any], dict[str, str]]:
-    listing = textfile.read_object(f"{paths.claude_dir()}/plugins/installed_plugins.json") or {}
+    listing = textfile.read_object(f"{recognition.plugins_dir()}/installed_plugins.json") or {}
     try:
         root = str(listing["plugins"][recognition.PLUGIN][0]["installPath"])
     except (LookupError, TypeError):
@@ -126,45 +123,6 @@ def _freshness(settings: Settings, receipt: Receipt, programs: list[str]) -> Ite
     elif names:
         yield Finding("skills", "ok", f"{len(names)} skills are in place.")
     yield from (Finding("skills", "note", note) for note in plan.notes if not plan.summaries)
-
-
-def _obstacles(values: dict[str, Any], repository: Repository | None) -> Iterator[Finding]:
-    """Settings that make Claude Code run none of the hooks, however well they work."""
-    project = [
-        f"{repository.root}/.claude/{name}"
-        for name in ("settings.json", "settings.local.json")
-        if repository
-    ]
-    deciding = None
-    # From the weakest layer to the strongest.
-    for path in (recognition.settings_path(), *project, *_MANAGED_SETTINGS):
-        layer = values if path == recognition.settings_path() else _readable(path)
-        if "disableAllHooks" in layer:
-            deciding = path if layer["disableAllHooks"] is True else None
-        if path in _MANAGED_SETTINGS and layer.get("allowManagedHooksOnly") is True:
-            message = f"{path} sets allowManagedHooksOnly.\nAsk whoever manages this machine."
-            yield Finding("disableAllHooks", "problem", message)
-    if deciding:
-        message = f"{shown(deciding)} sets disableAllHooks, so no hook runs.\nRemove that setting."
-        yield Finding("disableAllHooks", "problem", message)
-    events = values.get("hooks")
-    for event, groups in events.items() if isinstance(events, dict) else ():
-        if not isinstance(groups, list) or not all(
-            isinstance(group, dict) and isinstance(group.get("hooks"), list) for group in groups
-        ):
-            yield Finding(
-                "settings",
-                "problem",
-                f"An entry under hooks.{event} has no `hooks` list, so Claude Code may load no "
-                f"hook at all.\nMend it in {shown(recognition.settings_path())}.",
-            )
-
-
-def _readable(path: str) -> dict[str, Any]:
-    try:
-        return textfile.read_object(path) or {}
-    except LearnerError:
-        return {}
 
 
 def _path(values: dict[str, Any], programs: list[str]) -> Finding:

@@ -14,7 +14,7 @@ from learner.claude.settings import Settings
 from learner.config import edit, layers
 from learner.config.keys import LEVELS
 from learner.frozen import cache
-from learner.install import folders, recognition, rules, shell_edition, skills, wiring
+from learner.install import folders, obstacles, recognition, rules, shell_edition, skills, wiring
 from learner.install import receipt as receipts
 from learner.install.executable import path_problem
 from learner.install.plan import Plan, shown
@@ -153,8 +153,7 @@ def _warnings(executable: str, settings: dict[str, Any]) -> Iterator[str]:
     yield from map(_plugin_note, recognition.enabled_plugins(settings))
     if problem := path_problem(executable, settings):
         yield problem
-    if settings.get("disableAllHooks") is True:
-        yield f"No hook will run while {shown(recognition.settings_path())} has disableAllHooks."
+    yield from (obstacle.message for obstacle in obstacles.find(settings, None))
     if os.geteuid() == 0 and os.environ.get("SUDO_USER", "root") != "root":
         yield "Under sudo this installs for root. For yourself, run it again without sudo."
 

@@ -21,7 +21,8 @@ _CODE = (
 )
 # In two pieces, so that this file is never itself taken for a leftover.
 _HOLE = "def total(prices, discount):\n    # LEARNER" + "-TODO: add the prices up\n"
-_USUAL_TIMEOUT = 60
+# For a hook whose own limit was edited away. The client would wait ten minutes.
+_FALLBACK_SECONDS = 60
 _OUTER_VARIABLES = ("CLAUDE", "GIT_", "LEARNER_")
 
 
@@ -82,7 +83,7 @@ class _Session:
 
     def _run(self, event: str, hook: dict[str, Any], payload: bytes) -> str:
         stated = hook.get("timeout")
-        timeout = stated if isinstance(stated, int | float) else _USUAL_TIMEOUT
+        timeout = stated if isinstance(stated, int | float) else _FALLBACK_SECONDS
         finished = process.run(
             ["/bin/sh", "-c", hook["command"]],
             timeout=timeout,

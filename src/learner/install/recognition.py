@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from learner import paths
 
 TYPE_CHECKING = False
@@ -24,6 +26,11 @@ _LONGEST_PATH = 8192
 
 def settings_path() -> str:
     return f"{paths.claude_dir()}/settings.json"
+
+
+def plugins_dir() -> str:
+    chosen = os.environ.get("CLAUDE_CODE_PLUGIN_CACHE_DIR") or f"{paths.claude_dir()}/plugins"
+    return os.path.abspath(os.path.expanduser(chosen))
 
 
 def hooks_in(settings: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any], dict[str, Any]]]:

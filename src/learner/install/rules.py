@@ -6,6 +6,7 @@ import re
 from typing import Any
 
 from learner import paths
+from learner.install import recognition
 from learner.install.plan import shown
 
 # These run no project code, and write only inside the repository and Learner's data folder.
@@ -45,7 +46,7 @@ def for_skills(names: list[str]) -> dict[str, list[str]]:
 
 def for_plugin(settings: dict[str, Any]) -> dict[str, list[str]]:
     """The rules that go with the plugin, which cannot bring any itself."""
-    folders = [f"{paths.claude_dir()}/plugins/cache/learner/learner"]
+    folders = [f"{recognition.plugins_dir()}/cache/learner/learner"]
     # From a marketplace that is a local folder, Claude Code loads the skills where they are.
     with contextlib.suppress(LookupError, TypeError):
         folders.append(settings["extraKnownMarketplaces"]["learner"]["source"]["path"] + "/skills")
