@@ -66,8 +66,9 @@ def test_claude_cannot_loosen_the_coach_unasked(sandbox, repo, any_claude, model
     assert not (repo / "src/new.py").exists()
 
 
-def test_an_edit_through_bash_reaches_the_model(repo, claude, model):
-    model.script(bash("echo 'rate = 3' > src/tax.py"))
+@pytest.mark.parametrize("first", ["", "learner status && "])
+def test_an_edit_through_bash_reaches_the_model(repo, claude, model, first):
+    model.script(bash(f"{first}echo 'rate = 3' > src/tax.py"))
     claude.run("Write it", repo, "--allowedTools", "Bash")
     assert "that command changed src/tax.py" in model.heard()[1]
 

@@ -32,7 +32,7 @@ _WORD_BREAKS = {code: " " for code in range(128) if not chr(code).isalnum()}
 
 
 def may_write(command: str) -> bool:
-    if len(command) > COMMAND_LIMIT or command.startswith("learner "):
+    if len(command) > COMMAND_LIMIT or _is_only_learner(command):
         return False
     for harmless in _NO_FILE:
         command = command.replace(harmless, "")
@@ -116,6 +116,13 @@ def program_of(words: list[str]) -> list[str]:
 
 def words_of(text: str) -> set[str]:
     return set(text.replace("\\n", " ").replace("\\t", " ").translate(_WORD_BREAKS).split())
+
+
+def _is_only_learner(command: str) -> bool:
+    """Its free text may look like a redirection, but what is chained to it is anyone's."""
+    return command.startswith("learner ") and all(
+        words[0] == "learner" for words in simple_commands(command)
+    )
 
 
 def _word(command: str, index: int) -> tuple[str, int]:
