@@ -73,6 +73,13 @@ def test_with_no_tests_no_pass_is_claimed(sandbox):
     assert outcomes(sandbox) == ["ok"] and "Loops" in (sandbox.data / "recap.md").read_text()
 
 
+def test_a_package_below_src_is_tested_without_being_installed(sandbox):
+    repo = sandbox.repo({"src/cart/__init__.py": CART, "test_cart.py": CART_TEST})
+    fill(sandbox, repo, "cut", "src/cart/__init__.py", "--function", "total")
+    answer(repo / "src/cart/__init__.py", *RIGHT)
+    assert fill(sandbox, repo, "check", "--json").json["control"] == "noticed"
+
+
 def test_tests_that_hang_are_stopped(sandbox):
     repo, _ = cut_cart(sandbox, tests=True)
     answer(repo / "cart.py", "any(iter(int, 1))", "result")

@@ -63,13 +63,15 @@ def run(
 ) -> TestRun:
     """Run a shell command in a folder. `env` adds to the environment. No process outlives it."""
     # Python trusts a .pyc whose source has the same size and second, as after a quick fix.
-    quiet = {"PYTHONDONTWRITEBYTECODE": "1", "CI": "1", "NO_COLOR": "1"}
+    usual = {"PYTHONDONTWRITEBYTECODE": "1", "CI": "1", "NO_COLOR": "1"}
+    if sources := python_sources(folder):
+        usual["PYTHONPATH"] = ":".join(filter(None, [sources, os.environ.get("PYTHONPATH")]))
     with _dying_tidily():
         done = process.run(
             ["/bin/sh", "-c", command],
             timeout=timeout,
             cwd=folder,
-            env={**os.environ, **quiet, **(env or {})},
+            env={**os.environ, **usual, **(env or {})},
         )
     output = _COLOURS.sub("", done.output)
     return TestRun(command, _status(done, output), output)
@@ -106,6 +108,12 @@ def python_for(place: str, top: str) -> str:
         place = os.path.dirname(place)
     beside_pytest = os.path.dirname(os.path.realpath(shutil.which("pytest") or "/"))
     return shutil.which("python3", path=beside_pytest) or "python3"
+
+
+def python_sources(folder: str) -> str:
+    """Its `src`, if Python packages lie there: tests would import an installed copy, or none."""
+    has_packages = _matches(folder, "src/*/__init__.py") and not _matches(folder, "src/__init__.py")
+    return f"{folder}/src" if has_packages else ""
 
 
 def _status(done: process.Finished, output: str) -> Status:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import glob
 import os
 import re
 import shlex
@@ -129,7 +128,7 @@ def run(command: str, folder: str, moves: Moves, timeout: float) -> TestRun:
             env=_variables(folder, moves) | {"PWD": folder, _RUN_MARK: mark},
         )
     finally:
-        _end_strays(f"{_RUN_MARK}={mark}")
+        _end_escaped(f"{_RUN_MARK}={mark}")
     return TestRun(command, done.status, done.output)
 
 
@@ -147,24 +146,21 @@ def _variables(folder: str, moves: Moves) -> dict[str, str]:
     for name in ("env", "venv", ".venv"):
         if is_environment(f"{folder}/{name}"):
             put_first("PATH", f"{folder}/{name}/bin")
-    # An ordinary install of the project would otherwise be what its tests import.
-    has_src = glob.glob("src/*/__init__.py", root_dir=folder)
-    is_package = os.path.exists(f"{folder}/src/__init__.py")
-    src = f"{folder}/src" if has_src and not is_package else ""
-    put_first("PYTHONPATH", f"{os.path.dirname(folder)}/{_PYTHON_FOLDER}", src)
+    redirect = f"{os.path.dirname(folder)}/{_PYTHON_FOLDER}"
+    put_first("PYTHONPATH", redirect, testrun.python_sources(folder))
     if os.path.exists(f"{folder}/Cargo.toml"):
         # A shared build folder would end up holding a program with the bug in it.
         found["CARGO_TARGET_DIR"] = f"{folder}/target"
     return found
 
 
-def _end_strays(mark: str) -> None:
+def _end_escaped(mark: str) -> None:
     """End what left the tests' process group. It is known by the variable that it inherited."""
     for _ in range(_SWEEPS):
-        strays = _marked(mark)
-        if not strays:
+        escaped = _marked(mark)
+        if not escaped:
             return
-        for pid in strays:
+        for pid in escaped:
             try:
                 os.kill(pid, signal.SIGKILL)
             except (ProcessLookupError, PermissionError):
