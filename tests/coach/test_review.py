@@ -7,6 +7,7 @@ from learner.coach.review import tier_of
 from learner.git.repository import require
 from tests.coach.conftest import code, in_session
 from tests.support.sandbox import snapshot
+from tests.support.terminal import Terminal
 
 
 @pytest.mark.parametrize("backend", ["libgit2", "cli"])
@@ -54,6 +55,15 @@ def test_merged_code_is_not_the_developers_but_their_commit_is(repo, review):
     repo.git("merge", "-q", "--no-edit", "theirs")
     seen = review()
     assert (seen["files"], seen["lines"]) == (["mine.py"], 4)
+
+
+def test_a_person_who_runs_it_by_mistake_keeps_their_review(sandbox, repo, review):
+    repo.write("src/new.py", code(12))
+    with Terminal([sandbox.executable, "coach", "review"], repo, sandbox.env) as terminal:
+        terminal.wait_for("`/learner coach review`")
+        terminal.enter("n")
+        terminal.wait_for("[exit 1]")
+    assert review()["files"] == ["src/new.py"]
 
 
 def test_a_stash_is_no_work(repo, review):

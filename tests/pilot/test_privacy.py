@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from learner.pilot import secrets
+from learner.pilot import privacy, secrets
 from tests.pilot.conftest import calls, result, scores, typed
 from tests.support.terminal import Terminal
 
@@ -24,6 +24,14 @@ def test_it_is_off_until_the_notice_is_agreed_to(sandbox):
     assert json.loads((sandbox.claude_dir / "learner.json").read_text()) == {"pilotEnabled": True}
     sandbox.run("pilot", "off")
     assert sandbox.run("pilot", "--json").json["enabled"] is False
+
+
+def test_the_notice_breaks_between_words(sandbox):
+    command = [sandbox.executable, "pilot", "on", "--yes"]
+    with Terminal(command, sandbox.home, sandbox.env, columns=80) as terminal:
+        screen = terminal.wait_for("[exit 0]")
+    assert max(map(len, screen.splitlines())) <= 80
+    assert " ".join(privacy.NOTICE.split()) in " ".join(screen.split())
 
 
 def test_a_terminal_asks(sandbox):

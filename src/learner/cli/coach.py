@@ -48,7 +48,10 @@ def on(as_json: bool) -> None:
     if as_json:
         _show_state(as_json=True)
     elif config.active:
-        output.say(f"The coach is on in {repository.name}: you write, and Claude reviews.")
+        output.prose(f"The coach is on in {repository.name}: you write, and Claude reviews.")
+        if sessions.current() is None:
+            output.prose("Reviews begin with your next Claude Code session here.")
+        output.prose(edit.SAVED_FOR_PROJECT, colour="dim")
     if not config.active:
         output.warn(f"The coach is set, but does nothing yet. {_remedy(config)}")
 
@@ -65,7 +68,7 @@ def off(as_json: bool) -> None:
     if as_json:
         _show_state(as_json=True)
     else:
-        output.say(f"The coach is off in {repository.name}.")
+        output.prose(f"The coach is off in {repository.name}.")
 
 
 @command.command()
@@ -91,7 +94,7 @@ def delegate(globs: tuple[str, ...], as_json: bool) -> None:
     if as_json:
         output.print_json({"delegated": delegated})
     else:
-        output.say(f"In this session Claude may write: {', '.join(delegated) or 'nothing'}")
+        output.prose(f"In this session Claude may write: {', '.join(delegated) or 'nothing'}")
 
 
 @command.command()
@@ -116,7 +119,12 @@ def review(base: str | None, as_json: bool) -> None:
     """Show what you wrote since the last review, and how to review it. It then counts as seen."""
     from learner.coach import review as reviews
 
-    facts = reviews.begin(_tree(), sessions.current(), base)
+    tree = _tree()
+    if output.has_terminal() and not as_json:
+        output.prose("For a review, type `/learner coach review` in Claude Code.")
+        question = "Print Claude's instructions instead, and count your work as reviewed?"
+        output.require_consent(question, given=False)
+    facts = reviews.begin(tree, sessions.current(), base)
     if as_json:
         output.print_json(reviews.as_object(facts))
     else:
@@ -154,9 +162,9 @@ def record(
     done = recording.record(repository, recording.Entry(kind, require_domain(domain), **texts))
     if as_json:
         return output.print_json(done._asdict())
-    output.say("This diff has counted for that theme already." if done.repeated else "Recorded.")
+    output.prose("This diff has counted for that theme already." if done.repeated else "Recorded.")
     if done.mastered and kind == "ack":
-        output.say(f"Mastered: {done.theme}")
+        output.prose(f"Mastered: {done.theme}")
     return None
 
 
@@ -174,7 +182,7 @@ def _show_state(*, as_json: bool) -> None:
     if as_json:
         output.print_json(facts)
     else:
-        output.say(f"Coach: {lines['Coach']}")
+        output.prose(f"Coach: {lines['Coach']}")
 
 
 def _remedy(config: layers.Config) -> str:

@@ -9,6 +9,9 @@ from learner.config import edit, layers
 from learner.config.keys import KEYS
 from learner.git.repository import find, require
 
+_VALUE_COLUMN = max(map(len, KEYS)) + 1
+_MEANING_COLUMN = _VALUE_COLUMN + 9
+
 
 @click.command("config")
 @click.option("--project", is_flag=True, help="Store them for this repository only.")
@@ -31,9 +34,8 @@ def command(project: bool, assignments: tuple[str, ...], as_json: bool) -> int:
         for name in values:
             source = config.sources.get(name, written)
             note = "" if source == written else f" (here, from {source})"
-            output.say(f"{name} = {_shown(getattr(config, name))}{note}")
-        ignored = ", which .gitignore lists" if project else ""
-        output.say(f"Saved in {written}{ignored}", colour="dim")
+            output.prose(f"{name} = {_shown(getattr(config, name))}{note}")
+        output.prose(edit.SAVED_FOR_PROJECT if project else f"Saved in {written}", colour="dim")
     else:
         _show_all(config)
     for problem in config.problems:
@@ -45,9 +47,12 @@ def _show_all(config: layers.Config) -> None:
     for name, key in KEYS.items():
         source = config.sources.get(name)
         layer = "" if source in (None, paths.global_config()) else " (project)"
-        output.say(f"{name:<24}", end="")
-        output.say(f"{_shown(getattr(config, name)) + layer:<10} ", bold=bool(source), end="")
-        output.say(key.meaning, colour="dim")
+        value = _shown(getattr(config, name)) + layer
+        below = "\n" + " " * _MEANING_COLUMN
+        gap = " " * (_MEANING_COLUMN - _VALUE_COLUMN - len(value)) or below
+        output.say(f"{name:<{_VALUE_COLUMN}}", end="")
+        output.say(value, bold=bool(source), end=gap)
+        output.say(below.join(output.rows_of(key.meaning, margin=_MEANING_COLUMN)), colour="dim")
 
 
 def _shown(value: object) -> str:

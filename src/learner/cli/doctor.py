@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import click
 
 from learner import __version__
-from learner.cli import output
+from learner.cli import output, plans
 from learner.config import layers
 from learner.config.keys import LEVELS
 from learner.errors import LearnerError
@@ -82,7 +82,7 @@ def _report(findings: Iterable[Finding], *, as_json: bool) -> int:
         output.print_json({"ok": not problems, "version": __version__, "checks": checks})
     else:
         verdict = f"has {output.counted(problems, 'problem')}" if problems else "is in order"
-        output.say(f"Learner {__version__} {verdict}.", bold=True)
+        output.prose(f"Learner {__version__} {verdict}.", bold=True)
     return 1 if problems else 0
 
 
@@ -91,16 +91,14 @@ def _explain(file: str, *, as_json: bool) -> None:
     if as_json:
         output.print_json({"file": file, "material": reason is None, "reason": reason})
     elif reason:
-        output.say(f"{file} is not material: it is {reason}.")
+        output.prose(f"{file} is not material: it is {reason}.")
     else:
         absent = "" if os.path.exists(file) else " It does not exist yet."
-        output.say(f"{file} is material: Claude's edits to it can be asked about.{absent}")
+        output.prose(f"{file} is material: Claude's edits to it can be asked about.{absent}")
         for finding in _questions(repositories.find(file)):
             if finding.status != "ok":
                 _show(finding)
 
 
 def _show(finding: Finding) -> None:
-    mark, colour = _MARKS[finding.status]
-    output.say(mark, colour=colour, end=" ")
-    output.say(finding.message.replace("\n", "\n  "))
+    plans.say_marked(*_MARKS[finding.status], finding.message)

@@ -47,12 +47,12 @@ def start(file: str | None, test: str, seed: int | None, timeout: int, as_json: 
     drill = starting.start(file, test.strip(), seed, timeout, output.progress)
     if as_json:
         return output.print_json({**_facts(drill), "output": drill.output})
-    output.say(f"Drill {drill.id}: one bug makes the tests below fail. Find it in", bold=True)
+    output.prose(f"Drill {drill.id}: one bug makes the tests below fail. Find it in", bold=True)
     output.say(f"  {drill.folder}\n\n{wording.glimpse(drill.output)}\n")
-    output.say("To go there and run the tests yourself, in a new terminal:")
+    output.prose("To go there and run the tests yourself, in a new terminal:")
     output.say(f"  . {shlex.quote(isolation.activation_script(drill.folder))}\n  {drill.command}")
-    output.say("When you have fixed it, run `learner drill check`.")
-    return output.say("Stuck? `learner drill hint`, `reveal` or `abandon`.", colour="dim")
+    output.prose("When you have fixed it, run `learner drill check`.")
+    return output.prose("Stuck? `learner drill hint`, `reveal` or `abandon`.", colour="dim")
 
 
 @command.command()
@@ -71,7 +71,7 @@ def check(drill_id: str | None, timeout: int | None, as_json: bool) -> int:
     else:
         if shown and not passed:
             output.say(shown)
-        output.say(result.summary(), colour="green" if passed else "yellow")
+        output.prose(result.summary(), colour="green" if passed else "yellow")
         if passed:
             _say_what_stays(result.drill)
     return 0 if passed else 1
@@ -87,7 +87,7 @@ def hint(drill_id: str | None, as_json: bool) -> None:
         stages = {"stage": len(given), "stages": wording.STAGES}
         return output.print_json({**_facts(drill), "hint": given[-1], **stages})
     for stage, text in enumerate(given, 1):
-        output.say(f"Hint {stage} of {wording.STAGES}: {text}")
+        output.prose(text, lead=f"Hint {stage} of {wording.STAGES}: ")
     return None
 
 
@@ -103,7 +103,7 @@ def reveal(drill_id: str | None, as_json: bool) -> None:
         lines = {"original": bug.original, "planted": bug.planted}
         return output.print_json({**_facts(drill), **place, **lines})
     inside = f", in {bug.function}" if bug.function else ""
-    output.say(f"{bug.file}:{bug.line}{inside}: {wording.KINDS[bug.kind]}.", bold=True)
+    output.prose(f"{bug.file}:{bug.line}{inside}: {wording.KINDS[bug.kind]}.", bold=True)
     output.say(f"The original:\n{bug.original}", colour="green")
     output.say(f"The bug:\n{bug.planted}" if bug.planted else "It was removed.", colour="red")
     return _say_what_stays(drill)
@@ -118,7 +118,7 @@ def abandon(drill_id: str | None, as_json: bool) -> None:
     kept = os.path.isdir(store.place(drill.id))
     if as_json:
         return output.print_json({**_facts(drill), "kept": kept})
-    output.say(f"Drill {drill.id} has ended{'' if kept else ', and its folder is deleted'}.")
+    output.prose(f"Drill {drill.id} has ended{'' if kept else ', and its folder is deleted'}.")
     return _say_what_stays(drill)
 
 
@@ -133,7 +133,7 @@ def list_(as_json: bool) -> None:
         return output.print_json({"drills": [_facts(drill) for drill in drills]})
     for drill in drills:
         output.say(f"{drill.id}  {drill.outcome:<9}  {drill.folder}")
-    return None if drills else output.say("There is no drill. Start one: `learner drill start`.")
+    return None if drills else output.prose("There is no drill. Start one: `learner drill start`.")
 
 
 @command.command()
@@ -152,7 +152,7 @@ def clean(drill_id: str | None, yes: bool, as_json: bool) -> None:
         working.delete(drill)
     if as_json:
         return output.print_json({"deleted": [drill.id for drill in ended]})
-    return output.say(f"Deleted {output.counted(len(ended), 'drill folder')}.")
+    return output.prose(f"Deleted {output.counted(len(ended), 'drill folder')}.")
 
 
 def _facts(drill: Drill) -> dict[str, object]:
@@ -169,4 +169,4 @@ def _facts(drill: Drill) -> dict[str, object]:
 
 def _say_what_stays(drill: Drill) -> None:
     if os.path.isdir(store.place(drill.id)):
-        output.say(f"{drill.folder} stays until `learner drill clean`.", colour="dim")
+        output.prose(f"{drill.folder} stays until `learner drill clean`.", colour="dim")

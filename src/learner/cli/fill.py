@@ -13,13 +13,12 @@ from learner import clock
 from learner.claude import session as sessions
 from learner.cli import output
 from learner.errors import LearnerError
-from learner.exercise import selection, store
+from learner.exercise import selection, store, testrun
 from learner.exercise.results import Grade
 
 if TYPE_CHECKING:
     from learner.exercise.snapshot import Exercise
 
-_TEST_SECONDS = 300
 _id_argument = click.argument("name", metavar="[ID]", required=False)
 _verdict_option = click.option(
     "--verdict", type=click.Choice(["ok", "revisit"]), help="How the attempt goes in the record."
@@ -76,11 +75,11 @@ def cut(file: str, as_json: bool, **choices: Any) -> None:
         return output.print_json(facts)
     inside = f"{exercise.function} in " if exercise.function else ""
     holes = output.counted(len(exercise.holes), "hole")
-    output.say(f"Cut {holes} in {inside}{_shown(exercise)} (exercise {exercise.id}).", bold=True)
+    output.prose(f"Cut {holes} in {inside}{_shown(exercise)} (exercise {exercise.id}).", bold=True)
     for hole in facts["holes"]:
-        output.say(f"  line {hole['line']}: {hole['hint']}")
-    output.say("Write the missing code and remove each marker, then run `learner fill check`.")
-    output.say(
+        output.prose(f"  line {hole['line']}: {hole['hint']}")
+    output.prose("Write the missing code and remove each marker, then run `learner fill check`.")
+    output.prose(
         f"Stuck? `learner fill hint`. Had enough? `{exercise.restore_command}`.", colour="dim"
     )
     return None
@@ -100,7 +99,7 @@ def list_(everywhere: bool, as_json: bool) -> None:
         inside = f" ({exercise.function})" if exercise.function else ""
         output.say(f"{exercise.id}  {_state(exercise):<9}  {_shown(exercise)}{inside}")
     if not found:
-        output.say("No exercise is open here. Cut one with `learner fill cut FILE`.")
+        output.prose("No exercise is open here. Cut one with `learner fill cut FILE`.")
     return None
 
 
@@ -118,9 +117,9 @@ def hint(name: str | None, hole: int | None, as_json: bool) -> None:
     if as_json:
         stages = {"stage": len(given), "stages": hints.STAGES}
         return output.print_json({"id": exercise.id, "hole": number, "hint": given[-1], **stages})
-    output.say(f"Hole {number}: {exercise.holes[number - 1].hint}", bold=True)
+    output.prose(f"Hole {number}: {exercise.holes[number - 1].hint}", bold=True)
     for stage, text in enumerate(given, 1):
-        output.say(f"Hint {stage} of {hints.STAGES}: {text}")
+        output.prose(text, lead=f"Hint {stage} of {hints.STAGES}: ")
     return None
 
 
@@ -136,7 +135,9 @@ def keep(name: str | None, as_json: bool) -> None:
         working.keep(exercise)
     if as_json:
         return output.print_json(_facts(exercise))
-    return output.say(f"Exercise {exercise.id} in {_shown(exercise)} is live for 30 more minutes.")
+    return output.prose(
+        f"Exercise {exercise.id} in {_shown(exercise)} is live for 30 more minutes."
+    )
 
 
 @command.command()
@@ -146,7 +147,7 @@ def keep(name: str | None, as_json: bool) -> None:
     "--timeout",
     metavar="SECONDS",
     type=click.IntRange(1, 86400),
-    default=_TEST_SECONDS,
+    default=testrun.TIME_LIMIT_SECONDS,
     show_default=True,
     help="Stop the tests after this long.",
 )
@@ -162,7 +163,7 @@ def check(name: str | None, test: str | None, timeout: int, as_json: bool, **sai
     else:
         if result.run and result.run.status != "passed":
             output.say(result.run.tail())
-        output.say(result.summary(), colour="green" if result.passed else "yellow")
+        output.prose(result.summary(), colour="green" if result.passed else "yellow")
         for hole in result.holes:
             output.say(f"Hole {hole.number} is open at line {hole.line}: {hole.text}")
     if result.passed:
@@ -192,6 +193,8 @@ def diff(name: str | None, reveal: bool, as_json: bool) -> None:
         output.say("\n".join(comparison.side_by_side(pair, shutil.get_terminal_size().columns)))
     if found.whole_file:
         output.say(found.whole_file)
+    if exercise.revealed and not store.is_finished(exercise):
+        output.prose("You have seen an answer, so this will come back for review.", colour="dim")
     return None
 
 
@@ -223,14 +226,14 @@ def restore(
                 continue
             done.append({"id": exercise.id, "file": exercise.file, **restored.as_object()})
             if not as_json:
-                output.say(restored.summary(_shown(exercise)))
+                output.prose(restored.summary(_shown(exercise)))
             _warn_of_holes_left(exercise, as_json)
     failures += store.unreadable().values() if everything else []
     if as_json:
         error_field = {"error": "\n".join(failures)} if failures else {}
         output.print_json({"ok": not failures, "restored": done, **error_field})
     elif not done and not failures:
-        output.say("There is nothing to restore here.")
+        output.prose("There is nothing to restore here.")
     for failure in failures:
         output.warn(failure, label="error")
     return 1 if failures else 0
@@ -251,9 +254,9 @@ def done(name: str | None, as_json: bool, **said: str) -> None:
     _warn_of_holes_left(exercise, as_json)
     if as_json:
         return output.print_json({**_facts(exercise), "verdict": verdict})
-    output.say(f"Exercise {exercise.id} has ended, and {exercise.file} stays as it is.")
+    output.prose(f"Exercise {exercise.id} has ended, and {exercise.file} stays as it is.")
     if not exercise.copy:
-        output.say(f"For 30 days, `{exercise.restore_command}` still brings the original back.")
+        output.prose(f"For 30 days, `{exercise.restore_command}` still brings the original back.")
     return None
 
 
@@ -261,7 +264,7 @@ def _warn_of_holes_left(exercise: Exercise, as_json: bool) -> None:
     from learner.exercise import restoring
 
     for warning in restoring.holes_left(exercise):
-        (output.warn if as_json else output.say)(warning)
+        (output.warn if as_json else output.prose)(warning)
 
 
 def _facts(exercise: Exercise) -> dict[str, Any]:

@@ -16,5 +16,5 @@ def command(as_json: bool) -> None:
     if as_json:
         output.print_json({"enabled": False})
     else:
-        output.say(f"Automatic questions are off in {repository.name}. `learner on` undoes this.")
-        output.say(f"Saved in {edit.IGNORE_LINE}, which .gitignore lists.", colour="dim")
+        output.prose(f"Automatic questions are off in {repository.name}. `learner on` undoes this.")
+        output.prose(edit.SAVED_FOR_PROJECT, colour="dim")

@@ -20,6 +20,7 @@ def command(as_json: bool) -> None:
     if as_json:
         output.print_json({"enabled": True, "level": level})
         return
-    output.say(f"Automatic questions are on in {repository.name}.")
+    output.prose(f"Automatic questions are on in {repository.name}.")
+    output.prose(edit.SAVED_FOR_PROJECT, colour="dim")
     if level is None:
         output.warn("They need a level too: run `learner config level=C`, or D, J, S or E.")

@@ -41,14 +41,15 @@ def turn_on(yes: bool, as_json: bool) -> None:
     if as_json:
         output.progress(privacy.NOTICE)
     else:
-        output.say(privacy.NOTICE + "\n")
+        pilot_views.show_notice(privacy.NOTICE)
     if not layers.load(None).pilotEnabled:
         output.require_consent("Turn Pilot on?", given=yes)
         edit.set_global({"pilotEnabled": True})
     config = layers.load(None)
     if not config.pilotEnabled:
         raise LearnerError("\n".join([*config.problems, "Pilot stays off until that is fixed."]))
-    _report(as_json, "Pilot is on.", enabled=True, notice=privacy.NOTICE)
+    text = "Pilot is on. Each session that ends from now on is scored in a later one."
+    _report(as_json, text, enabled=True, notice=privacy.NOTICE)
 
 
 @command.command("off")
@@ -175,4 +176,4 @@ def _report(as_json: bool, text: str, **fields: object) -> None:
     if as_json:
         output.print_json(fields)
     else:
-        output.say(text)
+        output.prose(text)

@@ -56,7 +56,7 @@ def _uninstall(*, purge: bool, dry_run: bool, agreed: bool, as_json: bool) -> No
         output.require_consent(question, given=agreed)
     kept = "" if purge else " Your settings and your record stay."
     removal = origin.detect(executable.invoked_path()).removal
-    ending = f"Learner is uninstalled.{kept}\nTo remove the program as well: {removal}"
+    ending = f"Learner is uninstalled.{kept}\nTo remove the program as well: `{removal}`"
     idle = "Learner is not installed. Nothing was changed."
     if dry_run:
         plan.steps[:0] = [(summary, lambda: None) for summary in closing.preview()]
@@ -67,7 +67,7 @@ def _uninstall(*, purge: bool, dry_run: bool, agreed: bool, as_json: bool) -> No
         restored = closing.restore_everything()
         # At once, because they say where originals went, and a later step may fail.
         for message in restored:
-            (output.progress if as_json else output.say)(message)
+            (output.progress if as_json else output.prose)(message)
         plan = removing.everything(purge=purge)
         if restored:
             plan.steps.insert(0, ("Close the open exercises", lambda: None))

@@ -19,7 +19,7 @@ def command(as_json: bool) -> None:
     source = origin.detect(executable.invoked_path())
     url = os.environ.get("LEARNER_VERSION_URL")
     if not as_json:
-        output.say(f"Learner {__version__} was installed {source.description}. To upgrade it:")
+        output.prose(f"Learner {__version__} was installed {source.description}. To upgrade it:")
         output.say(f"  {source.upgrade}", bold=True)
     latest = origin.version_at(url) if url else None
     newer = origin.is_newer(latest, __version__) if latest else None
@@ -27,4 +27,4 @@ def command(as_json: bool) -> None:
         how = {"version": __version__, "origin": source.name, "command": source.upgrade}
         output.print_json({**how, "latest": latest, "newer": newer})
     elif latest:
-        output.say(f"Version {latest} is out." if newer else "This copy is up to date.")
+        output.prose(f"Version {latest} is out." if newer else "This copy is up to date.")

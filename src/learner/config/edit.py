@@ -14,6 +14,7 @@ from learner.errors import LearnerError
 from learner.git.repository import Repository
 
 IGNORE_LINE = ".claude/learner.local.json"
+SAVED_FOR_PROJECT = f"Saved in {IGNORE_LINE}, which .gitignore lists."
 
 
 def parse_assignments(assignments: list[str]) -> dict[str, object]:

@@ -35,14 +35,13 @@ def detect(executable: str) -> Origin:
         return Origin("apt", "with apt", upgrade, "sudo apt remove learner")
     if not getattr(sys, "frozen", False):
         return _of_wheel()
-    folder = shlex.quote(os.path.dirname(real))
-    removal = f"rm {folder}/learner {folder}/learner-install {folder}/learner-uninstall"
+    removal = shlex.join(["rm", real, *filter(os.path.lexists, _aliases_of(real))])
     receipt = receipts.load()
     if receipt and receipt.checkout and os.path.realpath(receipt.executable) == real:
         upgrade = f"cd {shlex.quote(receipt.checkout)} && git pull && scripts/install"
         return Origin("source", "by scripts/install", upgrade, removal)
     upgrade = f"install -m 755 NEW/learner {shlex.quote(real)}"
-    return Origin("archive", "from an archive (unpack the newer one as NEW)", upgrade, removal)
+    return Origin("archive", "from an archive; NEW is a newer one, unpacked", upgrade, removal)
 
 
 def version_at(url: str) -> str:
@@ -63,6 +62,10 @@ def version_at(url: str) -> str:
 
 def is_newer(version: str, than: str) -> bool:
     return [int(part) for part in version.split(".")] > [int(part) for part in than.split(".")]
+
+
+def _aliases_of(program: str) -> list[str]:
+    return [f"{os.path.dirname(program)}/learner-{verb}" for verb in ("install", "uninstall")]
 
 
 def _of_wheel() -> Origin:

@@ -9,14 +9,14 @@ from learner.git import repository
 NOTICE = """\
 Pilot scores how you steer the AI. While it is on:
 
-- It reads Claude Code's transcript of each session that ends, in every repository and outside
-  them, for the messages that you typed and for counts of Claude's edits. It stops reading where
-  a conversation enters anything under disabledPaths.
-- To be scored, a digest of your messages is sent to the model, in a later session that may be in
-  another repository. That digest then stays in Claude Code's own transcript of the later session,
-  which Learner cannot erase. Obvious secrets are masked first, but not every secret is obvious.
-- It keeps the counts, the scores and a quote of up to 200 characters for each score, on this
-  machine only. They are never synced.
+- It reads Claude Code's transcript of each session that ends, in every repository and outside \
+them, for the messages that you typed and for counts of Claude's edits. It stops reading where \
+a conversation enters anything under disabledPaths.
+- To be scored, a digest of your messages is sent to the model, in a later session that may be in \
+another repository. That digest then stays in Claude Code's own transcript of the later session, \
+which Learner cannot erase. Obvious secrets are masked first, but not every secret is obvious.
+- It keeps the counts, the scores and a quote of up to 200 characters for each score, on this \
+machine only. They are never synced.
 
 `learner pilot off` stops it, and `learner pilot forget --all` removes the quotes."""
 
