@@ -6,6 +6,7 @@ import os
 import random
 import shutil
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks import hooks
@@ -48,32 +49,45 @@ def compare(
     time.sleep(2.1)
     stop = hooks.hook(bench, "Stop", tree, background_tasks=[])
     stop.before = lambda: change_a_file(tree)
-    # A session's first Stop has no survey to build on, and nor has the one after a commit.
-    first = hooks.hook(bench, "Stop", tree, session="first", background_tasks=[])
-    first.before = lambda: shutil.rmtree(bench.claude_dir / "learner/sessions/first", True)
-    works = {
-        "stop": stop,
-        "first": first,
+    # The first Stop in a repository has no survey to build on.
+    cache = bench.folder / "cache-of-first"
+    first = hooks.hook(bench, "Stop", tree, background_tasks=[])
+    first.env = {**first.env, "XDG_CACHE_HOME": str(cache)}
+    first.before = lambda: shutil.rmtree(cache / "learner/surveys", ignore_errors=True)
+    git = {
         "baseline": Work(["/bin/sh", "-c", BASELINE], tree),
         "status": Work(["git", "status", "--porcelain"], tree),
     }
-    times = bench.time(works, rounds)
+    times = bench.time({"stop": stop, "first": first, **git}, rounds)
     print(label)
-    for name, title in (("stop", "Stop"), ("first", "first Stop")):
-        bench.report(
-            f"  baseline ÷ {title}",
-            times["baseline"] / times[name],
-            at_least=faster,
-            detail=f"{times['baseline']:.1f} / {times[name]:.1f} ms",
-        )
+    report_speed(bench, "Stop", times["baseline"], times["stop"], faster)
     bench.report_ratio("  Stop ÷ git status", times["stop"], times["status"], at_most=of_status)
-    bench.report("  memory", bench.peak_megabytes(first), "MB", at_most=MOST_MEGABYTES)
+    report_speed(bench, "the repository's first Stop", times["baseline"], times["first"])
+
+    committed = replace(stop, before=lambda: commit(bench, tree))
+    times = bench.time({"stop": committed, "baseline": git["baseline"]}, rounds)
+    report_speed(bench, "Stop after a commit", times["baseline"], times["stop"])
+    most = max(map(bench.peak_megabytes, (first, stop, committed)))
+    bench.report("  memory", most, "MB", at_most=MOST_MEGABYTES)
 
     hole = tree / "hole.js"
     hole.write_text("// LEARNER-TODO\n")
     bench.perform(hooks.hook(bench, "Stop", tree, check=lambda output: b"hole.js" in output))
     hole.unlink()
     shutil.rmtree(bench.claude_dir / "learner/sessions")
+
+
+def report_speed(
+    bench: Bench, title: str, baseline: float, ours: float, faster: float | None = None
+) -> None:
+    detail = f"{baseline:.1f} / {ours:.1f} ms"
+    bench.report(f"  baseline ÷ {title}", baseline / ours, at_least=faster, detail=detail)
+
+
+def commit(bench: Bench, tree: Path) -> None:
+    change_a_file(tree)
+    bench.run("git", "-c", "gc.auto=0", "commit", "-qm", "Again", "d0/e0/f0.js", cwd=tree)
+    change_a_file(tree)
 
 
 def change_a_file(tree: Path) -> None:

@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import time
 
 import pytest
 
@@ -122,40 +121,3 @@ def test_an_ordinary_stop_goes_through_orjson_and_pygit2_and_starts_no_git(sandb
     assert "/_pygit2.cpython" in calls
     assert "cart.js" in calls
     assert calls.count("execve(") == 1
-
-
-CHANGES = {
-    "an edit that keeps the size and the time": "cp -p a.js b; echo '// LEARNER-TODO' > a.js; "
-    "touch -r b a.js; rm b",
-    "a folder moved out of an ignored one": "mv local/deep found",
-    "a rule taken out of .gitignore": ": > .gitignore",
-    "a rule taken out of an included file's excludes": ": > ~/my-ignores",
-    "a new rule that takes a file back": "echo '!x.log' > src/.gitignore",
-    "an ignored file added by force": "git add -f local/deep/hole.js",
-    "a commit undone": "git update-ref HEAD HEAD~",
-    "a nested repository dissolved": "rm -rf nested/.git",
-}
-
-
-def test_a_stop_that_builds_on_the_last_one_misses_no_hole(sandbox):
-    (sandbox.home / ".gitconfig").write_text("[include]\n\tpath = more\n")
-    (sandbox.home / "more").write_text("[core]\n\texcludesFile = ~/my-ignores\n")
-    (sandbox.home / "my-ignores").write_text("mine/\n")
-    repos = {}
-    for number, change in enumerate(CHANGES):
-        files = {"a.js": "0123456789ABCDE\n", ".gitignore": "local/\n*.log\n"}
-        repo = repos[change] = sandbox.repo(files, name=f"r{number}")
-        repo.commit({"committed.js": HOLE})
-        sandbox.repo({"hole.js": HOLE + "nested"}, name=f"r{number}/nested")
-        for name in ("local/deep/hole.js", "src/x.log"):
-            repo.write(name, HOLE + name)
-        if "included" in change:
-            repo.write("mine/deep/hole.js", HOLE + "mine")
-    time.sleep(2.1)
-    for number, repo in enumerate(repos.values()):
-        assert sandbox.hook("Stop", repo, f"s{number}") == {}
-        assert (sandbox.data / f"sessions/s{number}/survey").exists()
-    # The shared excludes go last, since changing them ends every repository's survey.
-    for number, change in sorted(enumerate(CHANGES), key=lambda item: "included" in item[1]):
-        subprocess.run(CHANGES[change], shell=True, cwd=repos[change], env=sandbox.env, check=True)
-        assert sandbox.hook("Stop", repos[change], f"s{number}").get("decision") == "block", change

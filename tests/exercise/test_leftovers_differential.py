@@ -9,9 +9,8 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from learner.claude.session import Session
-from learner.exercise import leftovers, search
-from learner.git import survey
+from learner.claude.reply import listed
+from learner.exercise import leftovers
 from learner.git.repository import require
 from tests.exercise import reference
 
@@ -38,7 +37,7 @@ STEPS = st.one_of(
         st.sampled_from([".gitignore", "src/.gitignore", ".git/info/exclude"]),
         RULES,
     ),
-    st.tuples(st.just("stash")),
+    st.tuples(st.sampled_from(["stash", "uncommit", "nest", "unnest"])),
 )
 GIT_STEPS = {
     "stage": ("add", "-f"),
@@ -54,6 +53,13 @@ def take(repo, verb, *arguments):
         repo.commit()
     elif verb == "stash":
         repo.git("stash", check=False)
+    elif verb == "uncommit":
+        repo.git("reset", "--soft", "HEAD~", check=False)
+    elif verb == "nest":
+        repo.git("init", "-q", "lib")
+        repo.git("-C", "lib", "commit", "-q", "--allow-empty", "-m", "Nested")
+    elif verb == "unnest":
+        shutil.rmtree(repo / "lib/.git", ignore_errors=True)
     elif verb == "ignore":
         repo.write(arguments[0], "\n".join(arguments[1]))
     elif verb in GIT_STEPS:
@@ -81,14 +87,15 @@ def change_file(verb, source, target=None):
 
 def agree(sandbox, monkeypatch, steps):
     repo = sandbox.repo(name=f"r{next(_numbers)}")
-    repository, session = require(str(repo.root)), Session(repo.root.name)
+    repository = require(str(repo.root))
     monkeypatch.delenv("LEARNER_GIT_BACKEND", raising=False)
-    # A Stop after each step, which trusts the survey of the last one as if seconds had passed.
-    monkeypatch.setattr(survey, "_SETTLED_NANOSECONDS", 0)
     for step in steps:
         take(repo, *step)
-        time.sleep(0.011)
-        assert search.leftovers_in(repository, session, 60) == leftovers.in_worktree(repository)
+        # A Stop after each step builds on the last survey, once the files' times have settled.
+        time.sleep(0.015)
+        found = leftovers.in_worktree(repository)
+        reason = sandbox.hook("Stop", repo, f"s{next(_numbers)}").get("reason")
+        assert f"open in {listed(found, 20)}.\n" in reason if found else reason is None
     expected = reference.leftovers(repo)
     for backend in ("libgit2", "cli"):
         monkeypatch.setenv("LEARNER_GIT_BACKEND", backend)

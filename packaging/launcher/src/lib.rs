@@ -1,7 +1,10 @@
 //! The executable's `main`: start Python with pyembed, then hand over to `learner.frozen.boot`.
 
 mod frozen_modules;
+#[cfg(target_os = "linux")]
+mod memory;
 mod payload;
+mod scan;
 
 use pyembed::{MainPythonInterpreter, PackedResourcesSource};
 use pyo3::prelude::*;
@@ -13,6 +16,8 @@ include!(env!("DEFAULT_PYTHON_CONFIG_RS"));
 
 #[no_mangle]
 pub extern "C" fn main() -> c_int {
+    #[cfg(target_os = "linux")]
+    memory::prepare();
     frozen_modules::list_for_pyembed();
     // As Python would, so that a closed pipe or a file size limit is an error and not a death.
     // SAFETY: ignoring a signal installs no handler.
@@ -69,6 +74,7 @@ fn safe_for_pyembed(executable: &Path) -> &Path {
 }
 
 fn boot(py: Python, executable: &Path) -> PyResult<()> {
+    scan::register(py)?;
     let commands = payload::view(py, payload::commands())?;
     let library = payload::view(py, payload::library())?;
     let groups = payload::view(py, payload::groups())?;

@@ -26,7 +26,7 @@ def at_stop(event: Event, reply: Reply, repository: Repository) -> None:
     found = findings.of_exercises(repository)
     complete = True
     try:
-        marked = search.leftovers_in(repository, event.session, _time_limit())
+        marked = search.leftovers_in(repository, _time_limit())
         if _may_have_moved(event, repository, marked):
             from learner import deadline
 

@@ -39,6 +39,11 @@ def unpack_for_hooks() -> None:
             unpack_group(name)
 
 
+def folder_in_use() -> str:
+    """Return the private cache folder that this process unpacks into, which may be a fallback."""
+    return os.path.dirname(os.path.dirname(unpack_group("orjson")))
+
+
 def all_cache_dirs() -> list[str]:
     """Return the cache folders that exist and are the user's own, fallbacks included."""
     return [folder for folder in _candidates() if _is_ours(folder)]

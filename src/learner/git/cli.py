@@ -52,7 +52,9 @@ class CliBackend:
 
     def is_ignored(self, folder: str) -> bool:
         # This command takes plain paths only, and refuses to be told that they are plain.
-        return bool(self._git("--no-literal-pathspecs", "check-ignore", "./" + folder).line())
+        # With the index, it would refuse a folder inside a submodule.
+        query = ("--no-literal-pathspecs", "check-ignore", "--no-index", "./" + folder)
+        return bool(self._git(*query).line())
 
     def resolve(self, revision: str) -> str | None:
         query = ("rev-parse", "-q", "--verify", "--end-of-options", revision + "^{commit}")

@@ -27,7 +27,7 @@ def entry_count(git_dir: str) -> int:
         return 0
 
 
-def survey(git_dir: str) -> tuple[list[str], list[str]]:
+def unwatched_and_ignore_files(git_dir: str) -> tuple[list[str], list[str]]:
     """The paths that `git status` has been told not to look at, and the ignore files."""
     data = _read(git_dir)
     unwatched, ignore_files = [], []
@@ -42,8 +42,8 @@ def survey(git_dir: str) -> tuple[list[str], list[str]]:
     return unwatched, ignore_files
 
 
-def folders(git_dir: str, common_dir: str) -> set[str] | None:
-    """Each folder with a tracked file below it, the root as "". None if that is not plain here."""
+def folders(git_dir: str, common_dir: str) -> set[bytes] | None:
+    """Each folder with a tracked file below it, in lower case. None if that is not plain here."""
     data = _read(git_dir)
     found = {b""}
     try:
@@ -55,7 +55,7 @@ def folders(git_dir: str, common_dir: str) -> set[str] | None:
     # A split index keeps most names elsewhere, and SHA-256 makes every entry longer.
     is_split = any(name.startswith("sharedindex.") for name in files.names_in(git_dir))
     is_sha256 = b"sha256" in (files.read(f"{common_dir}/config") or b"").lower()
-    return None if is_split or is_sha256 else set(map(os.fsdecode, found))
+    return None if is_split or is_sha256 else {folder.lower() for folder in found}
 
 
 def staged_files(git_dir: str) -> dict[str, str]:

@@ -35,7 +35,7 @@ class Libgit2Backend:
         return self._opened
 
     def suspects(self) -> list[str]:
-        unwatched, ignore_files = index.survey(self._repository.git_dir)
+        unwatched, ignore_files = index.unwatched_and_ignore_files(self._repository.git_dir)
         if not self._needs_git([*ignore_files, f"{self._repository.common_dir}/info/exclude"]):
             changed = list(self._handle.status())
             if not self._needs_git([path for path in changed if path.endswith(".gitignore")]):

@@ -11,26 +11,33 @@ if TYPE_CHECKING:
     from learner.git.repository import Repository
 
 _SYSTEM_CONFIGS = ("/etc/gitconfig", "/usr/local/etc/gitconfig", "/opt/homebrew/etc/gitconfig")
-_KEYS_THAT_NAME_FILES = ("path", "excludesfile")
+_KEYS_THAT_NAME_FILES = ("path", "excludesfile", "attributesfile")
 _MOST_CONFIGS = 100
 
 
-def files_that_steer(repository: Repository) -> list[str]:
-    """HEAD, its branch, the index, the settings and the ignore rules, whether or not they exist."""
+def rule_files(repository: Repository) -> list[str]:
+    """The settings, ignore rules and attributes, whether or not they exist."""
     own, common = repository.git_dir, repository.common_dir
     user = f"{os.environ.get('XDG_CONFIG_HOME') or paths.home() + '/.config'}/git"
     configs = [f"{common}/config", f"{own}/config.worktree", f"{user}/config"]
     configs += [f"{paths.home()}/.gitconfig", *_SYSTEM_CONFIGS]
+    configs += filter(None, map(os.environ.get, ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM")))
     # The list grows as it is read, by the files that each one includes or names.
     for config in configs:
         for name in _files_named_in(config) if len(configs) < _MOST_CONFIGS else ():
             for folder in (os.path.dirname(config), repository.root):
                 path = os.path.join(folder, os.path.expanduser(name))
                 configs += [] if path in configs else [path]
+    rules = [f"{common}/info/exclude", f"{common}/info/attributes"]
+    return [*rules, f"{user}/ignore", f"{user}/attributes", *configs]
+
+
+def history_files(repository: Repository) -> list[str]:
+    """HEAD, its branch and the index, whether or not they exist."""
+    own, common = repository.git_dir, repository.common_dir
     branch = _text(f"{own}/HEAD").removeprefix("ref:").strip()
-    history = [f"{own}/HEAD", f"{common}/{branch}", f"{common}/packed-refs"]
-    history += [f"{common}/reftable/tables.list", f"{own}/reftable/tables.list"]
-    return [*history, f"{own}/index", f"{common}/info/exclude", f"{user}/ignore", *configs]
+    refs = [f"{own}/HEAD", f"{common}/{branch}", f"{common}/packed-refs"]
+    return [*refs, f"{common}/reftable/tables.list", f"{own}/reftable/tables.list", f"{own}/index"]
 
 
 def _files_named_in(config: str) -> list[str]:

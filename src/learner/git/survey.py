@@ -1,14 +1,18 @@
-"""The state of a small working tree, to tell later which files have changed without asking git.
+"""A working tree as it was when it was last found clean, to tell without git that it still is.
 
-Loading libgit2 takes longer than looking at a few hundred files. A survey stands only while
-everything that git's view depends on is as it was: HEAD, the index, and each file of settings
-or ignore rules. When in doubt it says so, and git is asked.
+A file is clean if it has been read and lacks the word. Git's verdict covers the others, which
+are in doubt, and holds only while HEAD, the index and the rules are as they were.
 """
 
 from __future__ import annotations
 
+import marshal
 import os
 import time
+
+from learner import files
+from learner.errors import LearnerError
+from learner.git import scan, walk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,97 +20,163 @@ if TYPE_CHECKING:
 
     from learner.git.repository import Repository
 
-    Stamp = tuple[int, int, int] | None
-    # Git's own files by absolute path, the ignored folders, and the working files.
-    Survey = tuple[dict[str, Stamp], set[str], dict[str, Stamp]]
+    # Some of git's own files, and their stamps.
+    Watched = tuple[list[bytes], bytes]
 
-MOST_FILES = 20_000
-_FEW = 100
-# A file written within one tick of its last change keeps its time, and FAT's tick is 2 s.
-_SETTLED_NANOSECONDS = 2_000_000_000
-_UNSETTLED = (0, 0, 0)
-_RULE_FILES = (".gitignore", ".gitattributes")
-
-
-def take(repository: Repository) -> Survey | None:
-    """Call it before reading the tree, so that a change made meanwhile is seen next time."""
-    from learner.git import index, settings
-    from learner.git.backend import consult
-
-    settled = time.time_ns() - _SETTLED_NANOSECONDS
-    own = {path: _stamp(path) for path in settings.files_that_steer(repository)}
-    tracked = index.folders(repository.git_dir, repository.common_dir)
-    if tracked is None:
-        return None
-    ignored: set[str] = set()
-
-    def enter(folder: str) -> bool:
-        parent = folder.rpartition("/")[0]
-        # Only the top of an untracked subtree is asked about: a question may cost a process.
-        asked = folder not in tracked and (parent in tracked or folder.endswith("node_modules"))
-        asked = asked and not _is_slight(repository.absolute(folder))
-        if asked and consult(repository, lambda backend: backend.is_ignored(folder)):
-            ignored.add(folder)
-        return folder not in ignored
-
-    working = _walk(repository.root, enter)
-    if working is None:
-        return None
-    own |= {repository.absolute(p): s for p, s in working.items() if p.endswith(_RULE_FILES)}
-    if any(stamp and stamp[2] > settled for stamp in own.values()):
-        return None
-    return own, ignored, {p: _UNSETTLED if s and s[2] > settled else s for p, s in working.items()}
+_LAYOUT = 1
+_LARGEST_READ = 4 * files.MEGABYTE
+_READING_SECONDS = 0.25
+# Reading fewer files again costs less than writing the survey does.
+_WORTH_KEEPING = 32
+_PAUSE_SECONDS = 3600
+_KEEP_SECONDS = 30 * 86400
+# These choose among git's files of settings.
+_VARIABLES = (
+    *("HOME", "XDG_CONFIG_HOME"),
+    *("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"),
+)
 
 
-def changed_since(repository: Repository, survey: Survey) -> dict[str, int] | None:
-    """The size of each file that is new or may have changed; None if the survey has lapsed."""
-    own, ignored, before = survey
-    if any(_stamp(path) != stamp for path, stamp in own.items()):
-        return None
-    working = _walk(repository.root, lambda folder: folder not in ignored)
-    if working is None:
-        return None
-    changed = {path: s[1] for path, s in working.items() if s and s != before.get(path)}
-    # Git looks into a folder again once it has stopped being a repository of its own.
-    unnested = any(path.endswith("/.git") for path in before.keys() - working.keys())
-    return None if unnested or any(path.endswith(_RULE_FILES) for path in changed) else changed
+class Survey:
+    """Try `is_clean`. If it is not, `prepare`, then ask git, and `keep` if git finds nothing."""
+
+    def __init__(self, repository: Repository, cache: str) -> None:
+        self._repository = repository
+        self._root = os.fsencode(repository.root) + b"/"
+        self._cache = cache
+        self._path = f"{cache}/{os.stat(repository.root).st_ino:x}"
+        self._identity = (_LAYOUT, repository.root, *map(os.environ.get, _VARIABLES))
+        self._is_current = False
+        self._paused_until = 0.0
+        self._rules: Watched = ([], b"")
+        self._history: Watched = ([], b"")
+        self._ignored: set[bytes] = set()
+        self._folders: walk.Folders = {}
+        try:
+            identity, *parts = marshal.loads(files.read(self._path) or b"")
+            if identity == self._identity:
+                self._paused_until, self._rules, self._history, self._ignored, self._folders = parts
+        except (LearnerError, EOFError, ValueError, TypeError):
+            return
+
+    def is_clean(self, word: bytes) -> bool:
+        """False only means that git has to be asked."""
+        if not self._folders or _has_changed(self._rules):
+            return False
+        has_moved = _has_changed(self._history)
+        if has_moved and not self._follow_history():
+            return False
+        before = self._folders
+        try:
+            now, changed = walk.walk(self._root, before, self._ignored, self._give_up_if_new)
+        except walk.GaveUp:
+            return False
+        if any(walk.rules_differ(before[path], now[path]) for path in now if path in before):
+            return False
+        self._folders, self._is_current = now, True
+        if not self._clear(changed, word):
+            return False
+        if has_moved and not self._clear({path: now[path][2] for path in now}, word):
+            return False
+        if has_moved or sum(listing.count(0) for listing in changed.values()) > _WORTH_KEEPING:
+            self.keep()
+        return True
+
+    def prepare(self) -> None:
+        """List the tree before git reads it, so that a change made meanwhile is seen next time."""
+        if self._is_current or time.time() < self._paused_until:
+            return
+        from learner.git import settings
+
+        self._rules = _watch(settings.rule_files(self._repository))
+        self._history = _watch(settings.history_files(self._repository))
+        self._ignored = set()
+        try:
+            self._folders, _ = walk.walk(self._root, self._folders, self._ignored, self._ask_git())
+            self._is_current = True
+        except (walk.GaveUp, LearnerError):
+            self._folders, self._paused_until = {}, time.time() + _PAUSE_SECONDS
+            self._write()
+        self._forget_old_surveys()
+
+    def keep(self) -> None:
+        if self._is_current:
+            self._write()
+
+    def _give_up_if_new(self, folder: bytes) -> bool:
+        if folder not in self._folders:
+            raise walk.GaveUp
+        return False
+
+    def _ask_git(self) -> Callable[[bytes], bool]:
+        from learner.git.backend import consult
+
+        tracked = self._tracked_folders()
+        if tracked is None:
+            raise walk.GaveUp
+
+        def is_ignored(folder: bytes) -> bool:
+            folder = folder.removesuffix(b"/")
+            if folder.lower() in tracked:
+                return False
+            # A question may cost a process, so it is put only where an answer of yes is likely.
+            parent, _, name = folder.rpartition(b"/")
+            is_likely = parent.lower() in tracked or name == b"node_modules"
+            if not (is_likely or os.path.exists(self._root + parent + b"/.gitignore")):
+                return False
+            return consult(self._repository, lambda git: git.is_ignored(os.fsdecode(folder)))
+
+        return is_ignored
+
+    def _follow_history(self) -> bool:
+        """Note the new HEAD and index. False if a file may have been added to an ignored folder."""
+        from learner.git import settings
+
+        self._history = _watch(settings.history_files(self._repository))
+        tracked = self._tracked_folders() if self._ignored else set()
+        return tracked is not None and tracked.isdisjoint(p[:-1].lower() for p in self._ignored)
+
+    def _tracked_folders(self) -> set[bytes] | None:
+        from learner.git import index
+
+        return index.folders(self._repository.git_dir, self._repository.common_dir)
+
+    def _clear(self, doubted: dict[bytes, bytes], word: bytes) -> bool:
+        """Read some of the files in doubt. True if that has cleared them all."""
+        places = [(path, entry) for path in doubted for entry in walk.entries(doubted[path])]
+        paths = [self._root + path + entry.partition(b"/")[2] for path, entry in places]
+        verdicts = scan.may_hold(paths, word, _LARGEST_READ, _READING_SECONDS)
+        cleared: dict[bytes, list[bytes]] = {}
+        for (path, entry), may_hold in zip(places, verdicts, strict=True):
+            if not may_hold:
+                cleared.setdefault(path, []).append(entry + b"\0")
+        for path, entries in cleared.items():
+            listing, subfolders, in_doubt = self._folders[path]
+            self._folders[path] = listing, subfolders, walk.without(in_doubt, b"".join(entries))
+        return not any(verdicts)
+
+    def _write(self) -> None:
+        parts = self._paused_until, self._rules, self._history, self._ignored, self._folders
+        try:
+            stored = marshal.dumps((self._identity, *parts))
+            files.write(self._path, stored, private=True, durable=False)
+        except LearnerError:
+            # With nowhere to keep a survey, git is asked next time too.
+            return
+
+    def _forget_old_surveys(self) -> None:
+        try:
+            for entry in list(os.scandir(self._cache)):
+                if entry.stat().st_mtime < time.time() - _KEEP_SECONDS:
+                    os.unlink(entry.path)
+        except OSError:
+            return
 
 
-def _walk(root: str, enter: Callable[[str], bool]) -> dict[str, Stamp] | None:
-    found: dict[str, Stamp] = {}
-    prefixes = [""]
-    try:
-        while prefixes and len(found) <= MOST_FILES:
-            prefix = prefixes.pop()
-            # By its descriptor, so that the system need not find the folder again for each file.
-            folder = os.open(f"{root}/{prefix}", os.O_RDONLY | os.O_DIRECTORY)
-            try:
-                for entry in list(os.scandir(folder)):
-                    path = prefix + entry.name
-                    if entry.name == ".git":
-                        found[path] = None
-                    elif not entry.is_dir(follow_symlinks=False):
-                        status = entry.stat(follow_symlinks=False)
-                        found[path] = (status.st_ino, status.st_size, status.st_ctime_ns)
-                    elif enter(path):
-                        found[path + "/"] = None
-                        prefixes.append(path + "/")
-            finally:
-                os.close(folder)
-    except OSError:
-        return None
-    return found if len(found) <= MOST_FILES else None
+def _watch(paths: list[str]) -> Watched:
+    encoded = [os.fsencode(path) for path in paths]
+    return encoded, scan.stamps(encoded)
 
 
-def _is_slight(folder: str) -> bool:
-    """Whether a folder, such as `__pycache__`, is quicker to look at than to ask about."""
-    with os.scandir(folder) as entries:
-        return all(n < _FEW and not e.is_dir(follow_symlinks=False) for n, e in enumerate(entries))
-
-
-def _stamp(path: str) -> Stamp:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_ino, status.st_size, status.st_ctime_ns
+def _has_changed(watched: Watched) -> bool:
+    return scan.stamps(watched[0]) != watched[1]

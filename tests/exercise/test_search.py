@@ -1,0 +1,139 @@
+"""A Stop builds on the survey of an earlier one: it spares git, and it misses no hole."""
+
+import json
+import os
+import subprocess
+import time
+
+import pytest
+
+HOLE = "// LEARNER-TODO: add them up\n"
+WIDE = "printf '\\377\\376'; echo '// LEARNER-TODO' | iconv -t utf-16le"
+
+
+@pytest.fixture(autouse=True)
+def own_cache(sandbox):
+    sandbox.env["XDG_CACHE_HOME"] = str(sandbox.base / "cache")
+
+
+@pytest.fixture
+def repo(sandbox):
+    """Clean, though with a marker in each kind of place that does not count."""
+    (sandbox.home / ".gitconfig").write_text("[include]\n\tpath = more\n")
+    (sandbox.home / "more").write_text("[core]\n\texcludesFile = ~/my-ignores\n")
+    (sandbox.home / "my-ignores").write_text("mine/\n")
+    repo = sandbox.repo({"a.js": "0123456789ABCDE\n", ".gitignore": "local/\n*.log\n"})
+    repo.commit({"committed.js": HOLE})
+    sandbox.repo({"hole.js": HOLE + "nested"}, name="app/nested")
+    for name in ("local/deep/hole.js", "src/x.log", "mine/deep/hole.js"):
+        repo.write(name, HOLE + name)
+    assert asks_git(sandbox, repo)
+    return repo
+
+
+def shell(sandbox, repo, script):
+    subprocess.run(script, shell=True, cwd=repo, env=sandbox.env, check=True)
+
+
+def calls_of_a_clean_stop(sandbox, repo):
+    time.sleep(0.05)
+    trace = sandbox.base / "trace"
+    strace = ["strace", "-f", "-o", trace, "-e", "trace=openat,execve"]
+    payload = json.dumps({"session_id": str(time.time_ns()), "cwd": str(repo.root)}).encode()
+    command = [*strace, sandbox.executable, "hook", "Stop"]
+    assert subprocess.check_output(command, input=payload, env=sandbox.env) == b""
+    assert sandbox.failures() == ""
+    return trace.read_text()
+
+
+def asks_git(sandbox, repo):
+    calls = calls_of_a_clean_stop(sandbox, repo)
+    return "/_pygit2.cpython" in calls or calls.count("execve(") > 1
+
+
+def surveys(sandbox):
+    return list((sandbox.base / "cache/learner/surveys").iterdir())
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "cp -p a.js b; echo '// LEARNER-TODO' > a.js; touch -r b a.js; rm b",
+        "mv local/deep found",
+        "mv src/x.log src/x.js",
+        ": > .gitignore",
+        ": > ~/my-ignores",
+        "echo '!x.log' > src/.gitignore",
+        "git add -f local/deep/hole.js",
+        "git add -f src/x.log",
+        "git update-ref HEAD HEAD~",
+        "rm -rf nested/.git",
+        "mkdir -p new/er; echo '# LEARNER-TODO' > new/er/b.py",
+        "rm -r local; echo '# LEARNER-TODO' > local",
+        f"({WIDE}) > wide.cs",
+        "head -c 5000000 /dev/zero | tr '\\0' '\\n' > big; echo '# LEARNER-TODO' >> big",
+    ],
+)
+def test_no_change_hides_a_hole(sandbox, repo, change):
+    assert not asks_git(sandbox, repo)
+    shell(sandbox, repo, change)
+    assert sandbox.hook("Stop", repo).get("decision") == "block"
+
+
+def test_another_home_has_other_rules(sandbox, repo):
+    assert sandbox.hook("Stop", repo, env={"GIT_CONFIG_GLOBAL": os.devnull})["decision"] == "block"
+
+
+def test_it_reads_only_what_changed_and_nothing_that_is_ignored(sandbox, repo):
+    repo.write("src/new.js", "total()\n")
+    os.mkfifo(repo / "pipe")
+    (repo / "link").symlink_to("local/deep")
+    calls = calls_of_a_clean_stop(sandbox, repo)
+    assert "src/new.js" in calls
+    assert not any(name in calls for name in ("_pygit2.cpython", "a.js", "/local/", "app/pipe"))
+
+
+@pytest.mark.parametrize("count", [3, 1200])
+def test_a_commit_needs_no_git_once_every_file_is_known(sandbox, count):
+    repo = sandbox.repo({f"d{n % 40}/f{n}.js": f"f({n})\n" for n in range(count)})
+    assert asks_git(sandbox, repo)
+    repo.commit({"d0/f0.js": "g()\n"})
+    assert not asks_git(sandbox, repo)
+    repo.commit({"d1/f1.js": "g()\n"})
+    calls = calls_of_a_clean_stop(sandbox, repo)
+    assert ("d1/f1.js" in calls, "d2/f2.js" in calls) == (True, False)
+    repo.write("d2/f2.js", HOLE)
+    assert sandbox.hook("Stop", repo)["decision"] == "block"
+
+
+@pytest.mark.parametrize("rules", ["", "!keep\n"])
+def test_an_environment_that_ignores_itself_or_lies_in_a_submodule_is_skipped(sandbox, rules):
+    repo = sandbox.repo({".gitignore": "node_modules/\n" + rules})
+    sandbox.repo({"l.js": "1\n"}, name="app/lib")
+    repo.commit()
+    repo.write(".venv/.gitignore", "*\n")
+    for folder in (".venv/site", "lib/node_modules"):
+        repo.write(f"{folder}/package/index.js", HOLE)
+    assert asks_git(sandbox, repo)
+    assert "/package/" not in calls_of_a_clean_stop(sandbox, repo)
+    assert not asks_git(sandbox, repo)
+
+
+def test_a_damaged_survey_is_replaced_and_an_old_one_forgotten(sandbox, repo):
+    (survey,) = surveys(sandbox)
+    assert survey.stat().st_mode & 0o777 == 0o600
+    survey.write_bytes(survey.read_bytes()[:-20])
+    old = survey.with_name("old")
+    old.touch()
+    os.utime(old, (0, 0))
+    assert asks_git(sandbox, repo)
+    assert not asks_git(sandbox, repo)
+    assert surveys(sandbox) == [survey]
+
+
+def test_a_tree_that_cannot_be_surveyed_is_left_to_git(sandbox):
+    repo = sandbox.repo({"a.js": "1\n"}, init=["--object-format=sha256"])
+    assert asks_git(sandbox, repo)
+    assert asks_git(sandbox, repo)
+    repo.write("a.js", HOLE)
+    assert sandbox.hook("Stop", repo)["decision"] == "block"
