@@ -39,7 +39,8 @@ def compare_hooks(bench: Bench) -> None:
     for work in on.values():
         work.env = {**work.env, "CLAUDE_PROJECT_DIR": str(coached)}
     on["SessionStart"].check = lambda said: b"coach is on" in said
-    on["PreToolUse, Edit"].check = lambda said: b"deny" in said
+    for name in ("PreToolUse, Edit", "PreToolUse, Edit, checked"):
+        on[name].check = lambda said: b"deny" in said
     # Both sides share a session, so from here on a prompt starts Learner on both.
     bench.perform(on["Stop"])
     # With a watcher running, every prompt checks on it.

@@ -55,6 +55,8 @@ def turn_of(bench: Bench, tree: Path) -> dict[str, Work]:
         "SessionStart": start("new"),
         "UserPromptSubmit": hooks.hook(bench, "UserPromptSubmit", tree, prompt="Add a discount"),
         "PreToolUse, Edit": hooks.hook(bench, "PreToolUse", tree, **edit),
+        # The shell leaves the check to Learner, as it does once a coach has been on anywhere.
+        "PreToolUse, Edit, checked": hooks.hook(bench, "PreToolUse", tree, session="none", **edit),
         "PostToolUse, Edit": hooks.hook(bench, "PostToolUse", tree, **edit),
         "PreToolUse, Bash": hooks.hook(bench, "PreToolUse", tree, **run),
         "PostToolUse, Bash": hooks.hook(bench, "PostToolUse", tree, **run),

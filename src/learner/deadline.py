@@ -7,6 +7,7 @@ import os
 import time
 
 from learner.errors import LearnerError, log_failure
+from learner.process import SIGKILL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,8 +15,6 @@ if TYPE_CHECKING:
     from typing import Any, TypeVar
 
     Result = TypeVar("Result")
-
-_SIGKILL = 9
 
 
 class _Overrun(BaseException):
@@ -59,7 +58,7 @@ def kill_after(seconds: float, work: Callable[[], Result]) -> Result:
                 break
             data += chunk
         else:
-            os.killpg(pid, _SIGKILL)
+            os.killpg(pid, SIGKILL)
             raise _too_slow(seconds)
     finally:
         os.close(results)

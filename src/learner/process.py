@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
 OUTPUT_LIMIT = 1024 * 1024
+# The `signal` module would bring `enum` into a hook.
+SIGKILL = 9
 
 
 class Finished:
@@ -39,7 +41,6 @@ def run(
 ) -> Finished:
     """Run a program in a process group of its own, which is killed when it ends or overruns."""
     import select
-    import signal
     import subprocess
     import tempfile
 
@@ -81,7 +82,7 @@ def run(
             ended = child.poll() is not None
     finally:
         try:
-            os.killpg(child.pid, signal.SIGKILL)
+            os.killpg(child.pid, SIGKILL)
         except (ProcessLookupError, PermissionError):
             pass
         child.stdout.close()

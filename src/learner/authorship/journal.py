@@ -9,6 +9,7 @@ import orjson
 
 from learner import files, textfile
 from learner.authorship import lines
+from learner.claude.session import EDITS_FILE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -78,4 +79,4 @@ def _standing(path: str, edits: list[dict[str, Any]]) -> list[int] | None:
 
 
 def _path(session: Session) -> str:
-    return session.path("edits.jsonl")
+    return session.path(EDITS_FILE)

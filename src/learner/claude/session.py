@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from typing import Any
 
 STALE_SECONDS = 7 * 86400
+# Hooks look for these files before they import the features that keep them.
+EDITS_FILE = "edits.jsonl"
+QUESTIONS_FILE = "questions.json"
 _SAFE_LETTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_")
 
 
@@ -67,6 +70,13 @@ def current() -> Session | None:
     """The session whose Bash tool started this command; None in a plain terminal."""
     session_id = os.environ.get("CLAUDE_CODE_SESSION_ID") or os.environ.get("LEARNER_SESSION_ID")
     return Session(session_id) if session_id else None
+
+
+def note_coach_in_use() -> None:
+    """Until this has run, hooks.json lets the shell alone answer most edits, in every session."""
+    path = f"{paths.sessions_dir()}/.coach-in-use"
+    if not os.path.exists(path):
+        files.write(path, b"", private=True)
 
 
 def prune() -> None:

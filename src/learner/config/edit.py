@@ -8,6 +8,7 @@ import os
 from collections.abc import Mapping
 
 from learner import files, paths, textfile
+from learner.claude import session
 from learner.config import layers
 from learner.config.keys import KEYS
 from learner.errors import LearnerError
@@ -87,6 +88,8 @@ def _typed(name: str, text: str) -> object:
 def _update(path: str, values: Mapping[str, object], *, private: bool) -> None:
     with files.Lock(paths.data_file("config.lock")):
         textfile.read_object(path, limit=layers.FILE_LIMIT)
+        if values.get("coach"):
+            session.note_coach_in_use()
         before = files.read(path) or b""
         old_text = textfile.decode(before)
         # Unlike orjson, the standard parser keeps an integer of any size exact.

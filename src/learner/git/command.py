@@ -6,6 +6,7 @@ import os
 import time
 
 from learner.errors import LearnerError
+from learner.process import SIGKILL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +27,6 @@ _OPTIONS = (
 )
 # A git hook that calls Learner inherits these, and they would outrank the folder that we name.
 _LOCATION_VARIABLES = (b"GIT_DIR", b"GIT_WORK_TREE", b"GIT_COMMON_DIR", b"GIT_PREFIX")
-_SIGKILL = 9
 
 
 class GitError(LearnerError):
@@ -44,7 +44,7 @@ class Git:
     def __init__(self, root: str, *arguments: str, env: dict[bytes, bytes] | None = None) -> None:
         self._root = root
         self._arguments = arguments
-        environment = {k: v for k, v in os.environb.items() if k not in _LOCATION_VARIABLES}
+        environment = {k: os.environb[k] for k in os.environb if k not in _LOCATION_VARIABLES}
         environment.update({b"GIT_NO_LAZY_FETCH": b"1", b"GIT_ALLOW_PROTOCOL": b"", **(env or {})})
         self._output, output_end = os.pipe()
         self._errors, errors_end = os.pipe()
@@ -94,14 +94,14 @@ class Git:
                         complaint = (complaint + chunk)[-2000:]
         finally:
             if waiting:
-                os.kill(self._pid, _SIGKILL)
+                os.kill(self._pid, SIGKILL)
             status = self._reap()
         if os.waitstatus_to_exitcode(status) not in accept:
             raise self._failure(complaint.decode(errors="replace").strip() or "it gave no reason")
 
     def abandon(self) -> None:
         """End a command whose output will not be read."""
-        os.kill(self._pid, _SIGKILL)
+        os.kill(self._pid, SIGKILL)
         self._reap()
 
     def output(self, *, timeout: float = TIMEOUT_SECONDS, accept: tuple[int, ...] = (0,)) -> bytes:

@@ -1,5 +1,6 @@
 """PostToolUse: Claude has edited a file, run a command or started a subagent."""
 
+from learner.claude import session
 from learner.claude.event import Event
 from learner.claude.reply import Reply
 
@@ -41,10 +42,16 @@ def count_agent(event: Event, reply: Reply) -> None:
         salvo.note_launch(event)
 
 
+def notice_coach(event: Event, reply: Reply) -> None:
+    """For a coach that was switched on by hand, in another repository than the session's."""
+    if event.edited_path and event.config.coach and not event.config.disabled:
+        session.note_coach_in_use()
+
+
 def _is_exercise(path: str) -> bool:
     from learner.exercise import store
 
     return store.is_open(path)
 
 
-STEPS = (note_edit, note_shell_edits, count_agent)
+STEPS = (note_edit, note_shell_edits, count_agent, notice_coach)

@@ -2,6 +2,7 @@
 
 from learner.claude.event import Event
 from learner.claude.reply import Reply
+from learner.claude.session import EDITS_FILE
 
 
 def restore_exercises(event: Event, reply: Reply) -> None:
@@ -17,7 +18,7 @@ def close_questions(event: Event, reply: Reply) -> None:
 
 
 def hold_back_edits(event: Event, reply: Reply) -> None:
-    if event.repository and event.session.has("edits.jsonl"):
+    if event.repository and event.session.has(EDITS_FILE):
         from learner.quiz import trigger
 
         trigger.hold_back(event.session, event.repository)

@@ -3,7 +3,7 @@
 from learner.claude import client, session
 from learner.claude.event import Event
 from learner.claude.reply import Reply
-from learner.hook.user_prompt_submit import subscribe
+from learner.hook.subscriptions import subscribe
 
 
 def begin(event: Event, reply: Reply) -> None:

@@ -3,7 +3,8 @@
 from learner import clock
 from learner.claude.event import Event
 from learner.claude.reply import Reply
-from learner.hook.user_prompt_submit import subscribe
+from learner.claude.session import EDITS_FILE, QUESTIONS_FILE
+from learner.hook.subscriptions import subscribe
 
 
 def guard(event: Event, reply: Reply) -> None:
@@ -22,7 +23,7 @@ def count_agents(event: Event, reply: Reply) -> None:
 
 
 def notice_moving_on(event: Event, reply: Reply) -> None:
-    if event.repository and not event.config.disabled and event.session.has("questions.json"):
+    if event.repository and not event.config.disabled and event.session.has(QUESTIONS_FILE):
         from learner.quiz import trigger
 
         trigger.notice_moving_on(event, reply)
@@ -31,7 +32,7 @@ def notice_moving_on(event: Event, reply: Reply) -> None:
 def ask(event: Event, reply: Reply) -> None:
     if event.repository is None or reply.blocks or not event.config.active:
         return
-    if not (event.session.has("edits.jsonl") or event.fields.get("background_tasks")):
+    if not (event.session.has(EDITS_FILE) or event.fields.get("background_tasks")):
         return
     from learner.quiz import trigger
 

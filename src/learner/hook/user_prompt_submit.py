@@ -4,13 +4,6 @@ from learner.claude.event import Event
 from learner.claude.reply import Reply
 
 
-def subscribe(event: Event, reply: Reply) -> None:
-    """A step of other events. hooks.json starts no process for a prompt until it has run."""
-    wanted = (event.config.pilotEnabled or event.config.coach) and not event.config.disabled
-    if wanted and not event.session.read("prompts"):
-        event.session.write("prompts", {"wanted": True})
-
-
 def nudge(event: Event, reply: Reply) -> None:
     if event.config.pilotEnabled and not event.config.disabled:
         from learner.pilot import triggers

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from learner import clock, paths
+from learner.claude.session import QUESTIONS_FILE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from learner.record.transaction import Transaction
 
 JOURNAL = "journal.json"
-_PART = "questions"
+_PART = QUESTIONS_FILE.removesuffix(".json")
 
 
 def kinds(session: Session) -> dict[str, str]:
@@ -45,4 +46,4 @@ def store(change: Transaction, session: Session, open_kinds: dict[str, str]) -> 
     import orjson
 
     if open_kinds != kinds(session):
-        change.write(session.path(f"{_PART}.json"), orjson.dumps(open_kinds).decode())
+        change.write(session.path(QUESTIONS_FILE), orjson.dumps(open_kinds).decode())

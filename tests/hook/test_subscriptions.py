@@ -1,0 +1,64 @@
+"""The check before an edit starts no process, until a coach could be on."""
+
+import json
+import subprocess
+import time
+
+import pytest
+
+from tests.support import ROOT
+
+
+@pytest.fixture
+def repo(sandbox):
+    sandbox.configure(level="C")
+    time.sleep(0.02)
+    repo = sandbox.repo({"a.py": "x = 1\n"})
+    sandbox.hook("SessionStart", repo)
+    (sandbox.home / "hooks").mkdir()
+    (sandbox.home / "hooks/learner").symlink_to("/bin/echo")
+    return repo
+
+
+@pytest.fixture
+def other(sandbox):
+    return sandbox.repo({"b.py": "y = 1\n"}, name="other")
+
+
+def starts(sandbox, repo, session="s1"):
+    groups = json.loads((ROOT / "hooks/hooks.json").read_text())["hooks"]["PreToolUse"]
+    (command,) = (g["hooks"][0]["command"] for g in groups if "Edit" in g["matcher"])
+    env = {"CLAUDE_PLUGIN_ROOT": str(sandbox.home), "CLAUDE_CODE_SESSION_ID": session}
+    said = subprocess.check_output(command, shell=True, cwd=repo, env=sandbox.env | env, text=True)
+    return said == "hook PreToolUse\n"
+
+
+def test_the_shell_answers_only_for_a_session_that_it_knows(sandbox, repo):
+    assert [starts(sandbox, repo, session) for session in ("s1", "s2", "")] == [False, True, True]
+
+
+@pytest.mark.parametrize("switch", [("coach", "on"), ("config", "--project", "coach=true")])
+def test_a_coach_in_another_repository_counts_at_once(sandbox, repo, other, switch):
+    sandbox.run(*switch, cwd=other)
+    assert starts(sandbox, repo)
+    sandbox.hook("SessionStart", repo, "s2")
+    assert starts(sandbox, repo, "s2")
+
+
+def test_a_global_file_changed_by_hand_counts_now_and_later(sandbox, repo):
+    sandbox.configure(coach=True)
+    assert starts(sandbox, repo)
+    time.sleep(0.02)
+    sandbox.hook("SessionStart", repo, source="compact")
+    assert starts(sandbox, repo)
+
+
+def test_a_project_file_written_by_hand_counts(sandbox, repo):
+    repo.write(".claude/learner.local.json", '{"coach": true}')
+    assert starts(sandbox, repo)
+
+
+def test_one_written_by_hand_elsewhere_counts_once_it_is_seen(sandbox, repo, other):
+    other.write(".claude/learner.local.json", '{"coach": true}')
+    sandbox.claude_writes(other, "b.py", "y = 2\n")
+    assert starts(sandbox, repo)
