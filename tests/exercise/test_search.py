@@ -131,8 +131,23 @@ def test_a_damaged_survey_is_replaced_and_an_old_one_forgotten(sandbox, repo):
     assert surveys(sandbox) == [survey]
 
 
+@pytest.mark.parametrize("hashing", ["sha1", "sha256"])
+@pytest.mark.parametrize("version", ["2", "4"])
+def test_a_file_added_to_an_ignored_folder_is_seen_in_any_index(sandbox, hashing, version):
+    repo = sandbox.repo({".gitignore": "out/\n", "a/b.js": ""}, init=["--object-format", hashing])
+    repo.git("update-index", "--index-version", version)
+    repo.git("remote", "add", "origin", "../sha256")
+    repo.write("out/deep/hole.js", HOLE)
+    assert asks_git(sandbox, repo)
+    repo.commit({"a/c.js": "1\n"})
+    assert not asks_git(sandbox, repo)
+    repo.git("add", "-Nf", "out/deep/hole.js")
+    assert sandbox.hook("Stop", repo)["decision"] == "block"
+
+
 def test_a_tree_that_cannot_be_surveyed_is_left_to_git(sandbox):
-    repo = sandbox.repo({"a.js": "1\n"}, init=["--object-format=sha256"])
+    repo = sandbox.repo({"a.js": "1\n"})
+    repo.git("update-index", "--split-index")
     assert asks_git(sandbox, repo)
     assert asks_git(sandbox, repo)
     repo.write("a.js", HOLE)

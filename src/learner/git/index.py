@@ -1,4 +1,4 @@
-"""The few facts that Learner reads straight from a SHA-1 repository's index file.
+"""The few facts that Learner reads straight from a repository's index file.
 
 pygit2's own index class costs a hook ten times its budget to import.
 """
@@ -17,6 +17,8 @@ _HEADER = 12
 _MODE, _ID, _FLAGS, _NAME = 24, 40, 60, 62
 _ASSUME_UNCHANGED, _EXTENDED, _STAGE = 0x80, 0x40, 0x30
 _SKIP_WORKTREE = 0x40
+# The offsets are for SHA-1, which is all that libgit2 opens. This many bytes lengthen the other id.
+_SHA256_SURPLUS = 12
 
 
 def entry_count(git_dir: str) -> int:
@@ -44,18 +46,19 @@ def unwatched_and_ignore_files(git_dir: str) -> tuple[list[str], list[str]]:
 
 def folders(git_dir: str, common_dir: str) -> set[bytes] | None:
     """Each folder with a tracked file below it, in lower case. None if that is not plain here."""
-    data = _read(git_dir)
+    # A split index keeps most names in another file.
+    if any(name.startswith("sharedindex.") for name in files.names_in(git_dir)):
+        return None
+    settings = (files.read(f"{common_dir}/config") or b"").lower().translate(None, b' \t"')
+    is_sha256 = any(line.startswith(b"objectformat=sha256") for line in settings.splitlines())
     found = {b""}
     try:
-        for _, name in _entries(data):
+        for _, name in _entries(_read(git_dir), _SHA256_SURPLUS if is_sha256 else 0):
             while (name := name.rpartition(b"/")[0]) not in found:
                 found.add(name)
     except (IndexError, ValueError):
         return None
-    # A split index keeps most names elsewhere, and SHA-256 makes every entry longer.
-    is_split = any(name.startswith("sharedindex.") for name in files.names_in(git_dir))
-    is_sha256 = b"sha256" in (files.read(f"{common_dir}/config") or b"").lower()
-    return None if is_split or is_sha256 else {folder.lower() for folder in found}
+    return {folder.lower() for folder in found}
 
 
 def staged_files(git_dir: str) -> dict[str, str]:
@@ -72,11 +75,13 @@ def _read(git_dir: str) -> bytes:
     return files.read(f"{git_dir}/index", limit=1024 * files.MEGABYTE) or b""
 
 
-def _entries(data: bytes) -> Iterator[tuple[int, bytes]]:
+def _entries(data: bytes, surplus: int = 0) -> Iterator[tuple[int, bytes]]:
     shares_prefixes = data[4:8] == b"\0\0\0\4"
     start, name = _HEADER, b""
     for _ in range(int.from_bytes(data[8:_HEADER])):
-        position = start + _NAME + (2 if data[start + _FLAGS] & _EXTENDED else 0)
+        position = (
+            start + surplus + _NAME + (2 if data[start + surplus + _FLAGS] & _EXTENDED else 0)
+        )
         if shares_prefixes:
             dropped, position = _varint(data, position)
             end = data.index(0, position)
