@@ -16,7 +16,7 @@ from learner.claude.settings import Settings
 from learner.course import curriculum as curricula
 from learner.course import manifest as manifests
 from learner.exercise import marker
-from learner.record import cards, history, log, memory, recap
+from learner.record import history, log, memory, recap
 
 # Quadratic work would give 100.
 MOST_GROWTH = 15
@@ -85,7 +85,7 @@ PARSERS: dict[str, tuple[Callable[[int], str], Callable[[Path], object]]] = {
     "recap.md, 1,000 rows": (lambda n: record.SEEDS[1] + _numbered(_ROW, 1000 * n), _edit_recap),
     "the logs, 1,000 questions": (
         lambda n: _numbered(logs.SEEDS[0].replace('"q"', '"qNUMBER"'), 1000 * n),
-        lambda path: cards.join(log.parse(path.read_bytes(), "events.jsonl")),
+        lambda path: logs.cards_of(log.parse(path.read_bytes(), "events.jsonl")),
     ),
     "a manifest, 30 exercises": (
         lambda n: _numbered(_ENTRY, 30 * n),

@@ -23,8 +23,16 @@ def check(data):
     appended = data + b"\n" + log.line_of(LATER).encode()
     assert log.parse(appended, "events.jsonl") == [*entries, LATER]
     assert log.parse("\n".join(map(log.line_of, entries)).encode(), "events.jsonl") == entries
-    joined = cards.join(entries)
-    assert cards.join(entries * 2) == joined
+    joined = cards_of(entries)
+    assert cards_of(entries * 2) == joined
     for card in joined:
         assert card.verdict in ("", "ok", "revisit", "skip") and log.is_plausible(card.closed_at)
         orjson.dumps([card.key, card.subject, card.prompt, card.files])
+
+
+def cards_of(entries):
+    """What the index should hold. Of two entries with one id and type, the first counts."""
+    by_id = {}
+    for entry in entries:
+        by_id.setdefault(entry["id"], {}).setdefault(entry["type"], entry)
+    return [card for item in by_id.items() if (card := cards.from_entries(*item))]

@@ -3,6 +3,7 @@
 import json
 from datetime import UTC, datetime, timedelta
 
+from fuzz.targets.logs import cards_of
 from learner.record import cards, events, log
 
 START = datetime(2026, 3, 2, 9, 15, tzinfo=UTC)
@@ -50,7 +51,7 @@ def check_schema(event):
 
 def stored_cards():
     """Every card, oldest question first, from the logs and not from their index."""
-    return cards.join([*log.read(events.NAME), *log.read(cards.NAME)])
+    return cards_of([*log.read(events.NAME), *log.read(cards.NAME)])
 
 
 class Record:

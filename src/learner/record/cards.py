@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from learner import clock
@@ -81,14 +81,6 @@ def file_of(entry: log.Entry) -> str | None:
     """The file that a line of cards.jsonl is anchored in."""
     anchor = entry.get("anchor") if entry["type"] in (OPENED, CLOSED) else None
     return _text(anchor, "file") if isinstance(anchor, dict) else None
-
-
-def join(entries: Iterable[log.Entry]) -> list[Card]:
-    """The cards that entries of both logs make. Of two with one id and type, the first counts."""
-    by_id: dict[str, dict[str, log.Entry]] = {}
-    for entry in entries:
-        by_id.setdefault(entry["id"], {}).setdefault(entry["type"], entry)
-    return [card for item in by_id.items() if (card := from_entries(*item))]
 
 
 def from_entries(card_id: str, by_type: Mapping[str, log.Entry]) -> Card | None:
