@@ -64,3 +64,17 @@ def test_a_day_later_it_is_not_taken_for_filled(sandbox, repo):
     repo.commit({"cart.py": CART})
     reply = sandbox.hook("SessionStart", repo, env=later(days=2), source="startup")
     assert "basket.py was left with a hole" in reply["systemMessage"]
+
+
+@pytest.mark.parametrize("newcomer", NEWCOMERS)
+def test_a_stop_is_blocked_once_the_exercise_is_abandoned(sandbox, repo, newcomer):
+    repo.commit({"cart.py": NEWCOMERS[newcomer]})
+    assert sandbox.hook("Stop", repo) == {}
+    reason = sandbox.hook("Stop", repo, env=later(minutes=31))["reason"]
+    assert "open in basket.py." in reason and "learner fill restore" in reason
+
+
+def test_learner_check_agrees(sandbox, repo):
+    repo.commit({"cart.py": CART})
+    found = sandbox.run("check", "--json", cwd=repo, env=later(minutes=31), expect=1).json
+    assert found["leftovers"] == ["basket.py"]

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from learner.exercise import store
 
 TYPE_CHECKING = False
@@ -19,30 +17,24 @@ if TYPE_CHECKING:
 def of_exercises(repository: Repository) -> Findings:
     """The open exercises with a hole still in their file, whatever git thinks of that file."""
     return {
-        _relative(repository, exercise): exercise
+        _relative(repository, path): exercise
         for exercise in store.open_in(repository.root)
-        if exercise.has_hole()
+        for path in exercise.files_with_holes()
     }
 
 
 def follow_renames(repository: Repository) -> None:
     """Point each exercise whose file is gone at that file's new name, if it has one."""
-    from learner.errors import LearnerError
     from learner.exercise import locate
 
     with store.lock(wait=1):
-        for exercise in store.open_in(repository.root):
-            try:
-                locate.follow(exercise)
-            except LearnerError:
-                # The restore explains this to the person; here the other exercises still count.
-                continue
+        locate.follow_all(repository.root)
 
 
 def in_worktree(repository: Repository) -> Findings:
     from learner.exercise import leftovers
 
-    if not all(os.path.exists(exercise.path) for exercise in store.open_in(repository.root)):
+    if any(exercise.may_have_moved() for exercise in store.open_in(repository.root)):
         follow_renames(repository)
     return dict.fromkeys(leftovers.in_worktree(repository)) | of_exercises(repository)
 
@@ -52,7 +44,7 @@ def in_index(repository: Repository) -> Findings:
     from learner.exercise import leftovers
     from learner.git.backend import consult
 
-    exercises = {_relative(repository, e): e for e in store.open_in(repository.root)}
+    exercises = {_relative(repository, e.path): e for e in store.open_in(repository.root)}
 
     def staged_holes(backend: Backend) -> Findings:
         staged, head = backend.staged_files(), backend.resolve("HEAD")
@@ -68,5 +60,5 @@ def in_index(repository: Repository) -> Findings:
     return found | consult(repository, staged_holes) if exercises else found
 
 
-def _relative(repository: Repository, exercise: Exercise) -> str:
-    return exercise.path[len(repository.root) :].lstrip("/")
+def _relative(repository: Repository, path: str) -> str:
+    return path[len(repository.root) :].lstrip("/")

@@ -46,10 +46,12 @@ def at_stop(event: Event, reply: Reply, repository: Repository) -> None:
 
 def _may_have_moved(event: Event, repository: Repository, marked: list[str]) -> bool:
     """Whether to search the tree for an exercise's file: once for each sign of a rename."""
-    if all(os.path.exists(exercise.path) for exercise in store.open_in(repository.root)):
+    moved = [e.id for e in store.open_in(repository.root) if e.may_have_moved()]
+    if not moved:
         return False
     index = f"{repository.git_dir}/index"
     signs = {"marked": ascii(marked), "index": os.path.exists(index) and os.path.getmtime(index)}
+    signs["moved"] = " ".join(moved)
     if event.session.read("renames") == signs:
         return False
     event.session.write("renames", signs)
