@@ -9,7 +9,7 @@ from __future__ import annotations
 import copy
 import hashlib
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import orjson
@@ -99,7 +99,7 @@ def load(course: Course, name: str) -> Notebook:
         raise _invalid(course, name, "it has no list of cells")
     stamp = _object(_object(content, "metadata"), "learner")
     textfile.refuse_newer(course.shown(name), stamp.get("version"), VERSION)
-    return Notebook(name, content, [_cell(*pair) for pair in enumerate(cells)], stamp)
+    return Notebook(name, content, _cells(cells, _object(stamp, "written")), stamp)
 
 
 def check_format(course: Course, notebook: Notebook) -> None:
@@ -129,6 +129,18 @@ def _invalid(course: Course, name: str, cause: str) -> LearnerError:
 def _object(parent: dict[str, Any], key: str) -> dict[str, Any]:
     value = parent.get(key)
     return value if isinstance(value, dict) else {}
+
+
+def _cells(stored: list[dict[str, Any]], written: dict[str, Any]) -> list[Cell]:
+    """Jupyter copies a cell with its tags. Beside intact originals, a copy is the learner's."""
+    cells = [(str(cell.get("id")), _cell(index, cell)) for index, cell in enumerate(stored)]
+    intact = {key for key, cell in cells if written.get(key) == digest(cell.source)}
+    altered = {key.rpartition("-")[0] for key in written.keys() - intact}
+    whole = {cell.role for key, cell in cells if key in intact} - altered - {*LEARNERS_ROLES}
+    return [
+        replace(cell, role="") if cell.role in whole and key not in written else cell
+        for key, cell in cells
+    ]
 
 
 def _cell(index: int, cell: dict[str, Any]) -> Cell:

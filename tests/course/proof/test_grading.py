@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.course.building import SOLUTION
@@ -44,6 +46,18 @@ def test_an_exercise_goes_by_its_step_or_its_notebook_too(finished):
     for name in ("01", "exercise-01", "1.1:exercise-01", finished.notebook()):
         assert "# Exercise 01" in finished.run("student", name, "--brief").out
     assert "names no exercise" in finished.check("1.1:read-tax", expect=2).err
+
+
+def test_a_cell_that_jupyter_copied_with_its_tags_is_the_learners(finished):
+    finished.type_into("scaffold", SOLUTION)
+    content = json.loads(finished.notebook().read_text())
+    for role in ("guided-code", "validation"):
+        cell = finished.cell(role)
+        copy = cell | {"id": f"copy-of-{role}", "source": "an_experiment_that_fails"}
+        content["cells"].insert(content["cells"].index(cell) + 1, copy)
+    finished.notebook().write_text(json.dumps(content))
+    assert finished.failures() == []
+    assert finished.check(1, "--json").json["ticked"] == "1.1:exercise-01"
 
 
 def test_weakened_checks_grade_nothing(finished):
