@@ -119,6 +119,16 @@ def test_an_environment_that_ignores_itself_or_lies_in_a_submodule_is_skipped(sa
     assert not asks_git(sandbox, repo)
 
 
+def test_many_ignored_folders_cost_few_questions_whatever_their_names(sandbox):
+    names = [f"m{number}" for number in range(250)] + ["café", "a b*", 'quo"te', "new\nline"]
+    repo = sandbox.repo({".gitignore": "build/\n!keep\n"} | {f"{n}/a.js": n for n in names})
+    for name in names:
+        repo.write(f"{name}/build/out/deep/a.js", HOLE)
+    assert calls_of_a_clean_stop(sandbox, repo).count('/git", [') < 20
+    calls = calls_of_a_clean_stop(sandbox, repo)
+    assert (calls.count("execve("), calls.count('/build/"')) == (1, 2)
+
+
 def test_a_damaged_survey_is_replaced_and_an_old_one_forgotten(sandbox, repo):
     (survey,) = surveys(sandbox)
     assert survey.stat().st_mode & 0o777 == 0o600

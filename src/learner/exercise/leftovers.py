@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from learner.git.repository import Repository
 
 _FEW = 4
-_PATHS_PER_COMMAND = 200
 
 
 def in_worktree(repository: Repository) -> list[str]:
@@ -84,12 +83,12 @@ def _added(backend: Backend, commit: str | None, candidates: dict[str, str]) -> 
 
 def _converted_ids(repository: Repository, paths: list[str]) -> dict[str, str]:
     """The ids after the conversions that only git can make, such as `working-tree-encoding`."""
-    from learner.git.command import Git
+    from learner.git.command import PATHS_PER_COMMAND, Git
 
     ids: dict[str, str] = {}
     try:
-        for start in range(0, len(paths), _PATHS_PER_COMMAND):
-            batch = paths[start : start + _PATHS_PER_COMMAND]
+        for start in range(0, len(paths), PATHS_PER_COMMAND):
+            batch = paths[start : start + PATHS_PER_COMMAND]
             printed = Git(repository.root, "hash-object", "--", *batch).output().decode()
             ids.update(zip(batch, printed.split(), strict=True))
     except LearnerError:

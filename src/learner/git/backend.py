@@ -21,8 +21,8 @@ if TYPE_CHECKING:
         def suspects(self) -> list[str]:
             """Every path that differs from HEAD or is new and not ignored, and perhaps others."""
 
-        def is_ignored(self, folder: str) -> bool:
-            """Whether git passes over a whole folder that holds no tracked file."""
+        def ignored(self, folders: list[str]) -> list[str]:
+            """Of folders with no tracked file, those that git surely passes over whole."""
 
         def resolve(self, revision: str) -> str | None:
             """The id of the commit that a revision names, if it names one."""

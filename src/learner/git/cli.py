@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from learner import files, paths
-from learner.git.command import Git, GitError
+from learner.git.command import PATHS_PER_COMMAND, Git, GitError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,11 +50,16 @@ class CliBackend:
             changed += [os.fsdecode(part.partition(b"\0")[0]) for part in listed.split(tag)[1:]]
         return changed
 
-    def is_ignored(self, folder: str) -> bool:
+    def ignored(self, folders: list[str]) -> list[str]:
         # This command takes plain paths only, and refuses to be told that they are plain.
         # With the index, it would refuse a folder inside a submodule.
-        query = ("--no-literal-pathspecs", "check-ignore", "--no-index", "./" + folder)
-        return bool(self._git(*query).line())
+        query = ("--no-literal-pathspecs", "-c", "core.quotePath=false", "check-ignore")
+        printed: set[str] = set()
+        for start in range(0, len(folders), PATHS_PER_COMMAND):
+            batch = ["./" + folder for folder in folders[start : start + PATHS_PER_COMMAND]]
+            printed.update(self._git(*query, "--no-index", *batch).line().split("\n"))
+        # A name that git still quotes is not found here, and so is looked into.
+        return [folder for folder in folders if "./" + folder in printed]
 
     def resolve(self, revision: str) -> str | None:
         query = ("rev-parse", "-q", "--verify", "--end-of-options", revision + "^{commit}")

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 TIMEOUT_SECONDS = 60.0
+PATHS_PER_COMMAND = 200
 
 _OPTIONS = (
     "--no-optional-locks",

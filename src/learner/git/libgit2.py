@@ -42,12 +42,15 @@ class Libgit2Backend:
                 return changed + unwatched
         return self._git().suspects()
 
-    def is_ignored(self, folder: str) -> bool:
-        steps = folder.split("/")
-        rule_files = ["/".join([*steps[:depth], ".gitignore"]) for depth in range(len(steps))]
+    def ignored(self, folders: list[str]) -> list[str]:
+        rule_files = {
+            "/".join([*steps[:depth], ".gitignore"])
+            for steps in (folder.split("/") for folder in folders)
+            for depth in range(len(steps))
+        }
         if self._needs_git([*rule_files, f"{self._repository.common_dir}/info/exclude"]):
-            return self._git().is_ignored(folder)
-        return bool(self._handle.path_is_ignored(folder))
+            return self._git().ignored(folders)
+        return [folder for folder in folders if self._handle.path_is_ignored(folder)]
 
     def _needs_git(self, ignore_files: list[str]) -> bool:
         """libgit2 reads `!` rules unlike git, both ways (libgit2 issues 4963, 7283 and 7284)."""

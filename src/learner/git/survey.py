@@ -16,8 +16,6 @@ from learner.git import scan, walk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from learner.git.repository import Repository
 
     # Some of git's own files, and their stamps.
@@ -92,7 +90,11 @@ class Survey:
         self._history = _watch(settings.history_files(self._repository))
         self._ignored = set()
         try:
-            self._folders, _ = walk.walk(self._root, self._folders, self._ignored, self._ask_git())
+            if (tracked := self._tracked_folders()) is None:
+                raise walk.GaveUp
+            self._folders, _ = walk.walk(
+                self._root, self._folders, self._ignored, lambda some: self._ask_git(some, tracked)
+            )
             self._is_current = True
         except (walk.GaveUp, LearnerError):
             self._folders, self._paused_until = {}, time.time() + _PAUSE_SECONDS
@@ -103,30 +105,17 @@ class Survey:
         if self._is_current:
             self._write()
 
-    def _give_up_if_new(self, folder: bytes) -> bool:
-        if folder not in self._folders:
+    def _give_up_if_new(self, folders: list[bytes]) -> list[bytes]:
+        if not all(folder in self._folders for folder in folders):
             raise walk.GaveUp
-        return False
+        return []
 
-    def _ask_git(self) -> Callable[[bytes], bool]:
+    def _ask_git(self, folders: list[bytes], tracked: set[bytes]) -> list[bytes]:
         from learner.git.backend import consult
 
-        tracked = self._tracked_folders()
-        if tracked is None:
-            raise walk.GaveUp
-
-        def is_ignored(folder: bytes) -> bool:
-            folder = folder.removesuffix(b"/")
-            if folder.lower() in tracked:
-                return False
-            # A question may cost a process, so it is put only where an answer of yes is likely.
-            parent, _, name = folder.rpartition(b"/")
-            is_likely = parent.lower() in tracked or name == b"node_modules"
-            if not (is_likely or os.path.exists(self._root + parent + b"/.gitignore")):
-                return False
-            return consult(self._repository, lambda git: git.is_ignored(os.fsdecode(folder)))
-
-        return is_ignored
+        names = [os.fsdecode(path[:-1]) for path in folders if path[:-1].lower() not in tracked]
+        ignored = consult(self._repository, lambda git: git.ignored(names)) if names else []
+        return [os.fsencode(name) + b"/" for name in ignored]
 
     def _follow_history(self) -> bool:
         """Note the new HEAD and index. False if a file may have been added to an ignored folder."""

@@ -29,36 +29,35 @@ class GaveUp(Exception):
 
 
 def walk(
-    root: bytes, before: Folders, ignored: set[bytes], is_ignored: Callable[[bytes], bool]
+    root: bytes, before: Folders, ignored: set[bytes], ask: Callable[[list[bytes]], list[bytes]]
 ) -> tuple[Folders, dict[bytes, bytes]]:
     """Every folder but the ignored, with its new and changed files in doubt; and those files.
 
-    `is_ignored` is asked about each folder that is more than a few files, and `ignored` grows.
+    Of the folders that are more than a few files, `ask` picks those to add to `ignored`.
     """
     found: Folders = {}
     changed: dict[bytes, bytes] = {}
     level, room, end = [b""], _MOST_BYTES, time.monotonic() + _SECONDS
     while level:
         listings = scan.listings([root + path for path in level], room, end - time.monotonic())
-        below = []
-        for path, listing in zip(level, listings, strict=True):
-            files, subfolders = listing or (b"", b"")
-            is_slight = listing and not subfolders and len(files) < _SLIGHT_BYTES
-            if path and not is_slight and is_ignored(path):
-                ignored.add(path)
+        listed = dict(zip(level, listings, strict=True))
+        ignored.update(ask([path for path in level if path and not _is_slight(listed[path])]))
+        level = []
+        for path, listing in listed.items():
+            if path in ignored:
                 continue
             if listing is None:
                 raise GaveUp
-            room -= len(files) + len(subfolders)
+            files, subfolders = listing
+            room = max(room - len(files) - len(subfolders), 0)
             known, _, doubted = before.get(path, (b"", b"", b""))
             if files != known:
                 changed[path] = without(files, known)
                 doubted = changed[path] + without(doubted, without(known, files))
             found[path] = files, subfolders, doubted
             if subfolders:
-                below += [path + name + b"/" for name in entries(subfolders) if name != b".git"]
-        level = [path for path in below if path not in ignored]
-        room = max(room, 0)
+                below = (path + name + b"/" for name in entries(subfolders) if name != b".git")
+                level += [folder for folder in below if folder not in ignored]
     return found, changed
 
 
@@ -71,12 +70,16 @@ def entries(listing: bytes) -> list[bytes]:
     return listing.split(b"\0")[:-1]
 
 
-def _rules(folder: Folder) -> tuple[set[bytes], bool]:
-    files = {entry for entry in entries(folder[0]) if entry.endswith(_RULE_FILES)}
-    return files, b".git" in entries(folder[1])
-
-
 def without(listing: bytes, others: bytes) -> bytes:
     if not (listing and others):
         return listing
     return b"".join(entry + b"\0" for entry in set(entries(listing)).difference(entries(others)))
+
+
+def _is_slight(listing: tuple[bytes, bytes] | None) -> bool:
+    return listing is not None and not listing[1] and len(listing[0]) < _SLIGHT_BYTES
+
+
+def _rules(folder: Folder) -> tuple[set[bytes], bool]:
+    files = {entry for entry in entries(folder[0]) if entry.endswith(_RULE_FILES)}
+    return files, b".git" in entries(folder[1])
