@@ -25,7 +25,8 @@ def repo(sandbox):
     repo = sandbox.repo({"a.js": "0123456789ABCDE\n", ".gitignore": "local/\n*.log\n"})
     repo.commit({"committed.js": HOLE})
     sandbox.repo({"hole.js": HOLE + "nested"}, name="app/nested")
-    for name in ("local/deep/hole.js", "src/x.log", "mine/deep/hole.js"):
+    repo.git("worktree", "add", "-q", "linked")
+    for name in ("local/deep/hole.js", "src/x.log", "mine/deep/hole.js", "linked/deep/hole.js"):
         repo.write(name, HOLE + name)
     assert asks_git(sandbox, repo)
     return repo
@@ -68,6 +69,11 @@ def surveys(sandbox):
         "git add -f src/x.log",
         "git update-ref HEAD HEAD~",
         "rm -rf nested/.git",
+        ": > nested/.git/HEAD",
+        "rm -rf linked/.git",
+        "rm -rf .git/worktrees",
+        "git worktree remove -f linked; mkdir linked; echo '# LEARNER-TODO' > linked/b.py",
+        "mkdir -p fake/.git; : > fake/.git/HEAD; echo '# LEARNER-TODO' > fake/b.py",
         "mkdir -p new/er; echo '# LEARNER-TODO' > new/er/b.py",
         "rm -r local; echo '# LEARNER-TODO' > local",
         f"({WIDE}) > wide.cs",
@@ -90,7 +96,9 @@ def test_it_reads_only_what_changed_and_nothing_that_is_ignored(sandbox, repo):
     (repo / "link").symlink_to("local/deep")
     calls = calls_of_a_clean_stop(sandbox, repo)
     assert "src/new.js" in calls
-    assert not any(name in calls for name in ("_pygit2.cpython", "a.js", "/local/", "app/pipe"))
+    assert not any(
+        name in calls for name in ("_pygit2.", "a.js", "/local/", 'nested/"', "app/pipe")
+    )
 
 
 @pytest.mark.parametrize("count", [3, 1200])

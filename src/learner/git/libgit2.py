@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from learner import files
-from learner.git import index
+from learner.git import index, settings
 from learner.git.backend import has_git_command
 from learner.shortcuts import open_repository
 
@@ -38,7 +38,8 @@ class Libgit2Backend:
         unwatched, ignore_files = index.unwatched_and_ignore_files(self._repository.git_dir)
         if not self._needs_git([*ignore_files, f"{self._repository.common_dir}/info/exclude"]):
             changed = list(self._handle.status())
-            if not self._needs_git([path for path in changed if path.endswith(".gitignore")]):
+            new_rules = [path for path in changed if path.endswith(".gitignore")]
+            if not (self._needs_git(new_rules) or self._stopped_short(changed)):
                 return changed + unwatched
         return self._git().suspects()
 
@@ -60,6 +61,11 @@ class Libgit2Backend:
             if any(rule.startswith(b"!") for rule in rules):
                 return has_git_command()
         return False
+
+    def _stopped_short(self, changed: list[str]) -> bool:
+        """libgit2 stays out of any folder with a `.git`; git only if that is a repository."""
+        folders = [self._repository.absolute(path[:-1]) for path in changed if path.endswith("/")]
+        return not all(map(settings.signs_of_repository, folders)) and has_git_command()
 
     def resolve(self, revision: str) -> str | None:
         if revision == "HEAD" and self._handle.head_is_unborn:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from learner import files, paths
+from learner.git.repository import find
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,6 +39,20 @@ def history_files(repository: Repository) -> list[str]:
     branch = _text(f"{own}/HEAD").removeprefix("ref:").strip()
     refs = [f"{own}/HEAD", f"{common}/{branch}", f"{common}/packed-refs"]
     return [*refs, f"{common}/reftable/tables.list", f"{own}/reftable/tables.list", f"{own}/index"]
+
+
+def signs_of_repository(folder: str) -> list[str]:
+    """The files that make git take a folder for a repository; none if it may not."""
+    nested = find(folder) if os.path.lexists(f"{folder}/.git") else None
+    if nested is None or nested.root != folder:
+        return []
+    head = _text(f"{nested.git_dir}/HEAD").strip()
+    is_id = len(head) in (40, 64) and not head.strip("0123456789abcdef")
+    has_store = all(os.path.isdir(f"{nested.common_dir}/{name}") for name in ("objects", "refs"))
+    if not (has_store and (is_id or head.startswith("ref: refs/"))):
+        return []
+    pointer = [f"{folder}/.git"] if os.path.isfile(f"{folder}/.git") else []
+    return [f"{nested.git_dir}/HEAD", f"{folder}/.git/HEAD", *pointer]
 
 
 def _files_named_in(config: str) -> list[str]:

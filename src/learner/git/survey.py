@@ -111,10 +111,17 @@ class Survey:
         return []
 
     def _ask_git(self, folders: list[bytes], tracked: set[bytes]) -> list[bytes]:
+        """The folders that git passes over: the ignored, and repositories of their own."""
+        from learner.git import settings
         from learner.git.backend import consult
 
         names = [os.fsdecode(path[:-1]) for path in folders if path[:-1].lower() not in tracked]
         ignored = consult(self._repository, lambda git: git.ignored(names)) if names else []
+        for name in set(names).difference(ignored):
+            if signs := settings.signs_of_repository(self._repository.absolute(name)):
+                paths, stamps = _watch(signs)
+                self._rules = self._rules[0] + paths, self._rules[1] + stamps
+                ignored.append(name)
         return [os.fsencode(name) + b"/" for name in ignored]
 
     def _follow_history(self) -> bool:

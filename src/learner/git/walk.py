@@ -77,7 +77,9 @@ def without(listing: bytes, others: bytes) -> bytes:
 
 
 def _is_slight(listing: tuple[bytes, bytes] | None) -> bool:
-    return listing is not None and not listing[1] and len(listing[0]) < _SLIGHT_BYTES
+    if listing is None or listing[1]:
+        return False
+    return len(listing[0]) < _SLIGHT_BYTES and b"/.git\0" not in listing[0]
 
 
 def _rules(folder: Folder) -> tuple[set[bytes], bool]:
