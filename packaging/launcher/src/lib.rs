@@ -5,6 +5,7 @@ mod frozen_modules;
 mod memory;
 mod payload;
 mod scan;
+mod threads;
 
 use pyembed::{MainPythonInterpreter, PackedResourcesSource};
 use pyo3::prelude::*;

@@ -1,19 +1,16 @@
 //! `learner.git.scan`: system calls by the thousand, on several threads. It decides nothing.
 //! src/learner/git/scan.pyi describes each function.
 
+use crate::threads::each;
 use pyo3::{prelude::*, types::PyBytes};
 use std::ffi::OsStr;
 use std::fs::{self, Metadata};
 use std::io::{self, Read, Write};
 use std::os::unix::{ffi::OsStrExt, fs::MetadataExt, fs::OpenOptionsExt};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::thread;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 const NAME: &str = "learner.git.scan";
-const MOST_THREADS: usize = 8;
-/// A thread takes about as long to start as this many folders or files take to look at.
-const ITEMS_PER_THREAD: usize = 6;
 
 /// A file that is written again within one tick of the file system's clock keeps its time.
 const TICK_NANOSECONDS: i128 = 20_000_000;
@@ -48,7 +45,7 @@ fn listings<'py>(
     seconds: f64,
 ) -> Vec<Option<(&'py PyBytes, &'py PyBytes)>> {
     let (now, end, used) = (now(), after(seconds), AtomicUsize::new(0));
-    let list = |folder: &[u8]| {
+    let list = move |folder: &[u8]| {
         let (mut files, mut subfolders) = (Vec::new(), Vec::new());
         for entry in fs::read_dir(OsStr::from_bytes(folder)).ok()? {
             let entry = entry.ok()?;
@@ -83,8 +80,11 @@ fn listings<'py>(
 
 #[pyfunction]
 fn may_hold(paths: Vec<&[u8]>, word: &[u8], largest: u64, seconds: f64) -> Vec<bool> {
-    let (end, finder) = (after(seconds), memchr::memmem::Finder::new(word));
-    let holds = |path: &[u8]| -> io::Result<bool> {
+    let (end, finder) = (
+        after(seconds),
+        memchr::memmem::Finder::new(word).into_owned(),
+    );
+    let holds = move |path: &[u8]| -> io::Result<bool> {
         let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK | libc::O_NOCTTY;
         let file = fs::File::options()
             .read(true)
@@ -102,7 +102,7 @@ fn may_hold(paths: Vec<&[u8]>, word: &[u8], largest: u64, seconds: f64) -> Vec<b
         Ok(finder.find(&content).is_some())
     };
     let is_link = |error: io::Error| error.raw_os_error() == Some(libc::ELOOP);
-    each(&paths, |path| {
+    each(&paths, move |path| {
         Instant::now() > end || holds(path).unwrap_or_else(|error| !is_link(error))
     })
 }
@@ -126,42 +126,6 @@ fn write_stamp(out: &mut Vec<u8>, status: &Metadata, now: i128) {
         )
     };
     written.expect("a vector takes any write");
-}
-
-/// `work` for each item, in their order. Every thread has ended when it returns.
-fn each<R: Send>(items: &[&[u8]], work: impl Fn(&[u8]) -> R + Sync) -> Vec<R> {
-    let next = AtomicUsize::new(0);
-    let take_turns = || {
-        let places = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
-        places
-            .map_while(|place| Some((place, work(items.get(place)?))))
-            .collect::<Vec<_>>()
-    };
-    let mut done = thread::scope(|scope| {
-        // With no thread to be had, this one does it all.
-        let others: Vec<_> = (1..threads_for(items.len()))
-            .filter_map(|_| thread::Builder::new().spawn_scoped(scope, take_turns).ok())
-            .collect();
-        let mut done = take_turns();
-        done.extend(
-            others
-                .into_iter()
-                .flat_map(|other| other.join().expect("a panic aborts")),
-        );
-        done
-    });
-    done.sort_by_key(|&(place, _)| place);
-    done.into_iter().map(|(_, result)| result).collect()
-}
-
-fn threads_for(items: usize) -> usize {
-    match items / ITEMS_PER_THREAD {
-        0 | 1 => 1,
-        // SAFETY: it only reads a number. `available_parallelism` would parse the cgroup files.
-        wanted => wanted
-            .min(MOST_THREADS)
-            .min(unsafe { libc::sysconf(libc::_SC_NPROCESSORS_ONLN) } as usize),
-    }
 }
 
 fn now() -> i128 {
