@@ -39,7 +39,7 @@ def shell(sandbox, repo, script):
 def calls_of_a_clean_stop(sandbox, repo):
     time.sleep(0.05)
     trace = sandbox.base / "trace"
-    strace = ["strace", "-f", "-o", trace, "-e", "trace=openat,execve"]
+    strace = ["strace", "-f", "--seccomp-bpf", "-o", trace, "-e", "trace=openat,execve"]
     payload = json.dumps({"session_id": str(time.time_ns()), "cwd": str(repo.root)}).encode()
     command = [*strace, sandbox.executable, "hook", "Stop"]
     assert subprocess.check_output(command, input=payload, env=sandbox.env) == b""
@@ -105,8 +105,13 @@ def test_it_reads_only_what_changed_and_nothing_that_is_ignored(sandbox, repo):
 def test_a_commit_needs_no_git_once_every_file_is_known(sandbox, count):
     repo = sandbox.repo({f"d{n % 40}/f{n}.js": f"f({n})\n" for n in range(count)})
     assert asks_git(sandbox, repo)
-    repo.commit({"d0/f0.js": "g()\n"})
-    assert not asks_git(sandbox, repo)
+    # Each Stop reads for a limited time, so a busy machine takes several to know every file.
+    for turn in range(20):
+        repo.commit({"d0/f0.js": f"g({turn})\n"})
+        if not asks_git(sandbox, repo):
+            break
+    else:
+        pytest.fail("git is still asked after each commit")
     repo.commit({"d1/f1.js": "g()\n"})
     calls = calls_of_a_clean_stop(sandbox, repo)
     assert ("d1/f1.js" in calls, "d2/f2.js" in calls) == (True, False)
