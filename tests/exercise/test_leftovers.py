@@ -1,6 +1,7 @@
 """`learner check` in every kind of repository."""
 
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -40,6 +41,19 @@ class TestOnBothBackends:
         (repo / "c.py").unlink()
         repo.write("moved and cut.py", HOLE + "c" + HOLE)
         assert check(repo) == ["moved and cut.py"]
+
+    @pytest.mark.parametrize("left_behind", [None, "gitdir: ../gone\n"])
+    def test_a_submodules_folder_counts_once_it_is_no_repository(self, sandbox, check, left_behind):
+        repo = sandbox.repo({".gitignore": "*.log\n"})
+        sandbox.repo({"l.js": "1\n"}, name="app/li*b")
+        repo.commit()
+        for name in ("li*b/src/a.py", "li*b/ignored.log"):
+            repo.write(name, HOLE)
+        assert check(repo) == []
+        shutil.rmtree(repo / "li*b/.git")
+        if left_behind:
+            repo.write("li*b/.git", left_behind)
+        assert check(repo) == ["li*b/src/a.py"]
 
     def test_with_no_commits_every_marker_counts(self, sandbox, check):
         repo = sandbox.repo()

@@ -114,6 +114,8 @@ def agree(sandbox, monkeypatch, steps):
 @example([("write", os.fsdecode(b"latin\xe9.c"), HOLE), ("commit",),
           ("write", os.fsdecode(b"latin\xe9.c"), HOLE * 2)])  # fmt: skip
 @example([("ignore", ".gitignore", ["src/", "!src/deep/*"]), ("write", "src/deep/x.log", HOLE)])
+@example([("nest",), ("commit",), ("write", "lib/l.js", HOLE), ("unnest",)])
+@example([("nest",), ("commit",), ("unnest",), ("write", "a.py", ""), ("write", "lib/l.js", HOLE)])
 def test_the_verdict_is_that_of_the_plain_git_commands(sandbox, monkeypatch, steps):
     agree(sandbox, monkeypatch, steps)
 

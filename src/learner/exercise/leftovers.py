@@ -9,7 +9,8 @@ from __future__ import annotations
 
 from learner.errors import LearnerError
 from learner.exercise import marker
-from learner.git.backend import consult
+from learner.git import index
+from learner.git.backend import consult, has_git_command
 from learner.git.worktree import Worktree
 
 TYPE_CHECKING = False
@@ -44,7 +45,8 @@ def on_branch(repository: Repository, base: str) -> list[str]:
 
 def _in_worktree(repository: Repository, backend: Backend) -> list[str]:
     tree = Worktree(repository)
-    marked = sorted(path for path in set(backend.suspects()) if marker.in_file(tree, path))
+    suspects = {*backend.suspects(), *_in_vacated_submodules(repository)}
+    marked = sorted(path for path in suspects if marker.in_file(tree, path))
     head = backend.resolve("HEAD") if marked else None
     if head is None:
         return marked
@@ -63,6 +65,14 @@ def _in_worktree(repository: Repository, backend: Backend) -> list[str]:
     unknown = [path for path in fresh if known.isdisjoint(tree.blob_ids(path, like=head))]
     converted = _converted_ids(repository, unknown)
     return [path for path in unknown if converted.get(path) not in known]
+
+
+def _in_vacated_submodules(repository: Repository) -> list[str]:
+    if not (index.may_list_submodule(repository.git_dir) and has_git_command()):
+        return []
+    from learner.git.cli import CliBackend
+
+    return CliBackend(repository).files_in_vacated_submodules()
 
 
 def _blob_is_marked(backend: Backend, blob_id: str | None, path: str) -> bool:

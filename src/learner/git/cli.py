@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from learner import files, paths
+from learner.git import settings
 from learner.git.command import PATHS_PER_COMMAND, Git, GitError
 
 TYPE_CHECKING = False
@@ -21,6 +22,7 @@ _MISSING_OBJECT = 128
 class CliBackend:
     def __init__(self, repository: Repository) -> None:
         self._root = repository.root
+        self._git_dir = repository.git_dir
         self._env = {}
         if os.path.exists(f"{repository.git_dir}/info/sparse-checkout"):
             # Merely reading a sparse index makes git write tree objects. They go elsewhere.
@@ -49,6 +51,18 @@ class CliBackend:
         for tag in _SUSPECT_TAGS:
             changed += [os.fsdecode(part.partition(b"\0")[0]) for part in listed.split(tag)[1:]]
         return changed
+
+    def files_in_vacated_submodules(self) -> list[str]:
+        """What lies in a submodule's folder that is no repository. Git's status never looks."""
+        rows = self._git("ls-files", "-zs").names()
+        folders = [row.partition("\t")[2] for row in rows if row.startswith("160000")]
+        no_index = {b"GIT_INDEX_FILE": os.fsencode(f"{self._git_dir}/no such index")}
+        query = ("ls-files", "-z", "--others", "--exclude-standard", "--")
+        return [
+            path
+            for folder in filter(self._is_vacated, folders)
+            for path in Git(self._root, *query, folder, env=no_index).names()
+        ]
 
     def ignored(self, folders: list[str]) -> list[str]:
         # This command takes plain paths only, and refuses to be told that they are plain.
@@ -87,6 +101,11 @@ class CliBackend:
 
     def _git(self, *arguments: str) -> Git:
         return Git(self._root, *arguments, env=self._env)
+
+    def _is_vacated(self, submodule: str) -> bool:
+        folder = f"{self._root}/{submodule}"
+        has_content = os.access(folder, os.R_OK) and bool(files.names_in(folder))
+        return has_content and not settings.signs_of_repository(folder)
 
     def _tree(self, *arguments: str) -> dict[str, str]:
         rows = (row.partition("\t") for row in self._git("ls-tree", "-z", *arguments).names())

@@ -17,6 +17,7 @@ _HEADER = 12
 _MODE, _ID, _FLAGS, _NAME = 24, 40, 60, 62
 _ASSUME_UNCHANGED, _EXTENDED, _STAGE = 0x80, 0x40, 0x30
 _SKIP_WORKTREE = 0x40
+_SUBMODULE_MODE = (0o160000).to_bytes(4)
 # The offsets are for SHA-1, which is all that libgit2 opens. This many bytes lengthen the other id.
 _SHA256_SURPLUS = 12
 
@@ -46,8 +47,7 @@ def unwatched_and_ignore_files(git_dir: str) -> tuple[list[str], list[str]]:
 
 def folders(git_dir: str, common_dir: str) -> set[bytes] | None:
     """Each folder with a tracked file below it, in lower case. None if that is not plain here."""
-    # A split index keeps most names in another file.
-    if any(name.startswith("sharedindex.") for name in files.names_in(git_dir)):
+    if _is_split(git_dir):
         return None
     settings = (files.read(f"{common_dir}/config") or b"").lower().translate(None, b' \t"')
     is_sha256 = any(line.startswith(b"objectformat=sha256") for line in settings.splitlines())
@@ -61,6 +61,10 @@ def folders(git_dir: str, common_dir: str) -> set[bytes] | None:
     return {folder.lower() for folder in found}
 
 
+def may_list_submodule(git_dir: str) -> bool:
+    return _SUBMODULE_MODE in _read(git_dir) or _is_split(git_dir)
+
+
 def staged_files(git_dir: str) -> dict[str, str]:
     """The blob id of each ordinary file that a commit would hold."""
     data = _read(git_dir)
@@ -69,6 +73,11 @@ def staged_files(git_dir: str) -> dict[str, str]:
         for start, name in _entries(data)
         if data[start + _MODE + 2] >> 4 == 0o10 and not data[start + _FLAGS] & _STAGE
     }
+
+
+def _is_split(git_dir: str) -> bool:
+    """A split index keeps most names in another file."""
+    return any(name.startswith("sharedindex.") for name in files.names_in(git_dir))
 
 
 def _read(git_dir: str) -> bytes:
