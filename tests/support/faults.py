@@ -71,6 +71,7 @@ def each_fault(sandbox, *arguments, cwd=None, stdin="", env=None, faults=tuple(F
         if fault != FULL_DISK or write.call in _NEEDS_SPACE
     ]
     assert pairs, f"learner {arguments} wrote nothing"
+    print(len(pairs[::every]), "faults")
     for fault, write in pairs[::every]:
         rewind()
         yield command.run_with(fault, write)
