@@ -38,6 +38,16 @@ def test_an_attempt_comes_before_a_copy_of_the_holes(sandbox, repo):
     assert (repo / "basket.py").read_text() == CART
 
 
+@pytest.mark.parametrize("newcomer", [CART, CART + "LIMIT = 1\n"])
+def test_a_purge_spares_the_attempt_that_it_replaces(sandbox, repo, newcomer):
+    cut = (repo / "basket.py").read_text()
+    attempt = cut.replace("LEARNER_HOLE_1", "my_guess")
+    repo.commit({"cart.py": newcomer, "basket.py": attempt})
+    sandbox.run("uninstall", "--purge", "--yes", cwd=repo)
+    assert ((repo / "cart.py").read_text(), (repo / "basket.py").read_text()) == (newcomer, CART)
+    assert [p.read_text() for p in sandbox.claude_dir.glob("learner-saved/*/*")] == [attempt]
+
+
 def test_a_right_answer_passes_beside_a_copy_of_the_holes(sandbox, repo):
     repo.write("cart.py", answered((repo / "basket.py").read_text(), *RIGHT))
     said = sandbox.run("fill", "check", cwd=repo).out

@@ -6,7 +6,7 @@ import os
 
 from learner import files, paths
 from learner.errors import LearnerError
-from learner.exercise import locate, restoring, store
+from learner.exercise import restoring, store
 from learner.exercise.snapshot import Exercise
 
 
@@ -34,27 +34,29 @@ def preview() -> list[str]:
 
 
 def _restore_or_save(exercise: Exercise) -> str:
-    attempt = _rescue_attempt(exercise)
     try:
-        restoring.restore(exercise)
+        restoring.choose_file(exercise)
+        data = None if exercise.is_untouched() else exercise.current()
     except LearnerError as error:
-        saved = _save(exercise.folder, os.path.basename(exercise.file))
-        cause = str(error).splitlines()[0]
-        message = f"Could not restore {exercise.path}: {cause} Its original is saved as {saved}."
-        return message + attempt
+        return _save_instead(exercise, error)
+    attempt = _rescue_attempt(exercise, data)
+    try:
+        restoring.restore_chosen(exercise)
+    except LearnerError as error:
+        return _save_instead(exercise, error) + attempt
     path = os.path.join(exercise.root, exercise.file)
     message = f"Closed the scratch copy of {path}." if exercise.copy else f"Restored {path}."
     return " ".join([message + attempt, *restoring.holes_left(exercise)])
 
 
-def _rescue_attempt(exercise: Exercise) -> str:
+def _save_instead(exercise: Exercise, error: LearnerError) -> str:
+    saved = _save(exercise.folder, os.path.basename(exercise.file))
+    cause = str(error).splitlines()[0]
+    return f"Could not restore {exercise.path}: {cause} Its original is saved as {saved}."
+
+
+def _rescue_attempt(exercise: Exercise, data: bytes | None) -> str:
     """This comes first: after a kill, the next purge would take an ended exercise's attempt."""
-    try:
-        touched = locate.follow(exercise) and not exercise.is_untouched()
-        data = exercise.current() if touched else None
-    except LearnerError:
-        # The restore meets the same obstacle, says so, and leaves the file as it is.
-        return ""
     if data is None or data == files.read(f"{exercise.folder}/original"):
         return ""
     target = f"{_rescue_folder(exercise.id)}/{exercise.save_attempt(data)}"

@@ -72,6 +72,12 @@ def restore_and_record(
 
 def restore(exercise: Exercise, *, force: bool = False, recreate: bool = False) -> Restored:
     """Each step can be run again, so a restore that was killed is finished by the next."""
+    choose_file(exercise, recreate=recreate)
+    return restore_chosen(exercise, force=force)
+
+
+def choose_file(exercise: Exercise, *, recreate: bool = False) -> None:
+    """Point the exercise at the file that a restore replaces, which may be one of its strays."""
     original, cut = exercise.stored("original"), exercise.stored("cut")
     if not _follow(exercise) and not (recreate or exercise.copy):
         raise LearnerError(
@@ -81,6 +87,10 @@ def restore(exercise: Exercise, *, force: bool = False, recreate: bool = False) 
         )
     if exercise.strays and not _has_answers(exercise, original, cut):
         exercise.move_to(exercise.root, exercise.strays[0])
+
+
+def restore_chosen(exercise: Exercise, *, force: bool = False) -> Restored:
+    original, cut = exercise.stored("original"), exercise.stored("cut")
     _refuse_if_cut_again(exercise)
     current = exercise.current()
     attempt = None if current is None else exercise.save_attempt(current)
