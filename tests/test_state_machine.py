@@ -234,13 +234,20 @@ class Work(RuleBasedStateMachine):
 
     def is_abandoned(self, name, hole):
         """The rule of docs/safety.md, worked out from git and from what this test did."""
-        if hole in self.open_exercises():
-            cut = self.cuts[hole]
-            owner_is_gone = cut.client and cut.client not in self.day.clients.values()
-            return bool(owner_is_gone) or self.day.now - cut.active_at >= LIVE_SECONDS
+        exercises = self.open_exercises()
+        if hole in exercises:
+            return not self.is_live(self.cuts[hole])
+        for other, folder in exercises.items():
+            is_its_file = json.loads((folder / "exercise.json").read_text())["file"] == name
+            if is_its_file and self.is_live(self.cuts[other], (self.repo / name).stat().st_mtime):
+                return False
         blob = self.repo.git("hash-object", name).strip()
         marked_in_head = HOLE.search(self.repo.git("show", f"HEAD:{name}", check=False))
         return not marked_in_head and blob not in self.repo.git("ls-tree", "HEAD")
+
+    def is_live(self, cut, written_at=0):
+        owner_is_gone = cut.client and cut.client not in self.day.clients.values()
+        return not owner_is_gone and self.day.now - max(cut.active_at, written_at) < LIVE_SECONDS
 
     def missing(self, *places):
         texts = [*self.day.sources().values(), *self.day.saved(*places)]
