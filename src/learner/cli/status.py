@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import click
 
-from learner import __version__, clock, files, paths, textfile
+from learner import __version__, clock, files, paths
 from learner.cli import output
 from learner.coach import status as coach
 from learner.config import layers
@@ -16,7 +16,7 @@ from learner.errors import LearnerError
 from learner.exercise import store
 from learner.git import repository as repositories
 from learner.git.repository import Repository
-from learner.install import recognition
+from learner.install import recognition, settings_layers
 from learner.quiz import pacing, salvo, status
 from learner.quiz.status import Standing
 
@@ -55,18 +55,11 @@ def _questions(repository: Repository | None, config: Config) -> Part:
 
 def _is_installed(repository: Repository | None) -> bool:
     """Whether Claude Code's settings hold our hooks or our plugin, as a project's own may."""
-    names = (".claude/settings.json", ".claude/settings.local.json")
-    of_project = map(repository.absolute, names) if repository else ()
-    for path in (recognition.settings_path(), *of_project):
-        try:
-            settings = textfile.read_object(path) or {}
-        except LearnerError:
-            continue  # Claude Code runs no hook from a file that it cannot read either.
-        if recognition.is_wired(settings) or recognition.PLUGIN in recognition.enabled_plugins(
-            settings
-        ):
-            return True
-    return False
+    places = (recognition.settings_path(), *settings_layers.of_project(repository))
+    return any(
+        recognition.is_wired(each) or recognition.PLUGIN in recognition.enabled_plugins(each)
+        for each in map(settings_layers.read, places)
+    )
 
 
 def _pilot(repository: Repository | None, config: Config) -> Part:

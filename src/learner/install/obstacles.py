@@ -4,10 +4,9 @@ import os
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from learner import files, paths, textfile
-from learner.errors import LearnerError
+from learner import files, paths
 from learner.git.repository import Repository
-from learner.install import recognition
+from learner.install import recognition, settings_layers
 from learner.install.plan import shown
 
 MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
@@ -26,10 +25,9 @@ class Obstacle(NamedTuple):
 
 def find(user: dict[str, Any], repository: Repository | None) -> Iterator[Obstacle]:
     """`user` is the content of the user's own settings.json."""
-    names = ("settings.json", "settings.local.json")
-    project = [f"{repository.root}/.claude/{name}" for name in names] if repository else []
-    managed = {path: _readable(path) for path in _managed_files()}
-    layers = {recognition.settings_path(): user, **{p: _readable(p) for p in project}, **managed}
+    project = {path: settings_layers.read(path) for path in settings_layers.of_project(repository)}
+    managed = {path: settings_layers.read(path) for path in _managed_files()}
+    layers = {recognition.settings_path(): user, **project, **managed}
     if path := _turned_on(layers, "disableAllHooks"):
         message = f"{shown(path)} sets disableAllHooks, so no hook runs.\nRemove that setting."
         yield Obstacle("disableAllHooks", message)
@@ -115,10 +113,3 @@ def _value(settings: object, *route: str) -> object:
 def _strings(value: object) -> list[str]:
     entries = value if isinstance(value, list) else []
     return [entry for entry in entries if isinstance(entry, str) and "\0" not in entry]
-
-
-def _readable(path: str) -> dict[str, Any]:
-    try:
-        return textfile.read_object(path) or {}
-    except LearnerError:
-        return {}
