@@ -54,8 +54,7 @@ class CliBackend:
 
     def files_in_vacated_submodules(self) -> list[str]:
         """What lies in a submodule's folder that is no repository. Git's status never looks."""
-        rows = self._git("ls-files", "-zs").names()
-        folders = [row.partition("\t")[2] for row in rows if row.startswith("160000")]
+        folders = [path for facts, path in self._staged() if facts.startswith("160000")]
         no_index = {b"GIT_INDEX_FILE": os.fsencode(f"{self._git_dir}/no such index")}
         query = ("ls-files", "-z", "--others", "--exclude-standard", "--")
         return [
@@ -86,10 +85,9 @@ class CliBackend:
         return self._tree("-r", commit)
 
     def staged_files(self) -> dict[str, str]:
-        rows = (row.partition("\t") for row in self._git("ls-files", "-zs").names())
         return {
             path: facts.split()[1]
-            for facts, _, path in rows
+            for facts, path in self._staged()
             if facts.startswith("100") and facts.endswith(" 0")
         }
 
@@ -101,6 +99,11 @@ class CliBackend:
 
     def _git(self, *arguments: str) -> Git:
         return Git(self._root, *arguments, env=self._env)
+
+    def _staged(self) -> list[tuple[str, str]]:
+        """The mode, id and stage of each entry of the index, and its path."""
+        rows = (row.partition("\t") for row in self._git("ls-files", "-zs").names())
+        return [(facts, path) for facts, _, path in rows]
 
     def _is_vacated(self, submodule: str) -> bool:
         folder = f"{self._root}/{submodule}"
