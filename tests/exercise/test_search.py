@@ -101,12 +101,12 @@ def test_it_reads_only_what_changed_and_nothing_that_is_ignored(sandbox, repo):
     )
 
 
-@pytest.mark.parametrize("count", [3, 1200])
-def test_a_commit_needs_no_git_once_every_file_is_known(sandbox, count):
+@pytest.mark.parametrize(("count", "most_stops"), [(3, 1), (1200, 20)])
+def test_a_commit_needs_no_git_once_every_file_is_known(sandbox, count, most_stops):
     repo = sandbox.repo({f"d{n % 40}/f{n}.js": f"f({n})\n" for n in range(count)})
     assert asks_git(sandbox, repo)
     # Each Stop reads for a limited time, so a busy machine takes several to know every file.
-    for turn in range(20):
+    for turn in range(most_stops):
         repo.commit({"d0/f0.js": f"g({turn})\n"})
         if not asks_git(sandbox, repo):
             break
