@@ -19,7 +19,7 @@ PACKAGES = {
 }
 
 # Every start reads the index of the program, so what no hook usually needs stays out of it.
-FOR_COMMANDS = ["cli", "course", "exercise.drill", "methods", "page", "report", "sync", "syntax"]
+FOR_COMMANDS = ["cli", "course", "drill", "methods", "page", "project", "report", "sync", "syntax"]
 
 NEEDED_TO_START = ["__future__", "encodings", "encodings.aliases", "encodings.utf_8"]
 

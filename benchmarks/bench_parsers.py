@@ -15,7 +15,7 @@ from learner.claude import transcript as transcripts
 from learner.claude.settings import Settings
 from learner.course import curriculum as curricula
 from learner.course import manifest as manifests
-from learner.exercise import marker
+from learner.cuts import marker
 from learner.record import history, log, memory, recap
 
 # Quadratic work would give 100.

@@ -2,7 +2,7 @@
 
 from markdown_it import MarkdownIt
 
-from learner.exercise import marker
+from learner.cuts import marker
 
 SEEDS = (
     "a `# LEARNER-TODO` b ``x ` // LEARNER-TODO`` c",

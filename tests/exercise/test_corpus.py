@@ -13,10 +13,11 @@ from pathlib import Path
 import pytest
 
 from learner import textfile
+from learner.cuts import marker
+from learner.cuts.snapshot import lines_of
 from learner.errors import LearnerError
-from learner.exercise import holes, marker
-from learner.exercise.merge import Merge
-from learner.exercise.snapshot import lines_of
+from learner.fill import holes
+from learner.fill.merge import Merge
 from learner.syntax import functions, languages, parsing
 from tests.exercise import corpus
 from tests.support import OUTER_ENV

@@ -5,8 +5,9 @@ import subprocess
 
 import pytest
 
+from learner.cuts import marker
 from learner.errors import LearnerError
-from learner.exercise import hints, holes, marker
+from learner.fill import hints, holes
 from learner.syntax import comments, languages, parsing
 from tests.exercise.samples import CART, PROGRAMS
 from tests.support import OUTER_ENV

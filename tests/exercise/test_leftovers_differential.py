@@ -10,8 +10,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from learner.claude.reply import listed
-from learner.exercise import leftovers
 from learner.git.repository import require
+from learner.guardrail import leftovers
 from tests.exercise import reference
 
 NAMES = st.sampled_from(

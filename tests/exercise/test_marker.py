@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learner.exercise import marker
+from learner.cuts import marker
 from learner.git.repository import require
 from learner.git.worktree import Worktree
 from learner.syntax.comments import _KINDS

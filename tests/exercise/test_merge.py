@@ -5,10 +5,10 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from learner import textfile
+from learner.cuts.snapshot import lines_of
 from learner.errors import LearnerError
-from learner.exercise import holes
-from learner.exercise.merge import Merge
-from learner.exercise.snapshot import lines_of
+from learner.fill import holes
+from learner.fill.merge import Merge
 from tests.exercise.samples import CART, PROGRAMS, answered
 
 SHORT = "def f(a):\n    b = g()\n    if a > b:\n        a = 0\n    return a + 1\n"

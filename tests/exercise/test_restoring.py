@@ -10,7 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from learner.exercise import closing, cutting, restoring, store
+from learner.cuts import store
+from learner.fill import closing, cutting, restoring
 from tests.exercise.samples import CART, RIGHT, answer, answered, cut_cart
 from tests.exercise.test_merge import cuts
 from tests.support import FIXTURES

@@ -9,7 +9,7 @@ import time
 import pytest
 
 from learner import process
-from learner.exercise import testrun
+from learner.project import testrun
 from tests.exercise.samples import cut_cart
 from tests.support import OUTER_ENV
 

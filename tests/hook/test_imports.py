@@ -34,17 +34,17 @@ EVERY_HOOK = {"hook", "claude", "config", "git"}
 @pytest.mark.parametrize(
     ("event", "fields", "packages"),
     [
-        ("SessionStart", {}, {"exercise", "install"}),
+        ("SessionStart", {}, {"cuts", "fill", "install"}),
         ("UserPromptSubmit", {"prompt": "hello"}, set()),
         ("PreToolUse", EDIT, set()),
         ("PreToolUse", RUN, set()),
-        ("PostToolUse", EDIT, {"authorship", "exercise"}),
+        ("PostToolUse", EDIT, {"authorship", "cuts"}),
         ("PostToolUse", RUN, {"authorship"}),
         ("PostToolUseFailure", RUN, {"authorship"}),
         ("PostToolUse", {"tool_name": "Agent"}, {"quiz", "record"}),
         ("SubagentStop", {"agent_id": "a1"}, {"quiz", "record"}),
-        ("Stop", {}, {"exercise", "quiz", "record", "authorship"}),
-        ("SessionEnd", {}, {"exercise", "record", "authorship"}),
+        ("Stop", {}, {"cuts", "guardrail", "quiz", "record", "authorship"}),
+        ("SessionEnd", {}, {"cuts", "fill", "record", "authorship"}),
     ],
 )
 def test_a_hook_imports_only_what_is_listed(sandbox, event, fields, packages):
@@ -55,7 +55,7 @@ def test_a_hook_imports_only_what_is_listed(sandbox, event, fields, packages):
 @pytest.mark.parametrize(
     ("event", "fields", "packages"),
     [
-        ("SessionStart", {}, {"exercise", "install", "coach", "authorship"}),
+        ("SessionStart", {}, {"cuts", "fill", "install", "coach", "authorship"}),
         ("UserPromptSubmit", {"prompt": "hello"}, {"coach"}),
         ("PreToolUse", EDIT, {"coach", "authorship"}),
         ("PreToolUse", RUN, set()),

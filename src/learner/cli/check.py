@@ -5,9 +5,10 @@ import click
 from learner import clock
 from learner.cli import output
 from learner.config import layers
-from learner.exercise import findings, leftovers, marker
+from learner.cuts import marker
 from learner.git.repository import require
 from learner.git.worktree import Worktree
+from learner.guardrail import findings, leftovers
 
 
 @click.command("check")
@@ -44,7 +45,7 @@ def command(staged: bool, base: str | None, as_json: bool) -> int:
     for path in left:
         exercise = found[path]
         if staged and not (exercise.has_hole() if exercise else marker.in_file(tree, path)):
-            from learner.exercise.in_git import add_command
+            from learner.cuts.in_git import add_command
 
             add = add_command(repository.absolute(path))
             output.say(f"{path}: the staged copy still has holes; run `{add}`", colour="red")

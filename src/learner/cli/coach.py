@@ -170,7 +170,7 @@ def record(
 
 def _tree() -> Tree:
     from learner.coach.work import Tree
-    from learner.exercise import store
+    from learner.cuts import store
 
     repository = require()
     return Tree(repository, layers.load_enabled(repository), store.is_open)

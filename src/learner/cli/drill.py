@@ -8,10 +8,10 @@ import shlex
 import click
 
 from learner.cli import output
+from learner.drill import store, wording, working
+from learner.drill.store import Drill
 from learner.errors import LearnerError
-from learner.exercise import testrun
-from learner.exercise.drill import isolation, store, wording, working
-from learner.exercise.drill.store import Drill
+from learner.project import isolation, testrun
 
 _id_argument = click.argument("drill_id", metavar="[ID]", required=False)
 _SECONDS = click.IntRange(1, 86400)
@@ -42,7 +42,7 @@ def command() -> None:
 @output.json_option
 def start(file: str | None, test: str, seed: int | None, timeout: int, as_json: bool) -> None:
     """Copy the project and plant one bug that its tests catch. FILE says where."""
-    from learner.exercise.drill import starting
+    from learner.drill import starting
 
     drill = starting.start(file, test.strip(), seed, timeout, output.progress)
     if as_json:

@@ -12,12 +12,14 @@ import click
 from learner import clock
 from learner.claude import session as sessions
 from learner.cli import output
+from learner.cuts import store
 from learner.errors import LearnerError
-from learner.exercise import selection, store, testrun
-from learner.exercise.results import Grade
+from learner.fill import selection
+from learner.fill.results import Grade
+from learner.project import testrun
 
 if TYPE_CHECKING:
-    from learner.exercise.snapshot import Exercise
+    from learner.cuts.snapshot import Exercise
 
 _id_argument = click.argument("name", metavar="[ID]", required=False)
 _verdict_option = click.option(
@@ -64,8 +66,8 @@ def cut(file: str, as_json: bool, **choices: Any) -> None:
     """Save FILE, then cut holes in it. With no --function or --lines, Learner picks."""
     if choices["function"] is not None and choices["lines"]:
         raise click.UsageError("Give --function or --lines, not both.")
-    from learner.exercise import cutting
-    from learner.exercise.wording import HINT_LIMIT
+    from learner.fill import cutting
+    from learner.fill.wording import HINT_LIMIT
 
     if any(len(hint) > HINT_LIMIT for hint in choices["hints"]):
         raise click.UsageError(f"A --hint can have {HINT_LIMIT} characters at most.")
@@ -109,7 +111,7 @@ def list_(everywhere: bool, as_json: bool) -> None:
 @output.json_option
 def hint(name: str | None, hole: int | None, as_json: bool) -> None:
     """Get the next of three hints for a hole. None of them is the answer."""
-    from learner.exercise import hints, working
+    from learner.fill import hints, working
 
     with store.lock():
         exercise = selection.one(name)
@@ -128,7 +130,7 @@ def hint(name: str | None, hole: int | None, as_json: bool) -> None:
 @output.json_option
 def keep(name: str | None, as_json: bool) -> None:
     """Say that you are still at it. The guardrail waits another 30 minutes."""
-    from learner.exercise import working
+    from learner.fill import working
 
     with store.lock():
         exercise = selection.one(name)
@@ -155,7 +157,7 @@ def keep(name: str | None, as_json: bool) -> None:
 @output.json_option
 def check(name: str | None, test: str | None, timeout: int, as_json: bool, **said: str) -> int:
     """List the holes left and run the tests. A pass ends the exercise, with your code kept."""
-    from learner.exercise import checking
+    from learner.fill import checking
 
     result = checking.check(name, test, timeout, Grade(**said), on_start=output.progress)
     if as_json:
@@ -179,7 +181,7 @@ def diff(name: str | None, reveal: bool, as_json: bool) -> None:
     """Show your attempt beside the original."""
     import shutil
 
-    from learner.exercise import comparison
+    from learner.fill import comparison
 
     with store.lock():
         exercise = selection.one(name, or_finished=True)
@@ -212,7 +214,7 @@ def restore(
     """Put the original code back. Your attempt is saved, and your other edits are kept."""
     if name and everything:
         raise click.UsageError("Give an ID or --all, not both.")
-    from learner.exercise import restoring
+    from learner.fill import restoring
 
     done, failures = [], []
     with store.lock():
@@ -246,7 +248,7 @@ def restore(
 @output.json_option
 def done(name: str | None, as_json: bool, **said: str) -> None:
     """End an exercise without the tests, and keep your own code."""
-    from learner.exercise import working
+    from learner.fill import working
 
     with store.lock():
         exercise = selection.one(name)
@@ -261,7 +263,7 @@ def done(name: str | None, as_json: bool, **said: str) -> None:
 
 
 def _warn_of_holes_left(exercise: Exercise, as_json: bool) -> None:
-    from learner.exercise import restoring
+    from learner.fill import restoring
 
     for warning in restoring.holes_left(exercise):
         (output.warn if as_json else output.prose)(warning)

@@ -12,8 +12,8 @@ from learner.coach import status as coach
 from learner.config import layers
 from learner.config.keys import LEVELS
 from learner.config.layers import Config
+from learner.cuts import store
 from learner.errors import LearnerError
-from learner.exercise import store
 from learner.git import repository as repositories
 from learner.git.repository import Repository
 from learner.install import recognition, settings_layers
@@ -89,7 +89,7 @@ def _understood(repository: Repository | None, config: Config) -> Part:
 def _exercises(repository: Repository | None, config: Config) -> Part:
     if not store.open_exercises():
         return {}, {}
-    from learner.exercise import selection
+    from learner.fill import selection
 
     names = ", ".join(exercise.file for exercise in selection.here())
     line = f"open in {names}: `learner fill check`, or `learner fill restore`"
@@ -99,7 +99,7 @@ def _exercises(repository: Repository | None, config: Config) -> Part:
 def _drills(repository: Repository | None, config: Config) -> Part:
     if not any(name.endswith(".json") for name in files.names_in(paths.data_file("drills"))):
         return {}, {}
-    from learner.exercise.drill import store as drills
+    from learner.drill import store as drills
 
     found = drills.nearby(drills.everything()[0])
     folders = ", ".join(drill.folder for drill in found if drill.outcome == "open")

@@ -8,7 +8,7 @@ import click
 from learner import files, paths
 from learner.cli import output, plans
 from learner.errors import LearnerError
-from learner.exercise import closing
+from learner.fill import closing
 from learner.install import executable, origin, project, receipt, removing
 from learner.install.plan import shown
 

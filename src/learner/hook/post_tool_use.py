@@ -49,7 +49,7 @@ def notice_coach(event: Event, reply: Reply) -> None:
 
 
 def _is_exercise(path: str) -> bool:
-    from learner.exercise import store
+    from learner.cuts import store
 
     return store.is_open(path)
 

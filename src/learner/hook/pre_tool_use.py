@@ -34,7 +34,7 @@ def gate_coach_switches(event: Event, reply: Reply) -> None:
 
 def gate_commit(event: Event, reply: Reply) -> None:
     if "commit" in event.command and "git" in event.command:
-        from learner.exercise import commit_gate
+        from learner.guardrail import commit_gate
 
         commit_gate.before_bash(event, reply)
 

@@ -6,7 +6,7 @@ from learner.claude.session import EDITS_FILE
 
 
 def restore_exercises(event: Event, reply: Reply) -> None:
-    from learner.exercise import lifecycle
+    from learner.fill import lifecycle
 
     lifecycle.at_session_end(event, reply)
 

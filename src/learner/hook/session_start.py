@@ -54,7 +54,7 @@ def refresh_install(event: Event, reply: Reply) -> None:
 
 
 def announce_exercises(event: Event, reply: Reply) -> None:
-    from learner.exercise import lifecycle
+    from learner.fill import lifecycle
 
     lifecycle.at_session_start(event, reply)
 

@@ -9,9 +9,9 @@ from learner.hook.subscriptions import subscribe
 
 def guard(event: Event, reply: Reply) -> None:
     if event.repository and not event.config.disabled:
-        from learner.exercise import guardrail
+        from learner.guardrail import stop_check
 
-        guardrail.at_stop(event, reply, event.repository)
+        stop_check.at_stop(event, reply, event.repository)
 
 
 def count_agents(event: Event, reply: Reply) -> None:
@@ -47,7 +47,7 @@ def ask(event: Event, reply: Reply) -> None:
 
 
 def _is_exercising(event: Event) -> bool:
-    from learner.exercise import store
+    from learner.cuts import store
 
     own = (exercise for exercise in store.open_exercises() if exercise.owner == event.session.id)
     return any(exercise.is_live(clock.now()) for exercise in own)

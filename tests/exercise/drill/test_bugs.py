@@ -2,8 +2,9 @@
 
 import pytest
 
-from learner.exercise.drill import harness, wording
-from learner.exercise.drill.bugs import Source
+from learner.drill import wording
+from learner.project import harness
+from learner.project.bugs import Source
 from learner.syntax.languages import LANGUAGES, language_of
 
 BODY = """\

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from learner.exercise.drill import wording
+from learner.drill import wording
 from tests.exercise.drill.projects import (
     CART,
     CART_TESTS,

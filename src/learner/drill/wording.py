@@ -1,0 +1,117 @@
+"""What a drill says: its hints, its question for the record, and why it could not start."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from learner.drill.store import Secret
+    from learner.project.testrun import TestRun
+
+STAGES = 3
+KINDS = {
+    "boundary": "a boundary is off by one",
+    "swap": "two operands or arguments have changed places",
+    "guard": "a check is missing",
+    "variable": "the wrong variable is used",
+    "operator": "an operator is wrong",
+}
+FAULTS = {
+    "unnoticed": "went unnoticed by the tests",
+    "hung": "made the tests hang, and had to be stopped",
+    "broke": "broke the build",
+    "obvious": "had the test output point at the very line",
+}
+
+_FAILURE = re.compile(
+    r"\s*(?:not ok |--- FAIL|FAIL\b|ERROR: |[✖●] |1\) )|=+ FAILURES |---- .* stdout"
+)
+_FIRST_LINES = 40
+_LAST_LINES = 30
+_GLIMPSE_LINES = 10
+
+
+def excerpt(run: TestRun) -> str:
+    """The first failure and the summary. Some runners print a thousand passes between them."""
+    lines = run.output.strip("\n").split("\n")
+    first = _first_failure(lines)
+    skipped = len(lines) - first - _FIRST_LINES - _LAST_LINES
+    if skipped <= 0:
+        return run.tail(_FIRST_LINES + _LAST_LINES)
+    failure = [line[:400] for line in lines[first : first + _FIRST_LINES]]
+    return "\n".join([*failure, f"[{skipped} more lines]", run.tail(_LAST_LINES)])
+
+
+def glimpse(output: str) -> str:
+    """As much of an excerpt as leaves room on one screen for what to do next."""
+    lines = output.split("\n")
+    first = _first_failure(lines)
+    if len(lines) - first <= 2 * _GLIMPSE_LINES:
+        return "\n".join(lines[-2 * _GLIMPSE_LINES :])
+    return "\n".join([*lines[first : first + _GLIMPSE_LINES], "[...]", *lines[-_GLIMPSE_LINES:]])
+
+
+def _first_failure(lines: list[str]) -> int:
+    return next((n for n, line in enumerate(lines) if _FAILURE.match(line[:400])), len(lines))
+
+
+def hints(secret: Secret, output: str) -> list[str]:
+    """`output` is what the failing tests showed, which a hint must go beyond."""
+    first, last = secret.near
+    near = f"between lines {first} and {last}, as the file was at the start"
+    inside = f"in the function {secret.function}" if secret.function else "in no named function"
+    name = (secret.function or "").rpartition(".")[2]
+    if name and re.search(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", output):
+        return [
+            f"The bug is in {secret.file}, {inside} itself.",
+            f"In that function, {KINDS[secret.kind]}.",
+            f"Look {near}.",
+        ]
+    return [
+        f"The bug is in {secret.file}.",
+        f"It is {inside}.",
+        f"Look {near}: {KINDS[secret.kind]}.",
+    ]
+
+
+def subject(secret: Secret) -> str:
+    return f"{secret.function or 'the code'} in {secret.file}"
+
+
+def question(secret: Secret) -> str:
+    return (
+        f"The tests of {subject(secret)} fail, and {KINDS[secret.kind]}. "
+        "Where would you look, and what must the code be?"
+    )
+
+
+def not_passing_at_start(run: TestRun, timeout: float) -> str:
+    cause, remedy = {
+        "failed": (
+            "The tests fail in the copy before any bug is planted",
+            "Fix them, or give --test a command for the ones that pass.",
+        ),
+        "timed_out": (
+            f"The tests did not end within {timeout:g} s, and were stopped",
+            "Give --test a quicker command, or allow longer with --timeout.",
+        ),
+        "no_tests": ("No tests ran", "Give --test a command that runs some."),
+        "cannot_run": ("The tests could not be started", "Give their command with --test."),
+    }[run.status]
+    return "\n".join(filter(None, [f"{cause}, so there is no drill.", excerpt(run), remedy]))
+
+
+def no_bug_found(faults: Mapping[str, int]) -> str:
+    if not faults:
+        return (
+            "There is no condition, calculation or guard here to plant a bug in.\n"
+            "Name a file with more logic in it: `learner drill start FILE`."
+        )
+    counts = "".join(f"  {count} {FAULTS[fault]}\n" for fault, count in faults.items())
+    return (
+        f"No bug that was tried makes a drill:\n{counts}"
+        "Name a file that the tests cover, or try another --seed. If the tests run built code, "
+        "give --test a command that builds first."
+    )

@@ -1,1 +1,0 @@
-"""Fill exercises, the guardrail that watches their holes, and debugging drills."""

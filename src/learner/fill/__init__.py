@@ -1,0 +1,1 @@
+"""Fill exercises: cutting holes, working on them, and putting the code back."""

@@ -1,0 +1,112 @@
+"""Which exercises a command means, given an id, a file or nothing."""
+
+from __future__ import annotations
+
+import os
+
+from learner import clock, paths
+from learner.claude import session as sessions
+from learner.cuts import store
+from learner.cuts.snapshot import Exercise
+from learner.errors import LearnerError
+from learner.git import repository
+
+
+def here() -> list[Exercise]:
+    """The open exercises of this repository; outside any, all of them."""
+    found = repository.find(".")
+    everything = store.open_exercises()
+    if found is None or paths.is_within(os.getcwd(), paths.data_dir()):
+        return everything
+    return [exercise for exercise in everything if _belongs(exercise, found.root)]
+
+
+def all_here() -> list[Exercise]:
+    """Those that `--all` takes, newest first: a session leaves alone what is live elsewhere."""
+    session = sessions.current()
+    return [
+        exercise
+        for exercise in reversed(here())
+        if session is None or exercise.owner == session.id or not exercise.is_live(clock.now())
+    ]
+
+
+def one(name: str | None, *, or_finished: bool = False) -> Exercise:
+    """`or_finished` falls back on the latest finished exercise here, when none is open."""
+    if name:
+        return _within_reach(_named(name))
+    nearby = here()
+    candidates = [exercise for exercise in nearby if not _is_someone_elses(exercise)]
+    session = sessions.current()
+    own = [exercise for exercise in candidates if session and exercise.owner == session.id]
+    if len(own or candidates) == 1:
+        return (own or candidates)[0]
+    if nearby:
+        problem = "Several exercises are open" if candidates else "Another session is working on"
+        rows = "\n".join(f"  {exercise.id}  {exercise.file}" for exercise in nearby)
+        raise LearnerError(f"{problem}:\n{rows}\nGive the id of the one that you mean.")
+    for message in store.unreadable().values():
+        raise LearnerError(message)
+    ended = _finished_here()
+    # A stash or an editor's undo can bring back the holes of an exercise that has ended.
+    come_back = [exercise for exercise in ended if not exercise.copy and exercise.has_hole()]
+    if come_back or (ended and or_finished):
+        return (come_back or ended)[-1]
+    latest = f" The latest was {ended[-1].id}, in {ended[-1].file}." if ended else ""
+    raise LearnerError(
+        f"No exercise is open here.{latest}\n"
+        "Cut one with `learner fill cut FILE`, or see them all with `learner fill list --all`."
+    )
+
+
+def _is_someone_elses(exercise: Exercise) -> bool:
+    """Whether this command runs in one session, and the exercise is live in another."""
+    session = sessions.current()
+    others = session is not None and exercise.owner not in (None, session.id)
+    return others and exercise.is_live(clock.now())
+
+
+def _named(name: str) -> Exercise:
+    path = os.path.realpath(name)
+    by_file = (exercise for exercise in store.open_exercises() if exercise.path == path)
+    if exercise := store.find(name.strip().lower()) or next(by_file, None):
+        return exercise
+    remedy = "See them with `learner fill list --all`."
+    if name.isdecimal() and len(name) <= 2:
+        remedy += f" For a hint on hole {name}, run `learner fill hint --hole {name}`."
+    raise LearnerError(f"There is no exercise {name}.\n{remedy}")
+
+
+def everywhere() -> list[Exercise]:
+    """The finished and the open exercises of every repository that the caller may see."""
+    return list(filter(_is_in_reach, [*store.finished_exercises(), *store.open_exercises()]))
+
+
+def _is_in_reach(exercise: Exercise) -> bool:
+    """A model runs these commands unasked, so they give it nothing of another repository."""
+    session, found = sessions.current(), repository.find(".")
+    if session is None or found is None:
+        return True
+    return exercise.owner == session.id or _belongs(exercise, found.root)
+
+
+def _within_reach(exercise: Exercise) -> Exercise:
+    if not _is_in_reach(exercise):
+        raise LearnerError(
+            f"Exercise {exercise.id} is in another repository.\n"
+            "Run this command there, or in a terminal."
+        )
+    return exercise
+
+
+def _finished_here() -> list[Exercise]:
+    found = repository.find(".")
+    ended = store.finished_exercises()
+    return [exercise for exercise in ended if found and paths.is_within(exercise.root, found.root)]
+
+
+def _belongs(exercise: Exercise, root: str) -> bool:
+    if os.path.isdir(exercise.root):
+        return paths.is_within(os.path.realpath(exercise.root), root)
+    # Its repository was moved or renamed, and may be this one.
+    return os.path.isfile(os.path.join(root, exercise.file))

@@ -1,0 +1,1 @@
+"""Keeping a forgotten hole from ending a turn or entering a commit."""

@@ -1,0 +1,1 @@
+"""The person's project as something that runs: its imports, its tests, and copies to break."""
