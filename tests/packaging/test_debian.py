@@ -11,7 +11,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from learner import __version__
-from learner.exercise.marker import MARKER
+from learner.cuts.marker import MARKER
 from tests.packaging import run
 from tests.packaging.debian_root import DebianRoot
 from tests.packaging.signing import small_deb

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from learner import __version__
-from learner.exercise.marker import MARKER
+from learner.cuts.marker import MARKER
 from tests.packaging import run
 from tests.support import ROOT
 from tests.support.claude_code import CURRENT

@@ -2,7 +2,7 @@
 
 import pytest
 
-from learner.exercise.marker import MARKER
+from learner.cuts.marker import MARKER
 from tests.packaging import downloading, run, smoke
 from tests.support import ROOT
 
