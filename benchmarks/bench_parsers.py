@@ -10,13 +10,13 @@ from pathlib import Path
 
 from benchmarks.harness import Bench
 from fuzz.targets import curriculum, logs, manifest, record, transcript
-from learner.claude import command_line
-from learner.claude import transcript as transcripts
-from learner.claude.settings import Settings
 from learner.course import curriculum as curricula
 from learner.course import manifest as manifests
 from learner.cuts import marker
+from learner.hosts.claude import transcript as transcripts
+from learner.hosts.claude.settings import Settings
 from learner.record import history, log, memory, recap
+from learner.session import command_line
 
 # Quadratic work would give 100.
 MOST_GROWTH = 15

@@ -4,7 +4,7 @@ import os
 import shlex
 
 from learner import paths
-from learner.claude import command_line
+from learner.session import command_line
 
 SEEDS = (
     "cd ~/a && sed -i 's/a/b/' \"x y.py\" 2>&1 | tee b.py # c\n",

@@ -3,7 +3,7 @@
 import json
 
 from learner import files, paths
-from learner.claude import transcript
+from learner.hosts.claude import transcript
 
 _EDIT = {"type": "tool_use", "id": "t", "name": "Write", "input": {"content": "a\nb"}}
 _REFUSAL = {"type": "tool_result", "tool_use_id": "t", "is_error": True}

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from learner.claude.reply import listed
 from learner.git.repository import require
 from learner.guardrail import leftovers
+from learner.session.reply import listed
 from tests.exercise import reference
 
 NAMES = st.sampled_from(

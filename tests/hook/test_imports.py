@@ -28,7 +28,7 @@ main()
 BUILT_IN = {"__future__", "_blake2", "fcntl", "select"}
 EDIT = {"tool_name": "Write", "tool_input": {"file_path": "a.py", "content": "x = 2\n"}}
 RUN = {"tool_name": "Bash", "tool_input": {"command": "npm test"}}
-EVERY_HOOK = {"hook", "claude", "config", "git"}
+EVERY_HOOK = {"hook", "hosts", "session", "config", "git"}
 
 
 @pytest.mark.parametrize(

@@ -63,8 +63,8 @@ def test_with_no_upgrade_the_step_imports_nothing_heavy(sandbox):
     assert settings_file(sandbox).exists()
     probe = (
         "import sys\n"
-        "from learner.claude.event import Event\n"
-        "from learner.claude.reply import Reply\n"
+        "from learner.session.events import Event\n"
+        "from learner.session.reply import Reply\n"
         "before = set(sys.modules)\n"
         "from learner.install import refresh\n"
         "refresh.at_session_start(Event({'session_id': 's'}), Reply())\n"

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from learner.claude.settings import Settings
 from learner.errors import LearnerError
+from learner.hosts.claude.settings import Settings
 from learner.install import recognition, wiring
 from learner.install.receipt import Receipt
 from tests.install.homes import hook, shell_hook

@@ -1,5 +1,5 @@
-from learner.claude.session import Session
 from learner.record import open_questions
+from learner.session.state import Session
 
 
 def test_session_end_abandons_only_its_own_open_questions(record, sandbox):

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from learner.claude.session import Session
 from learner.record import open_questions
 from learner.record.transaction import transaction
+from learner.session.state import Session
 from tests.support.faults import KILL, each_fault
 
 MISS = ("--verdict", "revisit", "--concept", "floats", "--theme", "Precision")

@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from learner.claude.event import Event
+    from learner.session.events import Event
 
 
 class Place:

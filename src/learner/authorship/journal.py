@@ -9,14 +9,14 @@ import orjson
 
 from learner import files, textfile
 from learner.authorship import lines
-from learner.claude.session import EDITS_FILE
+from learner.session.state import EDITS_FILE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from learner.claude.session import Session
     from learner.git.repository import Repository
+    from learner.session.state import Session
 
 
 def add(

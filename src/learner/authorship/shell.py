@@ -13,7 +13,7 @@ import os
 import time
 
 from learner import files
-from learner.claude import command_line
+from learner.session import command_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,9 +21,9 @@ if TYPE_CHECKING:
 
     from learner.authorship.edits import Place
     from learner.authorship.lines import Change
-    from learner.claude.event import Event
     from learner.git.backend import Backend
     from learner.git.repository import Repository
+    from learner.session.events import Event
 
 MOST_FILES = 200
 # A removed line leaves no words to compare, so it counts only if there was no time for a save.

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from learner.claude import session as sessions
 from learner.cli import fields, output
 from learner.coach import baseline, delegation, recording, scratch, status
 from learner.config import edit, layers
 from learner.errors import LearnerError
 from learner.git.repository import find, require
 from learner.record.vocabulary import DOMAINS, VERDICTS, require_domain
+from learner.session import state as sessions
 
 if TYPE_CHECKING:
     from learner.coach.work import Tree

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from learner import clock
-from learner.claude import session as sessions
 from learner.cli import output
 from learner.cuts import store
 from learner.errors import LearnerError
 from learner.fill import selection
 from learner.fill.results import Grade
 from learner.project import testrun
+from learner.session import state as sessions
 
 if TYPE_CHECKING:
     from learner.cuts.snapshot import Exercise

@@ -2,11 +2,11 @@
 
 import click
 
-from learner.claude import session as sessions
 from learner.cli import output
 from learner.config import layers
 from learner.git.repository import require
 from learner.quiz import brief, scope
+from learner.session import state as sessions
 
 
 @click.command("brief", short_help="Say what to ask about, and how.")

@@ -4,7 +4,7 @@ Permission rules match a command's text, and miss other spellings of it. This is
 means well: one that hides the command in a script is not stopped.
 """
 
-from learner.claude import command_line
+from learner.session import command_line
 
 QUESTION = "This could turn Learner's coach off or loosen it, which is your decision."
 

@@ -9,8 +9,8 @@ from learner.textfile import storable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from learner.claude.session import Session
     from learner.git.repository import Repository
+    from learner.session.state import Session
 
 MOST_GLOBS = 200
 LONGEST_GLOB = 1000

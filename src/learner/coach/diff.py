@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from learner.authorship import lines
-from learner.claude.reply import listed
 from learner.coach.work import Edited
 from learner.record.vocabulary import shortened
+from learner.session.reply import listed
 
 # Claude Code shows the model 30,000 characters of a command's output.
 MOST_CHARACTERS = 22_000

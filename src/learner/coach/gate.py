@@ -6,15 +6,15 @@ import os
 
 from learner import paths
 from learner.authorship import material
-from learner.claude.reply import listed
 from learner.coach import delegation
+from learner.session.reply import listed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from learner.claude.reply import Reply
-    from learner.claude.session import Session
     from learner.config.layers import Config
     from learner.git.repository import Repository
+    from learner.session.reply import Reply
+    from learner.session.state import Session
 
 
 def reserved(session: Session, repository: Repository, config: Config, path: str) -> str | None:

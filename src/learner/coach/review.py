@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from learner import bundled, clock
 from learner.authorship import devlines
-from learner.claude.session import Session
 from learner.coach import baseline, diff, imports, scratch
 from learner.coach.work import Edited, Tree, Work
 from learner.config.keys import LEVELS
@@ -14,6 +13,7 @@ from learner.git import branch
 from learner.git.backend import consult
 from learner.record import history, libs, recap, transaction
 from learner.record.vocabulary import fold, shortened
+from learner.session.state import Session
 
 _MOST_LISTED = 15
 _MOST_FILES_SHOWN = 60

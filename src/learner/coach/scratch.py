@@ -10,7 +10,7 @@ import os
 
 from learner import process
 from learner.authorship.lines import fingerprint
-from learner.claude.session import Session
+from learner.session.state import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from learner.claude import session as sessions
 from learner.coach import delegation, scratch
 from learner.config.layers import Config
 from learner.git.repository import Repository
+from learner.session import state as sessions
 
 
 def part(repository: Repository | None, config: Config) -> tuple[dict[str, str], dict[str, object]]:

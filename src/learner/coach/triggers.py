@@ -4,9 +4,9 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from learner.claude.event import Event
-    from learner.claude.reply import Reply
     from learner.git.repository import Repository
+    from learner.session.events import Event
+    from learner.session.reply import Reply
 
 _ROLE = (
     "Learner's coach is on: the developer writes the code in this repository, and you review and "

@@ -7,14 +7,14 @@ import time
 from collections.abc import Iterator
 
 from learner import clock, process
-from learner.claude import client
-from learner.claude.reply import listed
-from learner.claude.session import Session
 from learner.coach import baseline, scratch
 from learner.coach.cadence import Cadence
 from learner.coach.work import Tree, Work
 from learner.config import layers
 from learner.git.command import GitError
+from learner.hosts.claude import client
+from learner.session.reply import listed
+from learner.session.state import Session
 
 # After a look that found nothing new, rest at least this many times as long as it worked.
 _REST_FACTOR = 200

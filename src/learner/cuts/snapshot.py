@@ -11,9 +11,9 @@ import os
 import orjson
 
 from learner import files, textfile
-from learner.claude import session as sessions
 from learner.cuts.marker import MARKER
 from learner.errors import LearnerError
+from learner.session import state as sessions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from learner.errors import LearnerError, log_failure
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from learner.claude.event import Event
-    from learner.claude.reply import Reply
     from learner.cuts.snapshot import Exercise
+    from learner.session.events import Event
+    from learner.session.reply import Reply
 
 # A filled exercise that nobody checked would keep its file out of every quiz for ever.
 FILLED_AND_FORGOTTEN_SECONDS = 24 * 60 * 60

@@ -6,10 +6,10 @@ import os
 import stat
 
 from learner import clock, files
-from learner.claude.reply import listed
 from learner.cuts import store
 from learner.cuts.snapshot import Exercise
 from learner.errors import LearnerError, explain
+from learner.session.reply import listed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 
 from learner import clock, paths
-from learner.claude import session as sessions
 from learner.cuts import store
 from learner.cuts.snapshot import Exercise
 from learner.errors import LearnerError
 from learner.git import repository
+from learner.session import state as sessions
 
 
 def here() -> list[Exercise]:

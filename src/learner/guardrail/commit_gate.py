@@ -5,17 +5,17 @@ from __future__ import annotations
 import os
 
 from learner import paths
-from learner.claude import command_line
-from learner.claude.reply import listed
+from learner.session import command_line
+from learner.session.reply import listed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from learner.claude.event import Event
-    from learner.claude.reply import Reply
     from learner.git.repository import Repository
     from learner.guardrail.findings import Findings
+    from learner.session.events import Event
+    from learner.session.reply import Reply
 
 _GIT_OPTIONS_WITH_VALUE = ("-c", "--git-dir", "--work-tree", "--namespace")
 _LONG_OPTIONS_WITH_VALUE = (

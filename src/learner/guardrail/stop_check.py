@@ -5,17 +5,17 @@ from __future__ import annotations
 import os
 
 from learner import clock
-from learner.claude.reply import listed
 from learner.cuts import store
 from learner.errors import LearnerError
 from learner.guardrail import findings, search
+from learner.session.reply import listed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from learner.claude.event import Event
-    from learner.claude.reply import Reply
     from learner.git.repository import Repository
     from learner.guardrail.findings import Findings
+    from learner.session.events import Event
+    from learner.session.reply import Reply
 
 MOST_BLOCKS = 2
 MOST_NAMED = 20

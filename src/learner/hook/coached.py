@@ -10,7 +10,7 @@ from learner.git import repository
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from learner.claude.event import Event
+    from learner.session.events import Event
 
     Coached = tuple[repository.Repository, layers.Config]
 

@@ -55,8 +55,8 @@ def _answer(written_name: str, payload: bytearray) -> bytes:
     preload_orjson()
     import orjson
 
-    from learner.claude.event import Event
-    from learner.claude.reply import Reply
+    from learner.session.events import Event
+    from learner.session.reply import Reply
 
     try:
         fields = orjson.loads(payload)

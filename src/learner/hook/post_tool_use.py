@@ -1,8 +1,8 @@
 """PostToolUse: Claude has edited a file, run a command or started a subagent."""
 
-from learner.claude import session
-from learner.claude.event import Event
-from learner.claude.reply import Reply
+from learner.session import state
+from learner.session.events import Event
+from learner.session.reply import Reply
 
 
 def note_edit(event: Event, reply: Reply) -> None:
@@ -45,7 +45,7 @@ def count_agent(event: Event, reply: Reply) -> None:
 def notice_coach(event: Event, reply: Reply) -> None:
     """For a coach that was switched on by hand, in another repository than the session's."""
     if event.edited_path and event.config.coach and not event.config.disabled:
-        session.note_coach_in_use()
+        state.note_coach_in_use()
 
 
 def _is_exercise(path: str) -> bool:

@@ -1,7 +1,7 @@
 """PreToolUse: Claude is about to edit a file or run a command."""
 
-from learner.claude.event import Event
-from learner.claude.reply import Reply
+from learner.session.events import Event
+from learner.session.reply import Reply
 
 
 def gate_edit(event: Event, reply: Reply) -> None:
@@ -41,7 +41,7 @@ def gate_commit(event: Event, reply: Reply) -> None:
 
 def read_originals(event: Event, reply: Reply) -> None:
     if event.command and not reply.denials:
-        from learner.claude import command_line
+        from learner.session import command_line
 
         if command_line.may_write(event.command):
             from learner.authorship import shell

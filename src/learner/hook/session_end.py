@@ -1,8 +1,8 @@
 """SessionEnd: each feature closes what it has open, and then the session's state goes."""
 
-from learner.claude.event import Event
-from learner.claude.reply import Reply
-from learner.claude.session import EDITS_FILE
+from learner.session.events import Event
+from learner.session.reply import Reply
+from learner.session.state import EDITS_FILE
 
 
 def restore_exercises(event: Event, reply: Reply) -> None:

@@ -1,9 +1,10 @@
 """SessionStart: a session begins, resumes, or goes on after a compaction."""
 
-from learner.claude import client, session
-from learner.claude.event import Event
-from learner.claude.reply import Reply
 from learner.hook.subscriptions import subscribe
+from learner.hosts.claude import client
+from learner.session import state
+from learner.session.events import Event
+from learner.session.reply import Reply
 
 
 def begin(event: Event, reply: Reply) -> None:
@@ -11,7 +12,7 @@ def begin(event: Event, reply: Reply) -> None:
         return
     event.session.begin(client.pid())
     client.name_session_to_bash(event.session)
-    session.prune()
+    state.prune()
 
 
 def report_config(event: Event, reply: Reply) -> None:

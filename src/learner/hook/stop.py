@@ -1,10 +1,10 @@
 """Stop: the guardrail first, and then a salvo or at most one question."""
 
 from learner import clock
-from learner.claude.event import Event
-from learner.claude.reply import Reply
-from learner.claude.session import EDITS_FILE, QUESTIONS_FILE
 from learner.hook.subscriptions import subscribe
+from learner.session.events import Event
+from learner.session.reply import Reply
+from learner.session.state import EDITS_FILE, QUESTIONS_FILE
 
 
 def guard(event: Event, reply: Reply) -> None:

@@ -1,7 +1,7 @@
 """SubagentStop: only counted, for old clients. A reply would go to the subagent."""
 
-from learner.claude.event import Event
-from learner.claude.reply import Reply
+from learner.session.events import Event
+from learner.session.reply import Reply
 
 
 def count_agent(event: Event, reply: Reply) -> None:

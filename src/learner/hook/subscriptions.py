@@ -1,8 +1,8 @@
 """Telling hooks.json which events need Learner. Until then the shell alone answers them."""
 
-from learner.claude import session
-from learner.claude.event import Event
-from learner.claude.reply import Reply
+from learner.session import state
+from learner.session.events import Event
+from learner.session.reply import Reply
 
 
 def subscribe(event: Event, reply: Reply) -> None:
@@ -10,6 +10,6 @@ def subscribe(event: Event, reply: Reply) -> None:
     if config.disabled:
         return
     if config.coach:
-        session.note_coach_in_use()
+        state.note_coach_in_use()
     if (config.pilotEnabled or config.coach) and not event.session.read("prompts"):
         event.session.write("prompts", {"wanted": True})

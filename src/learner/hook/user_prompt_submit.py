@@ -1,7 +1,7 @@
 """UserPromptSubmit: the person has sent a message."""
 
-from learner.claude.event import Event
-from learner.claude.reply import Reply
+from learner.session.events import Event
+from learner.session.reply import Reply
 
 
 def nudge(event: Event, reply: Reply) -> None:

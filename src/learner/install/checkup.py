@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from learner import clock, paths, textfile
-from learner.claude.settings import Settings
 from learner.errors import LearnerError
 from learner.git.repository import Repository
+from learner.hosts.claude.settings import Settings
 from learner.install import executable, installing, obstacles, probe, recognition, skills
 from learner.install.plan import Plan, shown
 from learner.install.receipt import Receipt

@@ -10,10 +10,10 @@ from functools import partial
 from typing import Any
 
 from learner import __version__, files, paths, textfile
-from learner.claude.settings import Settings
 from learner.config import edit, layers
 from learner.config.keys import LEVELS
 from learner.frozen import cache
+from learner.hosts.claude.settings import Settings
 from learner.install import folders, obstacles, recognition, rules, shell_edition, skills, wiring
 from learner.install import receipt as receipts
 from learner.install.executable import path_problem

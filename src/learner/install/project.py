@@ -4,9 +4,9 @@ import os
 from functools import partial
 
 from learner import files, paths, textfile
-from learner.claude.settings import Settings
 from learner.errors import LearnerError
 from learner.git import repository
+from learner.hosts.claude.settings import Settings
 from learner.install import recognition, shell_edition, wiring
 from learner.install.plan import Plan, remove_if_empty, shown
 

@@ -11,8 +11,8 @@ from learner.install import recognition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from learner.claude.event import Event
-    from learner.claude.reply import Reply
+    from learner.session.events import Event
+    from learner.session.reply import Reply
 
 
 def at_session_start(event: Event, reply: Reply) -> None:

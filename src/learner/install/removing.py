@@ -4,9 +4,9 @@ import os
 from functools import partial
 
 from learner import files, paths, textfile
-from learner.claude.settings import Settings
 from learner.errors import LearnerError
 from learner.frozen import cache
+from learner.hosts.claude.settings import Settings
 from learner.install import folders, installing, recognition, shell_edition, skills, wiring
 from learner.install import receipt as receipts
 from learner.install.plan import Plan, remove_drafts, remove_if_empty, shown

@@ -5,7 +5,7 @@ import shlex
 from typing import Any
 
 from learner import bundled
-from learner.claude.settings import Settings
+from learner.hosts.claude.settings import Settings
 from learner.install import recognition
 from learner.install.receipt import Receipt
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from learner import clock
-from learner.claude.transcript_words import one_line
 from learner.errors import LearnerError
+from learner.hosts.claude.transcript_words import one_line
 from learner.pilot import dashboard, evidence, indices, logbook, secrets, stamps, store
 
 CONSTRAINT_LIMIT = 200

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 
 from learner import clock
 from learner.authorship import devlines
-from learner.claude import transcript
-from learner.claude.event import Event
-from learner.claude.transcript_words import one_line
+from learner.hosts.claude import transcript
+from learner.hosts.claude.transcript_words import one_line
 from learner.pilot import queue, spans, store, uncommitted
 from learner.pilot.privacy import PrivatePlaces
+from learner.session.events import Event
 
 BURST_SECONDS = 300
 

@@ -6,7 +6,7 @@ import heapq
 from collections.abc import Iterator
 from typing import TypedDict
 
-from learner.claude import transcript
+from learner.hosts.claude import transcript
 from learner.pilot import queue, secrets, spans
 from learner.pilot.privacy import PrivatePlaces
 

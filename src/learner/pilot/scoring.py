@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from learner import clock
 from learner.authorship import devlines
-from learner.claude import transcript
 from learner.errors import LearnerError
+from learner.hosts.claude import transcript
 from learner.pilot import (
     digest,
     evidence,

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from learner.claude.transcript_words import one_line
 from learner.errors import LearnerError
+from learner.hosts.claude.transcript_words import one_line
 from learner.pilot import secrets
 from learner.pilot.logbook import JUDGED_AXES
 

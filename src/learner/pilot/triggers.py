@@ -11,8 +11,8 @@ from learner.pilot import store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from learner.claude.event import Event
-    from learner.claude.reply import Reply
+    from learner.session.events import Event
+    from learner.session.reply import Reply
 
 VAGUE_BELOW_WORDS = 8
 _QUESTION_WORDS = ("why", "what", "how", "when", "where", "who")

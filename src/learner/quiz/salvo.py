@@ -13,10 +13,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from learner.claude.event import Event
-    from learner.claude.reply import Reply
-    from learner.claude.session import Session
     from learner.config.layers import Config
+    from learner.session.events import Event
+    from learner.session.reply import Reply
+    from learner.session.state import Session
 
 OWN_PREFIX = "learner-prep:"
 # No event tells of an agent that was killed.

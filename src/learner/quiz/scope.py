@@ -6,13 +6,13 @@ import os
 from typing import TYPE_CHECKING
 
 from learner.authorship import journal, lines, material, share, understanding
-from learner.claude.session import Session
 from learner.config.layers import Config
 from learner.errors import LearnerError
 from learner.git import branch
 from learner.git.backend import consult
 from learner.git.repository import Repository
 from learner.quiz import trigger
+from learner.session.state import Session
 
 if TYPE_CHECKING:
     from learner.git.backend import Backend

@@ -9,18 +9,18 @@ from __future__ import annotations
 import os
 
 from learner import files, paths
-from learner.claude.reply import listed
 from learner.config.keys import SYNTHESIS_EVERY
 from learner.record import open_questions
+from learner.session.reply import listed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from learner.claude.event import Event
-    from learner.claude.reply import Reply
-    from learner.claude.session import Session
     from learner.git.repository import Repository
+    from learner.session.events import Event
+    from learner.session.reply import Reply
+    from learner.session.state import Session
 
 MOST_FILES = {"granular": 20, "synthesis": 40}
 _NAMED_ON_SCREEN = 5

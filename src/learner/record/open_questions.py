@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 
 from learner import clock, paths
-from learner.claude.session import QUESTIONS_FILE
+from learner.session.state import QUESTIONS_FILE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from learner.claude.session import Session
     from learner.record.transaction import Transaction
+    from learner.session.state import Session
 
 JOURNAL = "journal.json"
 _PART = QUESTIONS_FILE.removesuffix(".json")

@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING
 
 from learner import clock
 from learner import files as filesystem
-from learner.claude import session as sessions
-from learner.claude.session import Session
 from learner.config import layers
 from learner.errors import LearnerError
 from learner.git import repository as repositories
@@ -27,6 +25,8 @@ from learner.record.vocabulary import (
     require_domain,
     shortened,
 )
+from learner.session import state as sessions
+from learner.session.state import Session
 from learner.textfile import storable
 
 # Asking needs neither, and has a parser to load instead.

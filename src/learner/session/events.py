@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from learner.claude.session import Session
 from learner.config import layers
 from learner.git import repository
+from learner.session.state import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

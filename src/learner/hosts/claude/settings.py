@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import Any
 
 from learner import files, textfile
-from learner.claude.settings_tree import Container, Item, Style, parse
 from learner.errors import LearnerError
+from learner.hosts.claude.settings_tree import Container, Item, Style, parse
 
 SIZE_LIMIT = 8 * files.MEGABYTE
 DEPTH_LIMIT = 100

@@ -13,8 +13,8 @@ from typing import Any
 import orjson
 
 from learner import clock, files, paths
-from learner.claude.event import EDIT_TOOLS
-from learner.claude.transcript_words import text_in, typed_passages
+from learner.hosts.claude.transcript_words import text_in, typed_passages
+from learner.session.events import EDIT_TOOLS
 
 ROW_LIMIT = 8 * files.MEGABYTE
 _EDITS_AWAITED = 1000

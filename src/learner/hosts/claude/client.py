@@ -3,7 +3,7 @@
 import os
 
 from learner import files
-from learner.claude.session import Session
+from learner.session.state import Session
 
 
 def pid() -> int:

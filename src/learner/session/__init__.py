@@ -1,0 +1,1 @@
+"""A session with a coding agent, whichever it is: events, replies and scratch state."""
