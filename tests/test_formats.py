@@ -29,6 +29,7 @@ READERS = {
     "sync/manifest.py": "gist",
     "sync/state.py": "sync",
 }
+READING = re.compile(r"\bversioned\.(?:read|checked)\(")
 SOURCES = {
     str(path.relative_to(ROOT / "src/learner")): path.read_text()
     for path in (ROOT / "src/learner").rglob("*.py")
@@ -36,7 +37,7 @@ SOURCES = {
 
 
 def test_every_version_of_every_format_has_a_fixture():
-    checking = {name for name, text in SOURCES.items() if "textfile.refuse_newer(" in text}
+    checking = {name for name, text in SOURCES.items() if READING.search(text)}
     assert checking == set(READERS), "Name each new format here, and give it a fixture."
     for module, name in READERS.items():
         newest = int(re.search(r"^(?:VERSION|FORMAT) = (\d+)$", SOURCES[module], re.MULTILINE)[1])

@@ -57,7 +57,7 @@ def write(path: str, data: bytes, *, private: bool = False, durable: bool = True
             if previous:
                 _copy_ownership(file.fileno(), previous)
             if durable:
-                os.fsync(file.fileno())
+                flush(file.fileno())
         os.replace(temporary, target)
     except OSError as error:
         if os.path.lexists(temporary):
@@ -79,7 +79,7 @@ def append_line(path: str, line: bytes, *, durable: bool = True) -> None:
             while rest:
                 rest = rest[os.write(descriptor, rest) :]
             if durable:
-                os.fsync(descriptor)
+                flush(descriptor)
         finally:
             os.close(descriptor)
     except OSError as error:
@@ -123,26 +123,32 @@ def names_in(folder: str) -> list[str]:
 
 
 class Lock:
-    """`with Lock(path):` keeps other processes out. The system frees it when its holder dies."""
+    """`with Lock(path):` keeps other processes out. The system frees it when its holder dies.
 
-    __slots__ = ("_descriptor", "_path", "_wait")
+    `path` is a file, made if need be, or an existing folder. `shared` holders admit each other.
+    """
 
-    def __init__(self, path: str, *, wait: float = LOCK_WAIT_SECONDS) -> None:
+    __slots__ = ("_descriptor", "_path", "_shared", "_wait")
+
+    def __init__(self, path: str, *, wait: float = LOCK_WAIT_SECONDS, shared: bool = False) -> None:
         self._path = path
         self._wait = wait
+        self._shared = shared
 
     def __enter__(self) -> None:
         import fcntl
 
         try:
             make_dirs(os.path.dirname(self._path), private=True)
-            self._descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
+            flags = os.O_RDONLY if os.path.isdir(self._path) else os.O_RDWR | os.O_CREAT
+            self._descriptor = os.open(self._path, flags, 0o600)
         except OSError as error:
             raise explain(error, "write", self._path) from error
+        kind = fcntl.LOCK_SH if self._shared else fcntl.LOCK_EX
         deadline = time.monotonic() + self._wait
         while True:
             try:
-                fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                fcntl.flock(self._descriptor, kind | fcntl.LOCK_NB)
                 return
             except BlockingIOError:
                 if time.monotonic() > deadline:
@@ -155,6 +161,20 @@ class Lock:
 
     def __exit__(self, *_: object) -> None:
         os.close(self._descriptor)
+
+
+def flush(descriptor: int) -> None:
+    """Make what was written outlast a power cut."""
+    import fcntl
+
+    # On macOS, fsync leaves the bytes in the drive's own cache.
+    if full := getattr(fcntl, "F_FULLFSYNC", None):
+        try:
+            fcntl.fcntl(descriptor, full)
+            return
+        except OSError:
+            pass  # Network file systems refuse it.
+    os.fsync(descriptor)
 
 
 def _copy_ownership(descriptor: int, previous: os.stat_result) -> None:
@@ -170,7 +190,7 @@ def sync_folder(folder: str) -> None:
     try:
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            flush(descriptor)
         finally:
             os.close(descriptor)
     except OSError:

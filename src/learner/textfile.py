@@ -95,12 +95,3 @@ def objects_in(data: bytes) -> list[dict[str, Any]]:
         if isinstance(value, dict):
             found.append(value)
     return found
-
-
-def refuse_newer(path: str, version: object, newest: int) -> None:
-    """Stop before touching a file whose format version is beyond `newest`."""
-    if isinstance(version, int) and version > newest:
-        raise LearnerError(
-            f"{path} is in format {version}, and this Learner reads up to {newest}.\n"
-            "It was left untouched. Run `learner update` to see how to upgrade."
-        )

@@ -11,7 +11,7 @@ import os
 
 import orjson
 
-from learner import clock, files, paths, textfile
+from learner import clock, files, paths, textfile, versioned
 from learner.authorship import lines
 
 TYPE_CHECKING = False
@@ -65,7 +65,7 @@ def _entries(
 
     path = path_of(repository)
     for entry in entries_in(path, offset, naming=naming):
-        textfile.refuse_newer(path, entry.get("v"), VERSION)
+        versioned.checked(path, entry, VERSION)
         if isinstance(entry.get("file"), str) and "\0" not in entry["file"]:
             yield entry
 

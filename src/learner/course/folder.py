@@ -5,10 +5,7 @@ A cloned course may be hostile, so every path goes through here and stays in the
 
 from __future__ import annotations
 
-import fcntl
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
@@ -94,16 +91,11 @@ class Course:
                     return real
         return None
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self) -> files.Lock:
         """Hold this around reading, changing and writing a file. It does not nest."""
         # The folder itself is the lock, so that nothing is left in the repository.
-        descriptor = os.open(self.folder, os.O_RDONLY)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-            yield
-        finally:
-            os.close(descriptor)
+        files.make_dirs(self.folder)
+        return files.Lock(self.folder)
 
 
 def locate(learn_dir: str | None = None) -> Course:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import asdict, dataclass
 
-from learner import files, textfile
+from learner import files, textfile, versioned
 from learner.course.folder import Course
 from learner.course.notebook import digest
 from learner.errors import LearnerError
@@ -30,8 +30,7 @@ class Generated:
 
     def __init__(self, course: Course) -> None:
         self._course = course
-        stored = textfile.read_object(course.path(RECORD)) or {}
-        textfile.refuse_newer(course.shown(RECORD), stored.get("version"), VERSION)
+        stored = versioned.read(course.path(RECORD), VERSION, key="version") or {}
         try:
             self._digests: dict[str, str] = dict(stored.get("files", {}))
             self.exercises = {

@@ -14,7 +14,7 @@ from typing import Any
 
 import orjson
 
-from learner import files, textfile
+from learner import files, textfile, versioned
 from learner.course.folder import Course
 from learner.errors import LearnerError
 
@@ -98,7 +98,7 @@ def load(course: Course, name: str) -> Notebook:
     if not (isinstance(cells, list) and all(isinstance(cell, dict) for cell in cells)):
         raise _invalid(course, name, "it has no list of cells")
     stamp = _object(_object(content, "metadata"), "learner")
-    textfile.refuse_newer(course.shown(name), stamp.get("version"), VERSION)
+    versioned.checked(course.shown(name), stamp, VERSION, key="version")
     return Notebook(name, content, _cells(cells, _object(stamp, "written")), stamp)
 
 

@@ -8,9 +8,7 @@ from __future__ import annotations
 
 import os
 
-import orjson
-
-from learner import files, textfile
+from learner import files, textfile, versioned
 from learner.cuts.marker import MARKER
 from learner.errors import LearnerError
 from learner.session import state as sessions
@@ -180,20 +178,19 @@ class Exercise:
         return f"attempt-{number}{ending}"
 
     def save(self) -> None:
-        fields = {"v": FORMAT, **vars(self), "root": _packed(self.root), "file": _packed(self.file)}
+        fields = {**vars(self), "root": _packed(self.root), "file": _packed(self.file)}
         fields["strays"] = [_packed(stray) for stray in self.strays]
         fields["holes"] = [vars(hole) for hole in self.holes]
         del fields["folder"]
-        files.write(f"{self.folder}/{MANIFEST}", orjson.dumps(fields), private=True)
+        versioned.write(f"{self.folder}/{MANIFEST}", FORMAT, fields)
 
 
 def load(folder: str) -> Exercise | None:
     """The exercise in a folder; None if it holds none. Refuses a damaged or newer one."""
     manifest = f"{folder}/{MANIFEST}"
-    fields = textfile.read_object(manifest)
+    fields = versioned.read(manifest, FORMAT)
     if fields is None:
         return None
-    textfile.refuse_newer(manifest, fields.get("v"), FORMAT)
     try:
         return Exercise(folder, fields)
     except (KeyError, TypeError, ValueError) as error:

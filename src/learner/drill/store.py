@@ -7,9 +7,7 @@ import hashlib
 import os
 from dataclasses import dataclass
 
-import orjson
-
-from learner import files, paths, textfile
+from learner import files, paths, versioned
 from learner.errors import LearnerError
 from learner.git import repository as repositories
 from learner.project import inventory
@@ -59,8 +57,7 @@ class Drill:
         return f"{place(self.id)}/{self.name}"
 
     def save(self) -> None:
-        data = orjson.dumps({"v": VERSION, **dataclasses.asdict(self)})
-        files.write(place(f"{self.id}.json"), data, private=True)
+        versioned.write(place(f"{self.id}.json"), VERSION, dataclasses.asdict(self))
 
 
 def place(name: str = "") -> str:
@@ -85,10 +82,10 @@ def everything() -> tuple[list[Drill], list[str]]:
 
 def load(drill_id: str) -> Drill:
     path = place(f"{drill_id}.json")
-    stored = textfile.read_object(path) if drill_id.isalnum() else None
+    stored = versioned.read(path, VERSION) if drill_id.isalnum() else None
     if stored is None:
         raise LearnerError(f"There is no drill {drill_id}.\n`learner drill list` shows them all.")
-    textfile.refuse_newer(path, stored.pop("v", None), VERSION)
+    stored.pop("v", None)
     try:
         stored.update(id=drill_id, secret=Secret(**stored["secret"]))
         return Drill(**stored)

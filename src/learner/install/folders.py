@@ -10,8 +10,8 @@ import shutil
 
 import orjson
 
-from learner import files, paths, textfile
-from learner.errors import LearnerError, explain
+from learner import files, paths, versioned
+from learner.errors import explain
 from learner.install.plan import Plan, is_draft, remove_drafts, remove_if_empty, shown
 
 LISTING = ".learner-files.json"
@@ -116,13 +116,7 @@ def _edited(plan: Plan, folder: str, listed: _Listed) -> list[str]:
 
 
 def _listing(folder: str) -> dict[str, object]:
-    path = f"{folder}/{LISTING}"
-    try:
-        stored = textfile.read_object(path, limit=files.MEGABYTE) or {}
-    except LearnerError:
-        return {}
-    textfile.refuse_newer(path, stored.get("v"), FORMAT)
-    return stored
+    return versioned.read(f"{folder}/{LISTING}", FORMAT, disposable=True) or {}
 
 
 def _listed(folder: str) -> _Listed:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import orjson
 
-from learner import files, paths, textfile
-from learner.errors import LearnerError
+from learner import files, paths, versioned
 
 FORMAT = 1
 
@@ -48,13 +47,9 @@ def lock_path() -> str:
 
 def load() -> Receipt | None:
     """The receipt; None if it is missing or damaged. A newer format is refused."""
-    try:
-        stored = textfile.read_object(path(), limit=files.MEGABYTE)
-    except LearnerError:
-        return None
+    stored = versioned.read(path(), FORMAT, limit=files.MEGABYTE, disposable=True)
     if not stored:
         return None
-    textfile.refuse_newer(path(), stored.get("v"), FORMAT)
     receipt = Receipt()
     for name, default in vars(receipt).items():
         value = stored.get(name, default)

@@ -7,9 +7,7 @@ the judge last got a digest. While a session is being recorded, `rows` is how ma
 logbook had before, which tells after a kill whether its row got in.
 """
 
-import orjson
-
-from learner import files, paths, textfile
+from learner import paths, versioned
 from learner.pilot import store
 
 VERSION = 1
@@ -30,8 +28,7 @@ def put(session_id: str, span: Span) -> None:
     """The caller holds `store.lock()`."""
     others = [item for item in load().items() if item[0] != session_id]
     sessions = dict([*others, (session_id, span)][-SESSIONS_KEPT:])
-    data = orjson.dumps({"v": VERSION, "sessions": sessions})
-    files.write(paths.data_file(store.SPANS), data + b"\n", private=True)
+    versioned.write(paths.data_file(store.SPANS), VERSION, {"sessions": sessions})
 
 
 def holds(span: Span, moment: float) -> bool:
@@ -39,9 +36,7 @@ def holds(span: Span, moment: float) -> bool:
 
 
 def load() -> dict[str, Span]:
-    path = paths.data_file(store.SPANS)
-    stored = textfile.read_object(path) or {}
-    textfile.refuse_newer(path, stored.get("v"), VERSION)
+    stored = versioned.read(paths.data_file(store.SPANS), VERSION) or {}
     sessions = stored.get("sessions")
     return {
         session_id: {name: mark for name, mark in span.items() if isinstance(mark, int | float)}

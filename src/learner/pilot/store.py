@@ -40,11 +40,7 @@ def lock() -> files.Lock:
 
 def announce_counting() -> None:
     """Make `await_counting` wait until this process, and any that it forks, has exited."""
-    import fcntl
-
-    files.make_dirs(paths.data_dir(), private=True)
-    descriptor = os.open(paths.data_file(_COUNTING), os.O_RDWR | os.O_CREAT, 0o600)
-    fcntl.flock(descriptor, fcntl.LOCK_SH)
+    files.Lock(paths.data_file(_COUNTING), shared=True).__enter__()
 
 
 def await_counting() -> None:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import orjson
-
-from learner import clock, files, paths, textfile
+from learner import clock, files, paths, versioned
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -93,8 +91,7 @@ def _lock() -> files.Lock:
 
 
 def _load() -> dict[str, Any]:
-    stored = next(iter(textfile.objects_in(files.read(_path()) or b"")), {})
-    textfile.refuse_newer(_path(), stored.get("v"), VERSION)
+    stored = versioned.read(_path(), VERSION, disposable=True) or {}
     return {
         name: stored[name] if isinstance(stored.get(name), _kind(fresh)) else fresh
         for name, fresh in _FRESH.items()
@@ -106,4 +103,4 @@ def _kind(fresh: object) -> tuple[type, ...]:
 
 
 def _save(state: dict[str, Any]) -> None:
-    files.write(_path(), orjson.dumps(state), private=True, durable=False)
+    versioned.write(_path(), VERSION, state, durable=False)

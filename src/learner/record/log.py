@@ -8,7 +8,7 @@ from typing import Any
 
 import orjson
 
-from learner import clock, files, paths, textfile
+from learner import clock, files, paths, textfile, versioned
 from learner.errors import explain
 
 VERSION = 1
@@ -42,7 +42,7 @@ def parse(data: bytes, path: str) -> list[Entry]:
     """The entries of a log. Torn lines are passed over, and a newer format is refused."""
     entries = []
     for item in textfile.objects_in(data):
-        textfile.refuse_newer(path, item.get("v"), VERSION)
+        versioned.checked(path, item, VERSION)
         if (
             isinstance(item.get("id"), str)
             and isinstance(item.get("type"), str)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from learner import clock, paths
+from learner.record import INTENT_FILE
 from learner.session.state import QUESTIONS_FILE
 
 TYPE_CHECKING = False
@@ -12,7 +13,6 @@ if TYPE_CHECKING:
     from learner.record.transaction import Transaction
     from learner.session.state import Session
 
-JOURNAL = "journal.json"
 _PART = QUESTIONS_FILE.removesuffix(".json")
 
 
@@ -27,7 +27,7 @@ def ids(session: Session) -> list[str]:
 
 def abandon(session: Session) -> None:
     """Log a session's open questions as abandoned. Each can still be answered later."""
-    if not kinds(session) and not os.path.exists(paths.data_file(JOURNAL)):
+    if not kinds(session) and not os.path.exists(paths.data_file(INTENT_FILE)):
         return
     from learner.record import events, log
     from learner.record.transaction import transaction

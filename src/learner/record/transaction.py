@@ -1,7 +1,7 @@
 """Changing several files of the record together: all of them or none, whatever kills us.
 
-New contents are first staged beside their files. Writing the journal is the moment of decision:
-before it nothing has changed, and after it whoever takes the lock next finishes the job.
+New contents are first staged beside their files. Writing down the intent is the moment of
+decision: before it nothing has changed, and after it whoever takes the lock next finishes the job.
 """
 
 from __future__ import annotations
@@ -13,10 +13,9 @@ from typing import Any
 
 import orjson
 
-from learner import files, paths, textfile
+from learner import files, paths, textfile, versioned
 from learner.errors import LearnerError, explain
-from learner.record import log
-from learner.record.open_questions import JOURNAL
+from learner.record import INTENT_FILE, log
 
 VERSION = 1
 TEXT_LIMIT = 64 * files.MEGABYTE
@@ -70,17 +69,17 @@ class Transaction:
             {"path": path, "from": log.size_for_append(path), "lines": lines}
             for path, lines in self._appends.items()
         ]
-        journal = {"v": VERSION, "appends": appends, "replacements": [*self._replacements.values()]}
-        stored = _dumps(journal)
+        intent = {"v": VERSION, "appends": appends, "replacements": [*self._replacements.values()]}
+        stored = _dumps(intent)
         try:
             for path, data in self._contents.items():
                 _stage(path, data, durable=durable)
-            files.write(paths.data_file(JOURNAL), stored, private=True, durable=durable)
+            files.write(paths.data_file(INTENT_FILE), stored, private=True, durable=durable)
         except LearnerError:
             for path in self._contents:
                 files.remove(_staged(path))
             raise
-        _finish(journal, durable=durable)
+        _finish(intent, durable=durable)
 
     def _content(self, path: str) -> tuple[bytes, list[int]]:
         seen = _signature(path)
@@ -118,14 +117,13 @@ def read(name: str, *, leaving: Span | None = None) -> str:
 
 
 def _recover() -> None:
-    path = paths.data_file(JOURNAL)
+    path = paths.data_file(INTENT_FILE)
     data = files.read(path, limit=log.FILE_LIMIT)
     if data is None:
         return
-    for journal in textfile.objects_in(data):
-        textfile.refuse_newer(path, journal.get("v"), VERSION)
-        _finish(_with_real_paths(journal), durable=True)
-    # A journal that a power cut tore decided nothing.
+    for intent in textfile.objects_in(data):
+        _finish(_with_real_paths(versioned.checked(path, intent, VERSION)), durable=True)
+    # An intent that a power cut tore decided nothing.
     files.remove(path)
 
 
@@ -141,22 +139,22 @@ def _split(data: bytes, leaving: Span | None) -> tuple[str, memoryview]:
     return textfile.decode(kept), memoryview(data)[start:end]
 
 
-def _dumps(journal: dict[str, Any]) -> bytes:
+def _dumps(intent: dict[str, Any]) -> bytes:
     def stored(path: str) -> str:
         # Relative, so that a copy of the folder never writes to the original, and as Latin-1,
         # because JSON cannot hold a name that is not UTF-8.
         return os.fsencode(path.removeprefix(f"{paths.data_dir()}/")).decode("latin-1")
 
-    return orjson.dumps(_with_paths(journal, stored))
+    return orjson.dumps(_with_paths(intent, stored))
 
 
-def _with_real_paths(journal: dict[str, Any]) -> dict[str, Any]:
-    return _with_paths(journal, lambda path: _resolved(os.fsdecode(path.encode("latin-1"))))
+def _with_real_paths(intent: dict[str, Any]) -> dict[str, Any]:
+    return _with_paths(intent, lambda path: _resolved(os.fsdecode(path.encode("latin-1"))))
 
 
-def _with_paths(journal: dict[str, Any], convert: Callable[[str], str]) -> dict[str, Any]:
-    return journal | {
-        part: [step | {"path": convert(step["path"])} for step in journal.get(part, [])]
+def _with_paths(intent: dict[str, Any], convert: Callable[[str], str]) -> dict[str, Any]:
+    return intent | {
+        part: [step | {"path": convert(step["path"])} for step in intent.get(part, [])]
         for part in ("appends", "replacements")
     }
 
@@ -186,20 +184,20 @@ def _stage(path: str, data: bytes, *, durable: bool) -> None:
             if os.path.exists(path):
                 os.fchmod(descriptor, os.stat(path).st_mode & 0o777)
             if durable:
-                os.fsync(descriptor)
+                files.flush(descriptor)
     except OSError as error:
         raise explain(error, "write", path) from error
 
 
-def _finish(journal: dict[str, Any], *, durable: bool) -> None:
-    """Carry out a journal. Doing so twice changes nothing more."""
+def _finish(intent: dict[str, Any], *, durable: bool) -> None:
+    """Carry out an intent. Doing so twice changes nothing more."""
     try:
-        for step in journal["appends"]:
+        for step in intent["appends"]:
             log.append_once(step["path"], step["lines"], after=step["from"], durable=durable)
-        for step in journal["replacements"]:
+        for step in intent["replacements"]:
             if os.path.exists(_staged(step["path"])):
                 _replace(step["path"], step["seen"], step["edits"])
-        files.remove(paths.data_file(JOURNAL))
+        files.remove(paths.data_file(INTENT_FILE))
     except LearnerError as error:
         raise LearnerError(
             f"{error}\nThe last change to the record is safe, and the next command completes it."

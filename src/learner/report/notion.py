@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from learner import clock, files, paths, textfile
+from learner import clock, files, paths, versioned
 from learner.errors import LearnerError
 from learner.report.contents import Contents
 from learner.report.subjects import LEVELS, Subject
@@ -63,10 +63,7 @@ def remember(database_id: str, parent_url: str | None) -> dict[str, Any]:
 
 
 def _stored() -> dict[str, Any]:
-    path = paths.data_file(NAME)
-    stored = textfile.read_object(path, limit=files.MEGABYTE) or {}
-    # The shell edition's file has no `v`, which stands for the first version.
-    textfile.refuse_newer(path, stored.get("v"), VERSION)
+    stored = versioned.read(paths.data_file(NAME), VERSION, limit=files.MEGABYTE) or {}
     return stored if isinstance(stored.get("notion"), dict) else stored | {"notion": {}}
 
 

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-import orjson
-
-from learner import files, paths, textfile
+from learner import files, paths, versioned
 from learner.record import recap
 from learner.record.transaction import Transaction
 from learner.sync import manifest as manifests
@@ -18,6 +16,7 @@ from learner.sync.snapshot import CONFIG, MANIFEST, PAGES, Snapshot
 
 FOLDER = "sync-base"
 VERSION = 1
+_LIMIT = 256 * files.MEGABYTE
 _LAST_PUSH = f"{FOLDER}/last-push.json"
 # The logs merge by id, and need no base.
 _KEPT = (*PAGES, CONFIG, MANIFEST)
@@ -65,9 +64,7 @@ def load() -> Bases:
     """Call it inside `transaction.reading()`. A damaged base is no base, which loses nothing."""
     stored = {name: files.read(paths.data_file(f"{FOLDER}/{name}")) for name in _KEPT}
     agreed = _base({name: snapshots.clean(data) for name, data in stored.items() if data})
-    path = paths.data_file(_LAST_PUSH)
-    last = next(iter(textfile.objects_in(files.read(path) or b"")), {})
-    textfile.refuse_newer(path, last.get("v"), VERSION)
+    last = versioned.read(paths.data_file(_LAST_PUSH), VERSION, limit=_LIMIT, disposable=True) or {}
     return Bases(agreed, *(_base(_encoded(last.get(part))) for part in ("sent", "before")))
 
 
@@ -83,7 +80,7 @@ def note_push(snapshot: Snapshot, before: Base | None) -> None:
         part: {name: kept[name].decode() for name in _KEPT if name in kept}
         for part, kept in parts.items()
     }
-    files.write(paths.data_file(_LAST_PUSH), orjson.dumps({"v": VERSION, **stored}), private=True)
+    versioned.write(paths.data_file(_LAST_PUSH), VERSION, stored)
 
 
 def forget_push() -> None:

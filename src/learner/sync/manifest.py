@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from learner import __version__, clock, textfile
+from learner import __version__, clock, textfile, versioned
 from learner.record import cards, events, libs, log, memory, recap
 from learner.sync.refusal import Refusal
 from learner.sync.snapshot import MANIFEST, REQUIRED, Snapshot
@@ -49,7 +49,7 @@ class Manifest(NamedTuple):
 def parse(data: bytes, place: str) -> Manifest:
     try:
         stored = orjson.loads(data)
-        textfile.refuse_newer(f"The record at {place}", int(stored["schemaVersion"]), VERSION)
+        versioned.checked(f"The record at {place}", {"v": int(stored["schemaVersion"])}, VERSION)
         # The shell edition stores its own copy with other spacing.
         own_id = _digest(orjson.dumps(stored, option=orjson.OPT_SORT_KEYS))
         ancestors = [str(item) for item in stored.get("ancestors", [])[:ANCESTORS_KEPT]]

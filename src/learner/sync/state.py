@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from learner import clock, files, paths, textfile
+from learner import clock, files, paths, versioned
 from learner.record.transaction import Transaction
 from learner.sync.snapshot import settings_text
 
@@ -21,9 +21,7 @@ class State:
     """Read it inside `transaction.reading()`. Keys that we do not know are kept."""
 
     def __init__(self) -> None:
-        path = paths.data_file(NAME)
-        self._stored = textfile.read_object(path, limit=files.MEGABYTE) or {}
-        textfile.refuse_newer(path, self._stored.get("v"), VERSION)
+        self._stored = versioned.read(paths.data_file(NAME), VERSION, limit=files.MEGABYTE) or {}
 
     @property
     def folder(self) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from learner import textfile
+from learner import textfile, versioned
 from learner.course.drift.citations import Key
 from learner.course.drift.fingerprint import Fingerprint
 from learner.course.folder import Course
@@ -18,9 +18,7 @@ VERSION = 1
 
 
 def load(course: Course) -> dict[Key, Fingerprint]:
-    path = course.path(CITATIONS)
-    stored = textfile.read_object(path) or {}
-    textfile.refuse_newer(path, stored.get("version"), VERSION)
+    stored = versioned.read(course.path(CITATIONS), VERSION, key="version") or {}
     try:
         return dict(map(_from_entry, stored.get("citations", [])))
     except (AttributeError, KeyError, TypeError, ValueError) as error:

@@ -12,12 +12,11 @@ import os
 from dataclasses import asdict
 from typing import Any
 
-from learner import files, textfile
+from learner import files, textfile, versioned
 from learner.course.folder import TEXT_LIMIT, Course
 from learner.course.notebook import Cell, Notebook, digest
 from learner.course.proof.evidence import Evidence
 from learner.course.python.managers import ENVIRONMENT
-from learner.errors import LearnerError
 
 VERSION = 1
 Report = dict[str, Any]
@@ -39,12 +38,7 @@ def name_for(number: int) -> str:
 def load(course: Course, number: int) -> Report:
     """Whatever the file holds; nothing if it is missing or torn, since a run can remake it."""
     path = course.path(name_for(number))
-    try:
-        report = textfile.read_object(path, limit=TEXT_LIMIT) or {}
-    except LearnerError:
-        return {}
-    textfile.refuse_newer(path, report.get("version"), VERSION)
-    return report
+    return versioned.read(path, VERSION, key="version", limit=TEXT_LIMIT, disposable=True) or {}
 
 
 def proof_in(report: Report) -> dict[str, Any] | None:
