@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from learner.cuts import store
-from learner.fill import closing, cutting, restoring
+from learner.fill import cutting, restoring, uninstalling
 from tests.exercise.samples import CART, RIGHT, answer, answered, cut_cart
 from tests.exercise.test_merge import cuts
 from tests.support import FIXTURES
@@ -220,7 +220,7 @@ def test_a_snapshot_that_cannot_be_read_is_left_alone_and_rescued(sandbox, chang
     before = snapshot(folder)
     for options in ([], ["--all"], ["5e1f00d1"]):
         assert reason in restore(sandbox, repo, *options, expect=1).err
-    (message,) = closing.restore_everything()
+    (message,) = uninstalling.restore_everything()
     assert Path(message.rpartition(" ")[2].rstrip(".")).read_bytes() == before["original"]
     assert snapshot(folder) == before
 

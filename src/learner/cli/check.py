@@ -8,7 +8,7 @@ from learner.config import layers
 from learner.cuts import marker
 from learner.git.repository import require
 from learner.git.worktree import Worktree
-from learner.guardrail import findings, leftovers
+from learner.guardrail import leftovers, open_holes
 
 
 @click.command("check")
@@ -26,13 +26,13 @@ def command(staged: bool, base: str | None, as_json: bool) -> int:
     disabled = layers.load(repository).disabled
     live: list[str] = []
     if disabled:
-        found: findings.Findings = {}
+        found: open_holes.OpenHoles = {}
     elif base is not None:
         found = dict.fromkeys(leftovers.on_branch(repository, base))
     elif staged:
-        found = findings.in_index(repository)
+        found = open_holes.in_index(repository)
     else:
-        found = findings.in_worktree(repository)
+        found = open_holes.in_worktree(repository)
         live = sorted(path for path, e in found.items() if e and e.is_live(clock.now()))
     left = sorted(found.keys() - live)
 

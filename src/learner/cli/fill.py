@@ -12,11 +12,9 @@ import click
 from learner import clock
 from learner.cli import output
 from learner.cuts import store
-from learner.errors import LearnerError
 from learner.fill import selection
-from learner.fill.results import Grade
+from learner.fill.recording import Grade
 from learner.project import testrun
-from learner.session import state as sessions
 
 if TYPE_CHECKING:
     from learner.cuts.snapshot import Exercise
@@ -99,7 +97,8 @@ def list_(everywhere: bool, as_json: bool) -> None:
         return output.print_json({"exercises": [_facts(exercise) for exercise in found]})
     for exercise in found:
         inside = f" ({exercise.function})" if exercise.function else ""
-        output.say(f"{exercise.id}  {_state(exercise):<9}  {_shown(exercise)}{inside}")
+        state = store.state_of(exercise, clock.now())
+        output.say(f"{exercise.id}  {state:<9}  {_shown(exercise)}{inside}")
     if not found:
         output.prose("No exercise is open here. Cut one with `learner fill cut FILE`.")
     return None
@@ -113,8 +112,7 @@ def hint(name: str | None, hole: int | None, as_json: bool) -> None:
     """Get the next of three hints for a hole. None of them is the answer."""
     from learner.fill import hints, working
 
-    with store.lock():
-        exercise = selection.one(name)
+    with selection.held(name) as exercise:
         number, given = working.hint(exercise, hole)
     if as_json:
         stages = {"stage": len(given), "stages": hints.STAGES}
@@ -132,8 +130,7 @@ def keep(name: str | None, as_json: bool) -> None:
     """Say that you are still at it. The guardrail waits another 30 minutes."""
     from learner.fill import working
 
-    with store.lock():
-        exercise = selection.one(name)
+    with selection.held(name) as exercise:
         working.keep(exercise)
     if as_json:
         return output.print_json(_facts(exercise))
@@ -183,9 +180,8 @@ def diff(name: str | None, reveal: bool, as_json: bool) -> None:
 
     from learner.fill import comparison
 
-    with store.lock():
-        exercise = selection.one(name, or_finished=True)
-        found = comparison.compare(exercise, withhold=bool(sessions.current()) and not reveal)
+    with selection.held(name, or_finished=True) as exercise:
+        found = comparison.compare(exercise, reveal=reveal)
     if as_json:
         holes = [pair._asdict() for pair in found.pairs]
         return output.print_json({**_facts(exercise), "holes": holes, "diff": found.whole_file})
@@ -216,24 +212,17 @@ def restore(
         raise click.UsageError("Give an ID or --all, not both.")
     from learner.fill import restoring
 
-    done, failures = [], []
-    with store.lock():
-        for exercise in selection.all_here() if everything else [selection.one(name)]:
-            try:
-                restored = restoring.restore_and_record(
-                    exercise, Grade(**said), force=force, recreate=recreate
-                )
-            except LearnerError as error:
-                failures.append(str(error))
-                continue
-            done.append({"id": exercise.id, "file": exercise.file, **restored.as_object()})
-            if not as_json:
-                output.prose(restored.summary(_shown(exercise)))
-            _warn_of_holes_left(exercise, as_json)
-    failures += store.unreadable().values() if everything else []
+    done, failures = restoring.restore_asked(
+        name, Grade(**said), everything=everything, force=force, recreate=recreate
+    )
+    for restored in done:
+        if not as_json:
+            output.prose(restored.summary(_shown(restored.exercise)))
+        _warn_of_holes_left(restored.exercise, as_json)
     if as_json:
         error_field = {"error": "\n".join(failures)} if failures else {}
-        output.print_json({"ok": not failures, "restored": done, **error_field})
+        listed = [restored.as_object() for restored in done]
+        output.print_json({"ok": not failures, "restored": listed, **error_field})
     elif not done and not failures:
         output.prose("There is nothing to restore here.")
     for failure in failures:
@@ -250,8 +239,7 @@ def done(name: str | None, as_json: bool, **said: str) -> None:
     """End an exercise without the tests, and keep your own code."""
     from learner.fill import working
 
-    with store.lock():
-        exercise = selection.one(name)
+    with selection.held(name) as exercise:
         verdict = working.accept(exercise, "kept", Grade(**said))
     _warn_of_holes_left(exercise, as_json)
     if as_json:
@@ -277,18 +265,12 @@ def _facts(exercise: Exercise) -> dict[str, Any]:
         "function": exercise.function,
         "copy": exercise.copy,
         "owner": exercise.owner,
-        "state": _state(exercise),
+        "state": store.state_of(exercise, clock.now()),
         "holes": [
             {"line": hole.cut[0] + 1, "kind": hole.kind, "hint": hole.hint}
             for hole in exercise.holes
         ],
     }
-
-
-def _state(exercise: Exercise) -> str:
-    if store.is_finished(exercise):
-        return exercise.outcome or "finished"
-    return "live" if exercise.is_live(clock.now()) else "abandoned"
 
 
 def _shown(exercise: Exercise) -> str:

@@ -8,7 +8,7 @@ import click
 from learner import files, paths
 from learner.cli import output, plans
 from learner.errors import LearnerError
-from learner.fill import closing
+from learner.fill import uninstalling
 from learner.install import executable, origin, project, receipt, removing
 from learner.install.plan import shown
 
@@ -59,12 +59,12 @@ def _uninstall(*, purge: bool, dry_run: bool, agreed: bool, as_json: bool) -> No
     ending = f"Learner is uninstalled.{kept}\nTo remove the program as well: `{removal}`"
     idle = "Learner is not installed. Nothing was changed."
     if dry_run:
-        plan.steps[:0] = [(summary, lambda: None) for summary in closing.preview()]
+        plan.steps[:0] = [(summary, lambda: None) for summary in uninstalling.preview()]
         plans.follow(plan, dry_run=True, as_json=as_json, closing=ending, if_idle=idle)
         return
     # Taking the lock would make the data folder, in a home that has never seen Learner.
     with files.Lock(receipt.lock_path()) if os.path.isdir(paths.data_dir()) else nullcontext():
-        restored = closing.restore_everything()
+        restored = uninstalling.restore_everything()
         # At once, because they say where originals went, and a later step may fail.
         for message in restored:
             (output.progress if as_json else output.prose)(message)

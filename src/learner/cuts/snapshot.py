@@ -61,6 +61,7 @@ class Exercise:
 
     def __init__(self, folder: str, fields: dict[str, Any]) -> None:
         self.folder = folder
+        self._stored: dict[str, bytes | None] = {}
         self.id: str = fields["id"]
         self.root = _unpacked(fields["root"])
         self.file = _unpacked(fields["file"])
@@ -96,9 +97,17 @@ class Exercise:
     def restore_command(self) -> str:
         return f"learner fill restore {self.id}"
 
+    @property
+    def original(self) -> bytes:
+        return self.stored("original")
+
+    @property
+    def cut(self) -> bytes:
+        return self.stored("cut")
+
     def stored(self, name: str) -> bytes:
-        """The `original` or the `cut` bytes."""
-        data = files.read(f"{self.folder}/{name}")
+        """A file of the snapshot. None of them changes, so each is read once."""
+        data = self._stored[name] = self._stored.get(name) or files.read(f"{self.folder}/{name}")
         if data is None:
             raise LearnerError(
                 f"{self.folder}/{name} is missing, so {self.file} was left as it is.\n"
@@ -138,7 +147,7 @@ class Exercise:
         self.save()
 
     def is_untouched(self) -> bool:
-        return self.current() == self.stored("cut")
+        return self.current() == self.cut
 
     def owner_is_gone(self) -> bool:
         if self.owner is None:
@@ -181,7 +190,7 @@ class Exercise:
         fields = {**vars(self), "root": _packed(self.root), "file": _packed(self.file)}
         fields["strays"] = [_packed(stray) for stray in self.strays]
         fields["holes"] = [vars(hole) for hole in self.holes]
-        del fields["folder"]
+        del fields["folder"], fields["_stored"]
         versioned.write(f"{self.folder}/{MANIFEST}", FORMAT, fields)
 
 

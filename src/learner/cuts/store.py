@@ -64,6 +64,12 @@ def is_finished(exercise: Exercise) -> bool:
     return os.path.dirname(exercise.folder) == _place("finished")
 
 
+def state_of(exercise: Exercise, now: float) -> str:
+    if is_finished(exercise):
+        return exercise.outcome or "finished"
+    return "live" if exercise.is_live(now) else "abandoned"
+
+
 def lock(*, wait: float = files.LOCK_WAIT_SECONDS) -> files.Lock:
     """Hold this from reading an exercise until it is written."""
     return files.Lock(_place("lock"), wait=wait)

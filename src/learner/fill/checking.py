@@ -12,7 +12,7 @@ from learner.cuts.snapshot import Exercise
 from learner.errors import LearnerError
 from learner.fill import control, selection, working
 from learner.fill.control import Control
-from learner.fill.results import Grade
+from learner.fill.recording import Grade
 from learner.fill.working import OpenHole
 from learner.git import repository
 from learner.project import testrun

@@ -12,6 +12,7 @@ from learner.cuts import store
 from learner.cuts.snapshot import Exercise
 from learner.fill import working
 from learner.fill.merge import LINE_LIMIT, Merge, Zone, part
+from learner.session import state as sessions
 
 
 class Pair(NamedTuple):
@@ -30,11 +31,12 @@ class Comparison(NamedTuple):
     whole_file: str
 
 
-def compare(exercise: Exercise, *, withhold: bool) -> Comparison:
-    """`withhold` keeps back the original of each hole that is still open."""
+def compare(exercise: Exercise, *, reveal: bool) -> Comparison:
+    """A model is not given the original of a hole that is still open, unless it says `reveal`."""
+    withhold = bool(sessions.current()) and not reveal
     ended = store.is_finished(exercise)
     attempt = _last_attempt(exercise) if ended else working.attempt_of(exercise)
-    merge = Merge(exercise.holes, exercise.stored("original"), exercise.stored("cut"), attempt)
+    merge = Merge.of(exercise, attempt)
     pairs = [_pair(merge, zone, withhold=withhold and not ended) for zone in merge.zones]
     if not ended and any(pair.open and pair.original is not None for pair in pairs):
         exercise.revealed = True

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from learner import clock, files, protected, textfile
 from learner.authorship import material
 from learner.config import layers
-from learner.cuts import locate, store
+from learner.cuts import renamed_files, store
 from learner.cuts.marker import MARKER
 from learner.cuts.snapshot import Exercise
 from learner.errors import LearnerError
-from learner.fill import holes, results
+from learner.fill import holes, recording
 from learner.git import repository as repositories
 from learner.git.repository import Repository
 from learner.syntax.parsing import SIZE_LIMIT
@@ -37,7 +37,7 @@ def cut(
         original = files.read(path, limit=SIZE_LIMIT)
         if original is None:
             raise LearnerError(f"{path} does not exist.\nCheck the name, then try again.")
-        locate.follow_all(repository.root)
+        renamed_files.follow_all(repository.root)
         filled = _earlier_exercises(path, original)
         made = holes.cut(
             file,
@@ -53,7 +53,7 @@ def cut(
             _write_holes(exercise, original, made.data)
             for earlier in filled:
                 _make_way(earlier, original)
-        results.ask(exercise, repository, original)
+        recording.ask(exercise, repository, original)
     return exercise
 
 

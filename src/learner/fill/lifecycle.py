@@ -82,16 +82,15 @@ def _close_if_forgotten(exercise: Exercise, now: float) -> bool:
     old = now - exercise.active_at > FILLED_AND_FORGOTTEN_SECONDS
     if not old or data is None or exercise.has_hole_in(data):
         return False
-    from learner.cuts import locate
+    from learner.cuts import renamed_files
     from learner.fill.merge import Merge
 
     # After a checkout or a stash the holes are gone too, and the snapshot may be the only copy.
-    original = exercise.stored("original")
-    merge = Merge(exercise.holes, original, exercise.stored("cut"), data)
-    if merge.restored() != original or not all(zone.answer for zone in merge.zones):
+    merge = Merge.of(exercise, data)
+    if merge.restored() != exercise.original or not all(zone.answer for zone in merge.zones):
         return False
     with store.lock(wait=_LOCK_WAIT_SECONDS):
-        if not locate.follow(exercise) or exercise.files_with_holes():
+        if not renamed_files.follow(exercise) or exercise.files_with_holes():
             return False
         exercise.save_attempt(data)
         store.finish(exercise, "kept", now)

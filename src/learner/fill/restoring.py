@@ -1,4 +1,4 @@
-"""Putting an exercise's original code back. Callers hold the store's lock."""
+"""Putting an exercise's original code back. The store is locked meanwhile."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from learner.session.reply import listed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from learner.fill.results import Grade
+    from learner.fill.recording import Grade
 
 _MOST_NAMED = 5
 
@@ -21,9 +21,9 @@ _MOST_NAMED = 5
 class Restored:
     """`attempt` is where the file was saved as it stood; None if it was gone."""
 
-    def __init__(self, attempt: str | None, *, copy: bool, exact: bool, grade: str) -> None:
+    def __init__(self, exercise: Exercise, attempt: str | None, *, exact: bool, grade: str) -> None:
+        self.exercise = exercise
         self.attempt = attempt
-        self.copy = copy
         # No edit from outside the holes had to be kept.
         self.exact = exact
         # `skip` if nothing was tried, `ok` if the answers were the original, else `revisit`.
@@ -31,10 +31,11 @@ class Restored:
         self.verdict: str | None = None
 
     def as_object(self) -> dict[str, object]:
-        return {"attempt": self.attempt, "exact": self.exact, "verdict": self.verdict}
+        facts = {"attempt": self.attempt, "exact": self.exact, "verdict": self.verdict}
+        return {"id": self.exercise.id, "file": self.exercise.file, **facts}
 
     def summary(self, file: str) -> str:
-        if self.copy:
+        if self.exercise.copy:
             text = f"Closed the scratch copy. {file} was never changed."
         elif self.exact:
             text = f"Restored {file}, exactly as it was."
@@ -56,18 +57,34 @@ def holes_left(exercise: Exercise) -> list[str]:
     return list(filter(None, warnings))
 
 
-def restore_and_record(
+def restore_asked(
+    name: str | None, grade: Grade, *, everything: bool, force: bool, recreate: bool
+) -> tuple[list[Restored], list[str]]:
+    """Restore one exercise or all here, with the failures. One failure does not stop the rest."""
+    from learner.fill import selection
+
+    done, failures = [], []
+    with store.lock():
+        for exercise in selection.all_here() if everything else [selection.one(name)]:
+            try:
+                done.append(_restore_and_record(exercise, grade, force=force, recreate=recreate))
+            except LearnerError as error:
+                failures.append(str(error))
+    return done, failures + list(store.unreadable().values() if everything else ())
+
+
+def _restore_and_record(
     exercise: Exercise, grade: Grade, *, force: bool, recreate: bool
 ) -> Restored:
     from learner.cuts import in_git
-    from learner.fill import results
+    from learner.fill import recording
 
     # An exercise that has ended has its verdict, and that stands.
     recorded = store.is_finished(exercise)
     gave_up = not recorded and _follow(exercise) and in_git.put_it_back(exercise)
     restored = restore(exercise, force=force, recreate=recreate)
     if not recorded:
-        restored.verdict = results.answer(exercise, grade, "skip" if gave_up else restored.grade)
+        restored.verdict = recording.answer(exercise, grade, "skip" if gave_up else restored.grade)
     return restored
 
 
@@ -79,35 +96,35 @@ def restore(exercise: Exercise, *, force: bool = False, recreate: bool = False) 
 
 def choose_file(exercise: Exercise, *, recreate: bool = False) -> None:
     """Point the exercise at the file that a restore replaces, which may be one of its strays."""
-    original, cut = exercise.stored("original"), exercise.stored("cut")
     if not _follow(exercise) and not (recreate or exercise.copy):
         raise LearnerError(
             f"{exercise.path} is gone, and no file looks like it under another name.\n"
             f"To bring it back, run `{exercise.restore_command} --recreate`.\n"
             f"To leave it deleted, run `learner fill done {exercise.id}`."
         )
-    if exercise.strays and not _has_answers(exercise, original, cut):
-        exercise.move_to(exercise.root, exercise.strays[0])
+    if exercise.strays:
+        from learner.fill.merge import Merge
+
+        # Its own file comes first only if it has answers that a restore would replace.
+        current = exercise.current() or b""
+        if Merge.of(exercise, current).restored() in (None, current):
+            exercise.move_to(exercise.root, exercise.strays[0])
 
 
 def restore_chosen(exercise: Exercise, *, force: bool = False) -> Restored:
-    original, cut = exercise.stored("original"), exercise.stored("cut")
+    original, cut = exercise.original, exercise.cut
     _refuse_if_cut_again(exercise)
     current = exercise.current()
     attempt = None if current is None else exercise.save_attempt(current)
     data, grade = original, "skip"
     if current is not None and current != cut:
-        data, grade = _merged(exercise, original, cut, current, force=force or exercise.copy)
+        data, grade = _merged(exercise, current, force=force or exercise.copy)
     if not exercise.copy:
         _put_back(exercise, data, current)
         _sweep(exercise, (cut, data))
     store.finish(exercise, "restored", clock.now())
-    return Restored(
-        attempt and f"{exercise.folder}/{attempt}",
-        copy=exercise.copy,
-        exact=data == original,
-        grade=grade,
-    )
+    saved = attempt and f"{exercise.folder}/{attempt}"
+    return Restored(exercise, saved, exact=data == original, grade=grade)
 
 
 def _follow(exercise: Exercise) -> bool:
@@ -115,17 +132,9 @@ def _follow(exercise: Exercise) -> bool:
     in_place = os.path.realpath(exercise.path) == exercise.path and not exercise.may_have_moved()
     if in_place and not exercise.strays:
         return True
-    from learner.cuts import locate
+    from learner.cuts import renamed_files
 
-    return locate.follow(exercise)
-
-
-def _has_answers(exercise: Exercise, original: bytes, cut: bytes) -> bool:
-    """Whether the exercise's own file has something in its holes that a restore would replace."""
-    from learner.fill.merge import Merge
-
-    current = exercise.current() or b""
-    return Merge(exercise.holes, original, cut, current).restored() not in (None, current)
+    return renamed_files.follow(exercise)
 
 
 def _refuse_if_cut_again(exercise: Exercise) -> None:
@@ -137,12 +146,10 @@ def _refuse_if_cut_again(exercise: Exercise) -> None:
             )
 
 
-def _merged(
-    exercise: Exercise, original: bytes, cut: bytes, current: bytes, *, force: bool
-) -> tuple[bytes, str]:
+def _merged(exercise: Exercise, current: bytes, *, force: bool) -> tuple[bytes, str]:
     from learner.fill.merge import Merge
 
-    merge = Merge(exercise.holes, original, cut, current)
+    original, merge = exercise.original, Merge.of(exercise, current)
     grade = merge.grade()
     if force:
         return original, grade

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from learner import clock, paths
 from learner.cuts import store
@@ -34,7 +36,7 @@ def all_here() -> list[Exercise]:
 def one(name: str | None, *, or_finished: bool = False) -> Exercise:
     """`or_finished` falls back on the latest finished exercise here, when none is open."""
     if name:
-        return _within_reach(_named(name))
+        return _named(name)
     nearby = here()
     candidates = [exercise for exercise in nearby if not _is_someone_elses(exercise)]
     session = sessions.current()
@@ -47,7 +49,8 @@ def one(name: str | None, *, or_finished: bool = False) -> Exercise:
         raise LearnerError(f"{problem}:\n{rows}\nGive the id of the one that you mean.")
     for message in store.unreadable().values():
         raise LearnerError(message)
-    ended = _finished_here()
+    found = repository.find(".")
+    ended = [e for e in store.finished_exercises() if found and paths.is_within(e.root, found.root)]
     # A stash or an editor's undo can bring back the holes of an exercise that has ended.
     come_back = [exercise for exercise in ended if not exercise.copy and exercise.has_hole()]
     if come_back or (ended and or_finished):
@@ -57,6 +60,13 @@ def one(name: str | None, *, or_finished: bool = False) -> Exercise:
         f"No exercise is open here.{latest}\n"
         "Cut one with `learner fill cut FILE`, or see them all with `learner fill list --all`."
     )
+
+
+@contextmanager
+def held(name: str | None, *, or_finished: bool = False) -> Iterator[Exercise]:
+    """The same, with the store locked while it is worked on."""
+    with store.lock():
+        yield one(name, or_finished=or_finished)
 
 
 def _is_someone_elses(exercise: Exercise) -> bool:
@@ -70,7 +80,12 @@ def _named(name: str) -> Exercise:
     path = os.path.realpath(name)
     by_file = (exercise for exercise in store.open_exercises() if exercise.path == path)
     if exercise := store.find(name.strip().lower()) or next(by_file, None):
-        return exercise
+        if _is_in_reach(exercise):
+            return exercise
+        raise LearnerError(
+            f"Exercise {exercise.id} is in another repository.\n"
+            "Run this command there, or in a terminal."
+        )
     remedy = "See them with `learner fill list --all`."
     if name.isdecimal() and len(name) <= 2:
         remedy += f" For a hint on hole {name}, run `learner fill hint --hole {name}`."
@@ -88,21 +103,6 @@ def _is_in_reach(exercise: Exercise) -> bool:
     if session is None or found is None:
         return True
     return exercise.owner == session.id or _belongs(exercise, found.root)
-
-
-def _within_reach(exercise: Exercise) -> Exercise:
-    if not _is_in_reach(exercise):
-        raise LearnerError(
-            f"Exercise {exercise.id} is in another repository.\n"
-            "Run this command there, or in a terminal."
-        )
-    return exercise
-
-
-def _finished_here() -> list[Exercise]:
-    found = repository.find(".")
-    ended = store.finished_exercises()
-    return [exercise for exercise in ended if found and paths.is_within(exercise.root, found.root)]
 
 
 def _belongs(exercise: Exercise, root: str) -> bool:

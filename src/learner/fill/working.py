@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from learner import clock, files, textfile
-from learner.cuts import in_git, locate, store
+from learner.cuts import in_git, renamed_files, store
 from learner.cuts.marker import MARKER
 from learner.cuts.snapshot import Exercise, lines_of
 from learner.errors import LearnerError
-from learner.fill import hints, results
-from learner.fill.results import Grade
+from learner.fill import hints, recording
+from learner.fill.recording import Grade
 
 
 class OpenHole(NamedTuple):
@@ -30,7 +30,7 @@ def open_holes(exercise: Exercise, data: bytes) -> list[OpenHole]:
     if found or not exercise.has_hole_in(data):
         return found
     # A marker whose words were changed no longer says which hole it was.
-    before = set(lines_of(textfile.decode(exercise.stored("original"))))
+    before = set(lines_of(textfile.decode(exercise.original)))
     marked = [(n, text) for n, text in enumerate(lines, 1) if MARKER in text]
     line, text = next((pair for pair in marked if pair[1] not in before), marked[-1])
     return [OpenHole(1, line, text.strip())]
@@ -39,7 +39,7 @@ def open_holes(exercise: Exercise, data: bytes) -> list[OpenHole]:
 def marker_lines(exercise: Exercise, data: bytes) -> list[int]:
     """The lines of the markers, when they are all that is left of the holes; else none."""
     lines = lines_of(textfile.decode(data))
-    before = set(lines_of(textfile.decode(exercise.stored("original"))))
+    before = set(lines_of(textfile.decode(exercise.original)))
     marked = [n for n, text in enumerate(lines, 1) if MARKER in text and text not in before]
     rest = [text for text in lines if MARKER not in text]
     # With no placeholder to go by, a hole may be as empty as it was cut.
@@ -49,7 +49,7 @@ def marker_lines(exercise: Exercise, data: bytes) -> list[int]:
 
 def attempt_of(exercise: Exercise) -> bytes:
     """The exercise's file as it is now, under whatever name."""
-    data = exercise.current() if locate.follow(exercise) else None
+    data = exercise.current() if renamed_files.follow(exercise) else None
     if data is None:
         raise LearnerError(
             f"{exercise.path} is gone.\n"
@@ -85,7 +85,7 @@ def hint(exercise: Exercise, number: int | None) -> tuple[int, list[str]]:
     hole = exercise.holes[number - 1]
     hole.hints_given = min(hole.hints_given + 1, hints.STAGES)
     keep(exercise)
-    return number, hints.hints_for(hole, exercise.stored("original"))[: hole.hints_given]
+    return number, hints.hints_for(hole, exercise.original)[: hole.hints_given]
 
 
 def is_same(one: bytes | None, other: bytes) -> bool:
@@ -98,7 +98,7 @@ def is_same(one: bytes | None, other: bytes) -> bool:
 def accept(exercise: Exercise, outcome: str, grade: Grade) -> str | None:
     """End an exercise with the person's own code in place. Returns the verdict, if recorded."""
     keep(exercise)
-    data = exercise.current() if locate.follow(exercise) else None
+    data = exercise.current() if renamed_files.follow(exercise) else None
     if data is not None and not exercise.copy and (left := open_holes(exercise, data)):
         raise LearnerError(
             f"{exercise.file} still has a hole at line {left[0].line}.\n"
@@ -111,4 +111,4 @@ def accept(exercise: Exercise, outcome: str, grade: Grade) -> str | None:
     )
     right = right and not in_git.put_it_back(exercise)
     store.finish(exercise, outcome, clock.now())
-    return results.answer(exercise, grade, "ok" if right else "skip", kept=data)
+    return recording.answer(exercise, grade, "ok" if right else "skip", kept=data)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from learner.git.repository import Repository
-    from learner.guardrail.findings import Findings
+    from learner.guardrail.open_holes import OpenHoles
     from learner.session.events import Event
     from learner.session.reply import Reply
 
@@ -106,12 +106,12 @@ def _git_calls(command: str, folder: str) -> Iterator[_Call]:
                 yield _Call(where, word, list(rest))
 
 
-def _holes_in(repository: Repository, commit: _Call, additions: list[_Call]) -> Findings:
+def _holes_in(repository: Repository, commit: _Call, additions: list[_Call]) -> OpenHoles:
     from learner.git.backend import consult
     from learner.git.worktree import Worktree
-    from learner.guardrail import findings
+    from learner.guardrail import open_holes
 
-    staged, unstaged = findings.in_index(repository), findings.in_worktree(repository)
+    staged, unstaged = open_holes.in_index(repository), open_holes.in_worktree(repository)
     if not staged and not unstaged:
         return {}
     tracked, suspects = consult(repository, lambda b: (b.staged_files(), set(b.suspects())))
@@ -142,7 +142,7 @@ def _holes_in(repository: Repository, commit: _Call, additions: list[_Call]) -> 
     }
 
 
-def _reason(holes: Findings) -> str:
+def _reason(holes: OpenHoles) -> str:
     commands = ", ".join(f"`{e.restore_command}`" for e in holes.values() if e)
     remedy = f"ask whether to put the code back with {commands}" if commands else "fill the holes"
     return (

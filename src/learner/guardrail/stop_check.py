@@ -7,13 +7,13 @@ import os
 from learner import clock
 from learner.cuts import store
 from learner.errors import LearnerError
-from learner.guardrail import findings, search
+from learner.guardrail import open_holes, search
 from learner.session.reply import listed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learner.git.repository import Repository
-    from learner.guardrail.findings import Findings
+    from learner.guardrail.open_holes import OpenHoles
     from learner.session.events import Event
     from learner.session.reply import Reply
 
@@ -24,15 +24,17 @@ TIME_LIMIT_SECONDS = 24.0
 
 
 def at_stop(event: Event, reply: Reply, repository: Repository) -> None:
-    found = findings.of_exercises(repository)
+    found = open_holes.of_exercises(repository)
     complete = True
     try:
         marked = search.leftovers_in(repository, _time_limit())
         if _may_have_moved(event, repository, marked):
             from learner import deadline
 
-            deadline.interrupt_after(_time_limit() / 6, lambda: findings.follow_renames(repository))
-            found = findings.of_exercises(repository)
+            deadline.interrupt_after(
+                _time_limit() / 6, lambda: open_holes.follow_renames(repository)
+            )
+            found = open_holes.of_exercises(repository)
         found = dict.fromkeys(marked) | found
     except LearnerError as error:
         complete = False
@@ -60,7 +62,7 @@ def _may_have_moved(event: Event, repository: Repository, marked: list[str]) -> 
 
 
 def _spend_a_block(
-    event: Event, repository: Repository, abandoned: Findings, *, complete: bool
+    event: Event, repository: Repository, abandoned: OpenHoles, *, complete: bool
 ) -> bool:
     state = event.session.read("guardrail")
     place = ascii(repository.root)
@@ -80,7 +82,7 @@ def _spend_a_block(
     return blocking
 
 
-def _reason(abandoned: Findings) -> str:
+def _reason(abandoned: OpenHoles) -> str:
     from learner.cuts.marker import MARKER
 
     lines = [f"🎓 Learner: {MARKER} holes are still open in {listed(list(abandoned), MOST_NAMED)}."]

@@ -57,7 +57,7 @@ def answer(exercise: Exercise, grade: Grade, seen: str, *, kept: bytes | None = 
 
         if layers.load(repositories.find(exercise.root)).disabled:
             return None
-        original = exercise.stored("original")
+        original = exercise.original
         removed = "\n".join(hole.answer_in(original) for hole in exercise.holes)
         concept = "" if verdict == "skip" else f"Writing {_subject(exercise)}"
         questions.answer(

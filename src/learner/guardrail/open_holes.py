@@ -11,10 +11,10 @@ if TYPE_CHECKING:
     from learner.git.repository import Repository
 
     # Repo-relative paths, each with its exercise if Learner cut it.
-    Findings = dict[str, Exercise | None]
+    OpenHoles = dict[str, Exercise | None]
 
 
-def of_exercises(repository: Repository) -> Findings:
+def of_exercises(repository: Repository) -> OpenHoles:
     """The open exercises with a hole still in their file, whatever git thinks of that file."""
     return {
         _relative(repository, path): exercise
@@ -25,13 +25,13 @@ def of_exercises(repository: Repository) -> Findings:
 
 def follow_renames(repository: Repository) -> None:
     """Point each exercise whose file is gone at that file's new name, if it has one."""
-    from learner.cuts import locate
+    from learner.cuts import renamed_files
 
     with store.lock(wait=1):
-        locate.follow_all(repository.root)
+        renamed_files.follow_all(repository.root)
 
 
-def in_worktree(repository: Repository) -> Findings:
+def in_worktree(repository: Repository) -> OpenHoles:
     from learner.guardrail import leftovers
 
     if any(exercise.may_have_moved() for exercise in store.open_in(repository.root)):
@@ -39,14 +39,14 @@ def in_worktree(repository: Repository) -> Findings:
     return dict.fromkeys(leftovers.in_worktree(repository)) | of_exercises(repository)
 
 
-def in_index(repository: Repository) -> Findings:
+def in_index(repository: Repository) -> OpenHoles:
     """The holes that the next commit would add."""
     from learner.git.backend import consult
     from learner.guardrail import leftovers
 
     exercises = {_relative(repository, e.path): e for e in store.open_in(repository.root)}
 
-    def staged_holes(backend: Backend) -> Findings:
+    def staged_holes(backend: Backend) -> OpenHoles:
         staged, head = backend.staged_files(), backend.resolve("HEAD")
         return {
             path: exercise
@@ -56,7 +56,7 @@ def in_index(repository: Repository) -> Findings:
             and exercise.has_hole_in(b"".join(backend.chunks(staged[path])))
         }
 
-    found: Findings = dict.fromkeys(leftovers.in_index(repository))
+    found: OpenHoles = dict.fromkeys(leftovers.in_index(repository))
     return found | consult(repository, staged_holes) if exercises else found
 
 

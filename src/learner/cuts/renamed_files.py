@@ -15,6 +15,7 @@ from learner.errors import LearnerError
 from learner.git import repository
 from learner.syntax.parsing import SIZE_LIMIT
 
+_EDITOR_LITTER = ("~", "#", ".swp", ".tmp")
 _LEAST_LIKENESS = 0.6
 # With no hole in it, only its other lines vouch for a file.
 _LEAST_LIKENESS_IF_FILLED = 0.8
@@ -60,7 +61,7 @@ def _note_strays(exercise: Exercise) -> None:
     """Only files that git would commit count, which leaves out an editor's local history."""
     strays = []
     if exercise.may_have_moved():
-        wanted = _fingerprint(exercise.stored("cut"))
+        wanted = _fingerprint(exercise.cut)
         shown = (os.path.join(exercise.root, name) for name in in_git.committable(exercise))
         strays = sorted(
             os.path.relpath(path, exercise.root)
@@ -79,14 +80,14 @@ def _displaced(exercise: Exercise) -> str | None:
     """Where the file went, if one that has nothing to do with it has taken its name."""
     if not exercise.strays:
         return None
-    if _resembles(_around_holes(exercise.stored("cut")), _fingerprint(exercise.current() or b"")):
+    if _resembles(_around_holes(exercise.cut), _fingerprint(exercise.current() or b"")):
         return None
     return os.path.join(exercise.root, exercise.strays[0])
 
 
 def _renamed(exercise: Exercise, root: str) -> str | None:
     """The file most like the cut one: with the hole still in it, or else touched since the cut."""
-    cut = exercise.stored("cut")
+    cut = exercise.cut
     wanted = _fingerprint(cut)
     scores = {}
     for path, data in _touched_since_cut(exercise, _files_below(root)):
@@ -145,8 +146,4 @@ def _files_below(root: str) -> Iterator[str]:
             if not floor_exclusion(f"{name}/file")
             and not protected.folder_holding(root, f"{folder}/{name}")
         ]
-        yield from (f"{folder}/{name}" for name in names if not _is_editor_litter(name))
-
-
-def _is_editor_litter(name: str) -> bool:
-    return name.endswith(("~", "#", ".swp", ".tmp"))
+        yield from (f"{folder}/{name}" for name in names if not name.endswith(_EDITOR_LITTER))
