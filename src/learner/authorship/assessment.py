@@ -3,20 +3,31 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Collection, Mapping
 from functools import cache
 from typing import NamedTuple
 
-from learner import clock
+from learner import clock, textfile
 from learner.authorship import ledger, lines, material, understanding
 from learner.authorship.understanding import Place
 from learner.config.layers import Config
+from learner.git import renames
 from learner.git import repository as repositories
+from learner.git.backend import consult
+from learner.git.command import GitError
 from learner.git.repository import Repository
 from learner.record import due, transaction
 from learner.record.cards import Card
 from learner.record.index import Index
 from learner.record.vocabulary import VERDICTS
+from learner.syntax.languages import ending_of
+
+MOST_FILES_READ = 1000
+# Fewer, such as an import and a brace, could be in any file.
+FEWEST_LINES = 4
+# A line that this many of the missing files had tells none of them apart.
+_COMMONPLACE = 20
 
 
 class Assessment(NamedTuple):
@@ -34,9 +45,6 @@ def of_files(
 ) -> Assessment:
     """Assess every file in the ledger, or `only` some. `moved` is what was found earlier."""
 
-    def is_material(file: str) -> bool:
-        return material.is_material(repository, file, config)
-
     def exists(file: str) -> bool:
         return os.path.isfile(repository.absolute(file))
 
@@ -45,9 +53,7 @@ def of_files(
     names = None if only is None else _with_other_names(only, earlier)
     written = ledger.read(repository, names)
     if missing := {f: counts for f, counts in written.items() if not exists(f) and f not in moves}:
-        from learner.authorship import renames
-
-        moves |= renames.follow(repository, missing, is_material)
+        moves |= _follow(repository, missing, config)
     if names is not None and (more := _with_other_names(names, moves) - names):
         names |= more
         written |= ledger.read(repository, more)
@@ -59,9 +65,9 @@ def of_files(
     cards, dues = _answers(repository, {*places, *written}, moves) if written else ({}, {})
     now = clock.now()
     for file, counts in written.items():
-        text = lines.read_source(repository.absolute(file)) if is_material(file) else None
+        text = _material_text(repository, file, config)
         answers = cards.get(file, ())
-        places[file] = understanding.places_in(file, text or "", counts, answers, now, dues)
+        places[file] = understanding.places_in(file, text, counts, answers, now, dues)
     return Assessment(dict(sorted(places.items())), moves)
 
 
@@ -71,6 +77,49 @@ def is_ours(root: str, repository: Repository) -> bool:
         return True
     other = repositories.find(root) if os.path.isdir(root) else None
     return other is not None and other.main_root == repository.main_root
+
+
+def _material_text(repository: Repository, file: str, config: Config) -> str:
+    is_material = material.is_material(repository, file, config)
+    return (is_material and lines.read_source(repository.absolute(file))) or ""
+
+
+def _follow(
+    repository: Repository, missing: Mapping[str, Mapping[str, int]], config: Config
+) -> dict[str, str]:
+    """For each missing file, the one that now holds Claude's lines of it."""
+
+    def marks_in(file: str) -> list[str]:
+        change = lines.change("", _material_text(repository, file, config), whole_files=False)
+        return [lines.fingerprint(line) for line in change.added] if change else []
+
+    uses = Counter(mark for counts in missing.values() for mark in counts if counts[mark])
+    sought = {
+        old: marks
+        for old, counts in missing.items()
+        if (marks := [mark for mark in counts if counts[mark] and uses[mark] < _COMMONPLACE])
+    }
+    candidates = ((file, marks_in(file)) for file in _candidates(repository, list(sought)))
+    return renames.follow(sought, candidates, fewest=FEWEST_LINES)
+
+
+def _candidates(repository: Repository, missing: list[str]) -> list[str]:
+    """Files of the same name, of the same ending, then others; the latest touched first."""
+    if not missing:
+        return []
+    try:
+        listed = consult(repository, lambda git: {*git.staged_files(), *git.suspects()})
+    except GitError:
+        return []
+    names, endings = set(map(os.path.basename, missing)), set(map(ending_of, missing))
+    ranked = []
+    for file in listed:
+        path = repository.absolute(file)
+        if textfile.storable(file) == file and os.path.isfile(path):
+            # A rename changes the inode's time, though not the content's.
+            likeness = (os.path.basename(file) in names, ending_of(file) in endings)
+            ranked.append((likeness, os.stat(path).st_ctime_ns, file))
+    return [file for *_, file in sorted(ranked, reverse=True)[:MOST_FILES_READ]]
 
 
 def _with_other_names(files: Collection[str], moves: Mapping[str, str]) -> set[str]:

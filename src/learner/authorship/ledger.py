@@ -53,9 +53,14 @@ def read(repository: Repository, only: Collection[str] | None = None) -> dict[st
     return written
 
 
-def edited_since(repository: Repository, offset: int) -> set[str]:
-    """The files that the ledger names past a byte offset."""
-    return {entry["file"] for entry in _entries(repository, offset, None)}
+def net_since(repository: Repository, offset: int) -> dict[str, dict[str, int]]:
+    """For each file, the lines added past a byte offset, less those removed, by fingerprint."""
+    net: dict[str, dict[str, int]] = {}
+    for entry in _entries(repository, offset, None):
+        counts = net.setdefault(entry["file"], {})
+        lines.tally(counts, _marks(entry.get("added")), 1)
+        lines.tally(counts, _marks(entry.get("removed")), -1)
+    return net
 
 
 def _entries(

@@ -85,7 +85,7 @@ class _Cache:
         root = self._repository.root
         touched = {f for f, row in self._files.items() if _signature(f"{root}/{f}") != row[0]}
         if self._seen[0] != self._ends[0]:
-            touched |= ledger.edited_since(self._repository, self._seen[0][0])
+            touched.update(ledger.net_since(self._repository, self._seen[0][0]))
         if self._seen[1:] != self._ends[1:]:
             touched |= self._answered()
         if touched:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
-from learner import files, textfile
+from learner import files
 from learner.authorship import ledger
 from learner.coach import scratch
 from learner.git.backend import consult
@@ -70,17 +69,6 @@ def arrivals(repository: Repository, baseline: Baseline, backend: Backend) -> di
 def blobs_of(backend: Backend, commit: str | None) -> dict[str, str]:
     found = backend.resolve(commit) if commit and commit.strip("0") else None
     return backend.files(found) if found else {}
-
-
-def claudes_lines(repository: Repository, baseline: Baseline) -> dict[str, Counter[str]]:
-    """For each file, how many lines with each fingerprint Claude has added since, or removed."""
-    entries = (files.read(ledger.path_of(repository)) or b"")[baseline.ledger_size or 0 :]
-    net: dict[str, Counter[str]] = {}
-    for entry in textfile.objects_in(entries):
-        counts = net.setdefault(str(entry.get("file")), Counter())
-        counts.update(entry.get("added") or ())
-        counts.subtract(entry.get("removed") or ())
-    return net
 
 
 def _is_commit(action: str) -> bool:

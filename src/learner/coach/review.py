@@ -9,8 +9,7 @@ from learner.authorship import devlines
 from learner.coach import baseline, diff, imports, scratch
 from learner.coach.work import Edited, Tree, Work
 from learner.config.keys import LEVELS
-from learner.git import branch
-from learner.git.backend import consult
+from learner.git.backend import consult, fork_point
 from learner.record import history, libs, recap, transaction
 from learner.record.vocabulary import fold, shortened
 from learner.session.state import Session
@@ -56,7 +55,7 @@ def tier_of(lines: int, files: int) -> str:
 def begin(tree: Tree, session: Session | None, base: str | None) -> Review:
     """Take the work since the last review, or since the branch left `base`, as reviewed."""
     repository, state = tree.repository, scratch.of(tree.repository)
-    fork = consult(repository, lambda b: branch.fork_point(b, base)[0]) if base else None
+    fork = consult(repository, lambda b: fork_point(b, base)[0]) if base else None
     with transaction.reading():
         rows = libs.parse(transaction.read(libs.NAME))
         themes = recap.themes(transaction.read(recap.NAME, leaving=history.middle))

@@ -9,11 +9,12 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from learner import files, textfile
-from learner.authorship import lines, material
+from learner.authorship import ledger, lines, material
 from learner.coach import baseline as baselines
 from learner.coach.baseline import Baseline
 from learner.config.edit import IGNORE_LINE
 from learner.config.layers import Config
+from learner.git import renames
 from learner.git.backend import consult
 from learner.git.repository import Repository
 
@@ -91,19 +92,23 @@ class Tree(NamedTuple):
 
         gone = [p for p in {*dirty, *kept, *(then.keys() - now.keys())} if self._is_gone(p)]
         moved_away = {path: text for path in sorted(gone)[:MOST_FILES] if (text := before(path))}
-        origins = _Origins(moved_away)
-        claudes = baselines.claudes_lines(self.repository, baseline)
+        texts = self._texts(changed)
+        olds = {path: before(path) for path in texts}
+        new = {path: _lines(texts[path]) for path in texts if moved_away and olds[path] is None}
+        origins = renames.follow(new, ((path, _lines(text)) for path, text in moved_away.items()))
+        claudes = ledger.net_since(self.repository, baseline.ledger_size or 0)
         # `coach on` adds this line itself.
-        claudes.setdefault(".gitignore", Counter())[lines.fingerprint(IGNORE_LINE.encode())] += 1
+        ignored = lines.fingerprint(IGNORE_LINE.encode())
+        lines.tally(claudes.setdefault(".gitignore", {}), [ignored], 1)
         edited = []
-        for path, text in self._texts(changed).items():
-            name, old = textfile.storable(path), before(path)
-            old = origins.text_behind(text) if old is None else old
+        for path, text in texts.items():
+            name, old = textfile.storable(path), olds[path]
+            old = moved_away.get(origins.get(path, ""), "") if old is None else old
             if self.is_exercise(self.repository.absolute(path)):
                 text = old
             if path in dirty:
                 reached.texts[name] = text
-            net = claudes.get(name, Counter())
+            net = Counter(claudes.get(name))
             if found := _compare(path, old, text, net, dated=baseline.ledger_size is not None):
                 edited.append(found)
         return Work(sorted(edited, key=lambda file: file.path), reached)
@@ -136,20 +141,6 @@ class Tree(NamedTuple):
                 texts[path] = _clean(text)
                 room -= size
         return texts
-
-
-class _Origins:
-    """The files that have gone, one of which a new file may be under another name."""
-
-    def __init__(self, texts: dict[str, str]) -> None:
-        self._texts = texts
-        self._by_line = {line: path for path, text in texts.items() for line in _lines(text)}
-
-    def text_behind(self, text: str) -> str:
-        own = _lines(text)
-        votes = Counter(self._by_line[line] for line in own if line in self._by_line)
-        # Git too takes a file for a renamed one when half of it is the same.
-        return next((self._texts[p] for p, n in votes.most_common(1) if 2 * n >= len(own)), "")
 
 
 def _compare(path: str, old: str, new: str, net: Counter[str], *, dated: bool) -> Edited | None:

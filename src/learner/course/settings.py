@@ -10,8 +10,8 @@ from typing import Any
 from learner import textfile
 from learner.authorship.material import floor_exclusion
 from learner.course.folder import CONFIG, Course
-from learner.course.map import selection
 from learner.course.python import profile
+from learner.git.cli import files_in
 from learner.syntax import languages
 
 DEPTHS = ("comprehensive", "light")
@@ -67,7 +67,7 @@ def save(course: Course, changes: dict[str, dict[str, str]]) -> dict[str, Any]:
 def _language(root: str) -> str:
     """The language with the most source files. Python wins a tie, as it has more to offer."""
     counts: Counter[str] = Counter()
-    for path in selection.files_in(root):
+    for path in files_in(root):
         if not floor_exclusion(path) and _NOT_THE_PRODUCT.isdisjoint(path.split("/")[:-1]):
             counts[_language_of(path)] += 1
     del counts[""]

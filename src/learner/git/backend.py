@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 
+from learner.errors import LearnerError
 from learner.git import index
+from learner.git.command import has_git_command
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,6 +45,7 @@ if TYPE_CHECKING:
 
 # Past this many files, starting git costs less than libgit2's slower walk.
 LARGE_INDEX = 1000
+USUAL_BASES = ("origin/develop", "develop", "origin/main", "main", "origin/master", "master")
 # libgit2 would not obey these.
 _GIT_ONLY_VARIABLES = (
     *("GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES"),
@@ -55,8 +58,6 @@ def consult(repository: Repository, question: Callable[[Backend], Answer]) -> An
 
     `LEARNER_GIT_BACKEND=libgit2` or `=cli` allows only that one.
     """
-    from learner.errors import LearnerError
-
     if not prefers_git(repository):
         from learner.git.libgit2 import Libgit2Backend
 
@@ -84,6 +85,22 @@ def prefers_git(repository: Repository) -> bool:
     return suits and has_git_command()
 
 
-def has_git_command() -> bool:
-    folders = os.environ.get("PATH", os.defpath).split(":")
-    return any(os.access(f"{folder}/git", os.X_OK) for folder in folders)
+def usual_base(backend: Backend) -> str | None:
+    return next((name for name in USUAL_BASES if backend.resolve(name)), None)
+
+
+def fork_point(backend: Backend, base: str) -> tuple[str, str]:
+    """The last commit that HEAD shares with `base`, and HEAD itself."""
+    head, other = backend.resolve("HEAD"), backend.resolve(base)
+    if other is None or head is None:
+        raise LearnerError(
+            f"{base if other is None else 'HEAD'!r} names no commit in this repository.\n"
+            "Check its spelling, or fetch it first."
+        )
+    fork = backend.merge_base(head, other)
+    if fork is None:
+        raise LearnerError(
+            f"HEAD and {base!r} share no history here.\n"
+            "In a shallow clone, run `git fetch --unshallow` first."
+        )
+    return fork, head

@@ -6,7 +6,7 @@ import os
 
 from learner import files, paths
 from learner.git import settings
-from learner.git.command import PATHS_PER_COMMAND, Git, GitError
+from learner.git.command import Git, GitError, in_batches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +17,27 @@ if TYPE_CHECKING:
 # How `ls-files -v` tags the untracked, the assumed unchanged and the skipped.
 _SUSPECT_TAGS = (b"\0? ", b"\0h ", b"\0S ", b"\0s ")
 _MISSING_OBJECT = 128
+
+
+def files_in(folder: str) -> list[str]:
+    """The files below a folder that git tracks or would, named from that folder."""
+    return sorted(set(Git(folder, "ls-files", "-zco", "--exclude-standard").names()))
+
+
+def attributes_set(folder: str, paths: list[str], *names: str) -> dict[str, str]:
+    """For each path that has one of these attributes, the last that it has."""
+    told = os.fsdecode(in_batches(folder, ("check-attr", "-z", *names, "--"), paths)).split("\0")
+    rows = zip(told[::3], told[1::3], told[2::3], strict=False)
+    return {path: name for path, name, value in rows if value in ("set", "true")}
+
+
+def converted_ids(folder: str, paths: list[str]) -> dict[str, str]:
+    """The ids after the conversions that only git can make, such as `working-tree-encoding`."""
+    try:
+        printed = in_batches(folder, ("hash-object", "--"), paths).decode()
+    except GitError:
+        return {}
+    return dict(zip(paths, printed.split(), strict=False))
 
 
 class CliBackend:
@@ -67,10 +88,8 @@ class CliBackend:
         # This command takes plain paths only, and refuses to be told that they are plain.
         # With the index, it would refuse a folder inside a submodule.
         query = ("--no-literal-pathspecs", "-c", "core.quotePath=false", "check-ignore")
-        printed: set[str] = set()
-        for start in range(0, len(folders), PATHS_PER_COMMAND):
-            batch = ["./" + folder for folder in folders[start : start + PATHS_PER_COMMAND]]
-            printed.update(self._git(*query, "--no-index", *batch).line().split("\n"))
+        told = in_batches(self._root, (*query, "--no-index"), ["./" + name for name in folders])
+        printed = set(os.fsdecode(told).split("\n"))
         # A name that git still quotes is not found here, and so is looked into.
         return [folder for folder in folders if "./" + folder in printed]
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 TIMEOUT_SECONDS = 60.0
-PATHS_PER_COMMAND = 200
+_PATHS_PER_COMMAND = 500
 
 _OPTIONS = (
     "--no-optional-locks",
@@ -32,6 +32,18 @@ _LOCATION_VARIABLES = (b"GIT_DIR", b"GIT_WORK_TREE", b"GIT_COMMON_DIR", b"GIT_PR
 
 class GitError(LearnerError):
     """Git could not be started, failed, or overran."""
+
+
+def has_git_command() -> bool:
+    folders = os.environ.get("PATH", os.defpath).split(":")
+    return any(os.access(f"{folder}/git", os.X_OK) for folder in folders)
+
+
+def in_batches(folder: str, query: tuple[str, ...], paths: list[str]) -> bytes:
+    """What a command prints for more paths than one command line holds."""
+    starts = range(0, len(paths), _PATHS_PER_COMMAND)
+    batches = (Git(folder, *query, *paths[at : at + _PATHS_PER_COMMAND]) for at in starts)
+    return b"".join(git.output(accept=(0, 1)) for git in batches)
 
 
 class Git:

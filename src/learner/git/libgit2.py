@@ -6,7 +6,7 @@ import os
 
 from learner import files
 from learner.git import index, settings
-from learner.git.backend import has_git_command
+from learner.git.command import has_git_command
 from learner.shortcuts import open_repository
 
 TYPE_CHECKING = False
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
 
-    from learner.git.backend import Backend
+    from learner.git.cli import CliBackend
     from learner.git.repository import Repository
 
 _LARGE_BLOB = 8 * files.MEGABYTE
@@ -110,7 +110,7 @@ class Libgit2Backend:
             return self._git().chunks(blob_id)
         return (self._object(blob_id).data,)
 
-    def _git(self) -> Backend:
+    def _git(self) -> CliBackend:
         from learner.git.cli import CliBackend
 
         return CliBackend(self._repository)

@@ -8,9 +8,9 @@ changed files are read.
 from __future__ import annotations
 
 from learner.cuts import marker
-from learner.errors import LearnerError
 from learner.git import index
-from learner.git.backend import consult, has_git_command
+from learner.git.backend import consult, fork_point
+from learner.git.command import has_git_command
 from learner.git.worktree import Worktree
 
 TYPE_CHECKING = False
@@ -34,7 +34,6 @@ def in_index(repository: Repository) -> list[str]:
 
 def on_branch(repository: Repository, base: str) -> list[str]:
     """What the commits since HEAD parted from `base` have added."""
-    from learner.git.branch import fork_point
 
     def ask(backend: Backend) -> list[str]:
         fork, head = fork_point(backend, base)
@@ -63,7 +62,10 @@ def _in_worktree(repository: Repository, backend: Backend) -> list[str]:
         return []
     known = set((committed or backend.files(head)).values())
     unknown = [path for path in fresh if known.isdisjoint(tree.blob_ids(path, like=head))]
-    converted = _converted_ids(repository, unknown)
+    from learner.git.cli import converted_ids
+
+    # With no git to ask, the file stays reported: a false alarm beats a missed hole.
+    converted = converted_ids(repository.root, unknown)
     return [path for path in unknown if converted.get(path) not in known]
 
 
@@ -89,19 +91,3 @@ def _added(backend: Backend, commit: str | None, candidates: dict[str, str]) -> 
         and _blob_is_marked(backend, blob_id, path)
         and not _blob_is_marked(backend, committed.get(path), path)
     )
-
-
-def _converted_ids(repository: Repository, paths: list[str]) -> dict[str, str]:
-    """The ids after the conversions that only git can make, such as `working-tree-encoding`."""
-    from learner.git.command import PATHS_PER_COMMAND, Git
-
-    ids: dict[str, str] = {}
-    try:
-        for start in range(0, len(paths), PATHS_PER_COMMAND):
-            batch = paths[start : start + PATHS_PER_COMMAND]
-            printed = Git(repository.root, "hash-object", "--", *batch).output().decode()
-            ids.update(zip(batch, printed.split(), strict=True))
-    except LearnerError:
-        # With no git to ask, the file stays reported: a false alarm beats a missed hole.
-        pass
-    return ids

@@ -12,8 +12,9 @@ import shlex
 import shutil
 import time
 
-from learner import files, paths, process
-from learner.git.backend import has_git_command
+from learner import files, paths
+from learner.git import creating
+from learner.git.command import has_git_command
 from learner.project.inventory import Inventory, Tree
 from learner.project.isolation import Moves
 
@@ -23,7 +24,6 @@ _NAMES_PATHS = re.compile(
     r"|[^/]+\.dist-info/direct_url\.json)"
 )
 _PACKAGE_CACHES = (".cache", ".vite", ".vitest")
-_GIT_SECONDS = 300
 
 
 class Copy:
@@ -103,29 +103,9 @@ class Copy:
 
     def _start_history(self) -> None:
         """One commit, so that `git diff` shows the person's own changes and nothing else."""
-        if not has_git_command():
-            return
-        env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-        env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-        git = ["git", "--literal-pathspecs", "-c", "user.name=Learner", "-c", "user.email="]
-        git += ["-c", "gc.auto=0", "-c", "maintenance.auto=false"]
-        sources = os.fsencode("\0".join(self._inventory.sources))
-        for step in (
-            "init -q --template=",
-            "update-index --add -z --stdin",
-            "commit -q --allow-empty -m Drill",
-        ):
-            done = process.run(
-                [*git, *step.split()],
-                timeout=_GIT_SECONDS,
-                cwd=self.folder,
-                env=env,
-                stdin=sources + b"\0",
-            )
-            if not done.ok:
-                # The drill works without it, and a further step could find a repository above.
-                remove(f"{self.folder}/.git")
-                return
+        if has_git_command() and not creating.start_history(self.folder, self._inventory.sources):
+            # The drill works without it.
+            remove(f"{self.folder}/.git")
 
 
 def remove(path: str) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from learner.authorship import journal, lines, material, share, understanding
 from learner.config.layers import Config
 from learner.errors import LearnerError
-from learner.git import branch
+from learner.git import backend as backends
 from learner.git.backend import consult
 from learner.git.repository import Repository
 from learner.quiz import trigger
@@ -34,7 +34,7 @@ def of_branch(repository: Repository, config: Config, base: str | None) -> Scope
 
     def ask(backend: Backend) -> Scope:
         head = backend.resolve("HEAD")
-        start = head if base is None else branch.fork_point(backend, base)[0]
+        start = head if base is None else backends.fork_point(backend, base)[0]
         before = backend.files(start) if start else {}
         now = backend.files(head) if head and head != start else before
         changed = {*backend.suspects(), *(p for p in now if now[p] != before.get(p))}
@@ -59,7 +59,7 @@ def of_unshown(repository: Repository, config: Config) -> Scope:
 
 
 def usual_base(repository: Repository) -> str | None:
-    return consult(repository, branch.usual_base)
+    return consult(repository, backends.usual_base)
 
 
 def of_place(repository: Repository, config: Config, place: str) -> Scope:

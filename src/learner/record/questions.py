@@ -11,11 +11,11 @@ from learner import files as filesystem
 from learner.config import layers
 from learner.errors import LearnerError
 from learner.git import repository as repositories
+from learner.git.history import Revision
 from learner.git.repository import Repository
 from learner.record import anchors, cards, events, log, open_questions
 from learner.record.anchors import Anchor
 from learner.record.cards import Card
-from learner.record.revision import Revision
 from learner.record.transaction import Transaction, transaction
 from learner.record.vocabulary import (
     DEFAULT_LEVEL,

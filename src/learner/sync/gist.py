@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import re
 import tempfile
 from typing import Any
 
-from learner import files, process
+from learner import files
+from learner.git import creating
 from learner.sync import github
 from learner.sync import snapshot as snapshots
 from learner.sync.folder import Folder
@@ -19,7 +19,6 @@ ID = re.compile(r"[0-9A-Za-z]{1,64}")
 # Past this, GitHub serves a file only to git.
 _RAW_LIMIT = 10_000_000
 _MOST_PAGES = 300
-_CLONE_SECONDS = 600
 
 
 class Gist:
@@ -102,23 +101,8 @@ class Gist:
 
     def _clone(self, url: object) -> Snapshot:
         """A secret gist's address is all that git needs, so the token stays out of this."""
-        env = {
-            name: value
-            for name, value in os.environ.items()
-            if not name.startswith("GIT_") or name.startswith(("GIT_SSL_", "GIT_CONFIG_"))
-        }
-        env["GIT_TERMINAL_PROMPT"] = "0"
-        if trusted := github.authorities():
-            env.setdefault(
-                "GIT_SSL_CAPATH" if os.path.isdir(trusted) else "GIT_SSL_CAINFO", trusted
-            )
-        settings = ("core.symlinks=false", f"core.hooksPath={os.devnull}", "credential.helper=")
         with tempfile.TemporaryDirectory() as folder:
-            command = ["git", *(word for setting in settings for word in ("-c", setting))]
-            command += ["clone", "--quiet", "--depth=1", "--", self._github.checked(url), folder]
-            done = process.run(command, timeout=_CLONE_SECONDS, env=env)
-            if not done.ok:
-                cause = done.output.strip().rpartition("\n")[2][:200] or "it took too long"
+            if cause := creating.clone(self._github.checked(url), folder, github.authorities()):
                 raise Refusal(
                     "unreachable",
                     f"{self.place} is so large that only git can fetch it, and git failed: "

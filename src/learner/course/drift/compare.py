@@ -16,14 +16,15 @@ from learner.course.drift.fingerprint import Fingerprint
 from learner.course.drift.search import Lines
 from learner.course.folder import Course
 from learner.course.map import selection
+from learner.git import renames
+from learner.git.cli import files_in
 
 Status = Literal["unchanged", "moved", "changed", "gone"]
 STATUSES: tuple[Status, ...] = ("unchanged", "moved", "changed", "gone")
 
 # Shorter code is too likely to stand in another file by chance.
 FEWEST_ANCHORS_TO_FOLLOW = 2
-# How much of a file, or of its cited lines, another file must hold to be taken for it.
-RENAMED_SHARE = 1 / 2
+# How much of the cited lines another file must hold to be taken for their new place.
 TAKEN_SHARE = 2 / 3
 
 
@@ -100,14 +101,9 @@ class _Tracker:
         """The file that a missing one was renamed to: new since then, and most like it."""
         if (mark.file, mark.commit) not in self._successors:
             older = self._code.history.files_at(mark.commit) if mark.commit else {}
-            name = os.path.basename(mark.file)
-            ranked = [
-                (share, os.path.basename(file) == name, -len(self._code.hashes(file)), file)
-                for file in self._kin(mark.file)
-                if file not in older
-                if (share := _share(mark.sketch, self._code.hashes(file))) >= RENAMED_SHARE
-            ]
-            self._successors[mark.file, mark.commit] = max(ranked)[-1] if ranked else None
+            new = ((f, self._code.hashes(f)) for f in self._kin(mark.file) if f not in older)
+            found = renames.follow({mark.file: mark.sketch}, new)
+            self._successors[mark.file, mark.commit] = found.get(mark.file)
         return self._successors[mark.file, mark.commit]
 
     def _elsewhere(self, mark: Fingerprint, cited: Lines) -> tuple[Status, str, Lines] | None:
@@ -146,7 +142,7 @@ class _Tracker:
         own = course.shown()
         return {
             file: _halves(file)
-            for file in selection.files_in(course.repository.root)
+            for file in files_in(course.repository.root)
             if not selection.reason_in_name(file) and not paths.is_within(file, own)
         }
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from types import ModuleType
 
@@ -11,10 +12,11 @@ from tree_sitter import Tree
 
 from learner import files
 from learner.course.folder import Course
-from learner.course.map import changes, selection
+from learner.course.map import selection
 from learner.course.map.facts import Facts, Project, Symbol, words_in
 from learner.course.map.readers import go, java, javascript, python, rust
 from learner.errors import LearnerError
+from learner.git.history import change_counts
 from learner.syntax import languages, parsing
 from learner.syntax.languages import Language
 
@@ -55,7 +57,10 @@ class Codebase:
 
 
 def read_codebase(course: Course) -> Codebase:
-    counting = changes.count_meanwhile(course.root)
+    # Git reads the history while the files are parsed.
+    pool = ThreadPoolExecutor(1)
+    counting = pool.submit(change_counts, course.root)
+    pool.shutdown(wait=False)
     everything = selection.candidates(course)
     known = {path: found for path in everything if (found := languages.language_of(path))}
     declared = selection.reasons_in_attributes(course.root, everything, list(known))

@@ -8,7 +8,7 @@ import re
 from learner import files
 from learner.authorship.material import floor_exclusion
 from learner.course.folder import CONFIG, Course
-from learner.git.command import Git
+from learner.git.cli import attributes_set, files_in
 
 _VENDORED = re.compile(
     r"(?:^|/)(?:node_modules|bower_components|_?vendor(?:ed)?|third[_-]?party|site-packages|\.?venv|\.yarn)/"
@@ -31,12 +31,6 @@ _ASIDE = re.compile(
     r"|(?:^|/)(?:setup\.py|noxfile\.py|build\.rs|[^/]*\.config\.\w+)$"
 )
 _MINIFIED_LINE = 500
-_PATHS_AT_ONCE = 1000
-
-
-def files_in(folder: str) -> list[str]:
-    """The files below a folder that git tracks or would, named from that folder."""
-    return sorted(set(Git(folder, "ls-files", "-zco", "--exclude-standard").names()))
 
 
 def candidates(course: Course) -> list[str]:
@@ -63,16 +57,8 @@ def reasons_in_attributes(root: str, paths: list[str], sources: list[str]) -> di
     rules = (f"{root}/{path}" for path in paths if path.endswith(".gitattributes"))
     if not any(os.path.isfile(r) and b"linguist-" in (files.read(r) or b"") for r in rules):
         return {}
-    found = {}
-    for start in range(0, len(sources), _PATHS_AT_ONCE):
-        asked = ("linguist-generated", "linguist-vendored", "--")
-        told = Git(
-            root, "check-attr", "-z", *asked, *sources[start : start + _PATHS_AT_ONCE]
-        ).names()
-        for path, attribute, value in zip(told[::3], told[1::3], told[2::3], strict=True):
-            if value in ("set", "true"):
-                found[path] = attribute.removeprefix("linguist-")
-    return found
+    found = attributes_set(root, sources, "linguist-generated", "linguist-vendored")
+    return {path: attribute.removeprefix("linguist-") for path, attribute in found.items()}
 
 
 def looks_generated(source: bytes) -> bool:
