@@ -6,10 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learner.methods.compiler import compiled
-from learner.methods.directions import dictionary_order
-from learner.methods.document import Document
-from learner.methods.faults import Faults
+from learner.methods.compiler import compiled, dictionary_order
+from learner.methods.document import SkillText
+from learner.methods.folder import Faults
 from learner.methods.policy import Policy
 from tests.methods.skills import COMPILED, HEAD, SECTION, TAIL, Skill, faults, replace
 from tests.support.pi import NODE
@@ -121,9 +120,9 @@ MARKDOWN = st.sampled_from(
 def test_compiling_is_idempotent_whatever_the_markdown(statements, rest, newline):
     policy = Policy(statements, statements, {"references/a.md": statements})
     head, tail = (part.replace("\n", newline).encode() for part in (HEAD, TAIL + "\n".join(rest)))
-    once = compiled(Document("SKILL.md", head + STALE.encode() + tail), policy, Faults())
+    once = compiled(SkillText("SKILL.md", head + STALE.encode() + tail), policy, Faults())
     assert once.startswith(head) and once.endswith(tail)
-    assert compiled(Document("SKILL.md", once), policy, Faults()) == once
+    assert compiled(SkillText("SKILL.md", once), policy, Faults()) == once
 
 
 def test_statements_sort_as_unicode_collation_does():

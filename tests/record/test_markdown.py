@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from learner.record import history, memory, recap
 from learner.record.history import Row
+from learner.record.markdown import replay
 from learner.record.memory import WeakSpot
 from learner.record.recap import Theme
-from learner.record.replay import replay
 from learner.record.vocabulary import cell
 
 MEMORY = """\

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from learner.report import formats, subjects
+from learner.report import contents, formats
 from tests.report.history import function
 from tests.support import ROOT
 
@@ -130,7 +130,7 @@ def test_notion_rows_have_the_shell_editions_counts_and_levels(history, shell_re
         ("Money", "Code", "Mastered", 1, 1, "2026-01-10", "shop", []),
         ("Mocks", "Tests", "Solid", 2, 0, "2026-01-08", "shop", []),
     ]
-    assert subjects.level(mastered=False, ok=2, bad=2) == "Progressing"
+    assert contents.level(mastered=False, ok=2, bad=2) == "Progressing"
 
 
 def test_older_history_is_exported_under_the_ids_that_importing_gives_it(history, shell_record):

@@ -66,7 +66,7 @@ def net_since(repository: Repository, offset: int) -> dict[str, dict[str, int]]:
 def _entries(
     repository: Repository, offset: int, naming: Collection[str] | None
 ) -> Iterator[dict[str, Any]]:
-    from learner.record.jsonlines import entries_in
+    from learner.record.log import entries_in
 
     path = path_of(repository)
     for entry in entries_in(path, offset, naming=naming):

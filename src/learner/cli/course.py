@@ -1,4 +1,4 @@
-"""`learner course`: its table of subcommands, each loaded when it is asked for."""
+"""`learner course`: its subcommands, each loaded when asked for, and the option that all take."""
 
 from __future__ import annotations
 
@@ -6,6 +6,12 @@ import click
 
 from learner.cli.lazy import LazyGroup
 
+learn_dir_option = click.option(
+    "--learn-dir",
+    metavar="DIR",
+    type=click.Path(file_okay=False),
+    help="The course folder, inside the repository.  [default: learn]",
+)
 # Each entry is the module of this package, the command in it, and its summary.
 SECTIONS = {
     "Follow a course": {
@@ -13,7 +19,7 @@ SECTIONS = {
         "next": ("course_follow", "next_step", "Say the one thing to do next."),
         "tick": ("course_follow", "tick", "Tick a step, or untick it."),
         "check": ("course_prove", "check", "Grade your answer to an exercise."),
-        "serve": ("course_serve", "command", "Read the course in a browser, saving your ticks."),
+        "serve": ("course_page", "serve", "Read the course in a browser, saving your ticks."),
     },
     "Build one": {
         "init": ("course_init", "command", "Detect the project and record your choices."),
@@ -23,7 +29,7 @@ SECTIONS = {
         "validate": ("course_prove", "validate", "Prove each exercise by running it."),
         "student": ("course_prove", "student", "Record the mock student's verdict."),
         "insert": ("course_build", "insert", "Link the proven exercises into the curriculum."),
-        "html": ("course_html", "command", "Write the course as one offline page."),
+        "html": ("course_page", "html", "Write the course as one offline page."),
         "reconcile": ("course_build", "reconcile", "Check that the course is whole and proven."),
     },
     "Keep it true": {

@@ -7,11 +7,11 @@ from dataclasses import asdict
 import click
 
 from learner.cli import output
-from learner.cli.course_options import learn_dir_option
+from learner.cli.course import learn_dir_option
 from learner.course import folder, slots, spec
+from learner.course import reconcile as checks
 from learner.course import scaffold as scaffolding
 from learner.course.python import environment
-from learner.course.reconcile import checks
 
 
 @click.command()

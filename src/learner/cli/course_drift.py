@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from learner.cli import output
-from learner.cli.course_options import learn_dir_option
+from learner.cli.course import learn_dir_option
 from learner.course import folder
 from learner.course.drift import compare, repair
 from learner.course.drift.report import report
@@ -82,8 +82,7 @@ def _show_citation(citation: dict[str, Any], *, fixed: bool) -> None:
     about = "about " if status == "changed" else ""
     # In the same file, the new lines say it all.
     change = "" if now == was else f" → {about}{now.removeprefix(citation['file'] + ':')}"
-    output.say(status.ljust(len(_INDENT)), colour=_COLOURS[status], end="")
-    output.say(f"\n{_INDENT}".join(output.rows_of(was + change, margin=len(_INDENT))))
+    output.marked(status.ljust(len(_INDENT) - 1), _COLOURS[status], was + change)
     step = f", step {citation['step']}" if citation["step"] else ""
     where = f"cited in {citation['document']}:{citation['line']}{step}"
     output.prose(where, lead=_INDENT, colour="dim")

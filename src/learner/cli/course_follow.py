@@ -7,7 +7,7 @@ from dataclasses import asdict
 import click
 
 from learner.cli import output
-from learner.cli.course_options import learn_dir_option
+from learner.cli.course import learn_dir_option
 from learner.course import curriculum as curricula
 from learner.course import folder, markdown, progress
 from learner.course.curriculum import Curriculum

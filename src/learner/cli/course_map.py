@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from learner.cli import output
-from learner.cli.course_options import learn_dir_option
+from learner.cli.course import learn_dir_option
 from learner.course import folder
 from learner.course.map import digest
 from learner.course.map.codebase import read_codebase

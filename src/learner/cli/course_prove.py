@@ -9,7 +9,7 @@ import click
 
 from learner import files, textfile
 from learner.cli import output
-from learner.cli.course_options import learn_dir_option
+from learner.cli.course import learn_dir_option
 from learner.course import folder
 from learner.course.manifest import HIGHEST_NUMBER
 from learner.course.proof import student as students

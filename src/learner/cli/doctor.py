@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import click
 
 from learner import __version__
-from learner.cli import output, plans
+from learner.cli import output
 from learner.config import layers
 from learner.config.keys import LEVELS
 from learner.errors import LearnerError
@@ -101,4 +101,4 @@ def _explain(file: str, *, as_json: bool) -> None:
 
 
 def _show(finding: Finding) -> None:
-    plans.say_marked(*_MARKS[finding.status], finding.message)
+    output.marked(*_MARKS[finding.status], finding.message)

@@ -8,8 +8,7 @@ from learner import bundled
 from learner.cli import output
 from learner.methods.check import check_methods
 from learner.methods.compiler import compile_methods
-from learner.methods.faults import Faults
-from learner.methods.folder import Method, find_methods, require_methods
+from learner.methods.folder import Faults, Method, find_methods, require_methods
 
 folder_argument = click.argument("folder", metavar="[DIR]", required=False, type=click.Path())
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 
 import click
 import orjson
@@ -39,6 +40,13 @@ def prose(text: str, *, lead: str = "", colour: str | None = None, bold: bool = 
     say(lead + hanging.join(rows_of(text, margin=len(lead))), colour=colour, bold=bold)
 
 
+def marked(mark: str, colour: str, text: str) -> None:
+    """Print a coloured mark, with all of the text to its right."""
+    margin = len(mark) + 1
+    say(mark, colour=colour, end=" ")
+    say(("\n" + " " * margin).join(rows_of(text, margin=margin)))
+
+
 def rows_of(text: str, *, margin: int = 0, err: bool = False) -> list[str]:
     """The lines of a text, broken to fit beside a margin if they are going to a terminal."""
     lines = plain(text).split("\n")
@@ -59,6 +67,20 @@ def warn(text: str, *, label: str = "note") -> None:
 def progress(text: str) -> None:
     """Tell how long work is going, on stderr so that `--json` stays one object."""
     click.echo(_styled(plain(text), "dim", bold=False), err=True)
+
+
+@contextmanager
+def meter(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Gives `tell(done, total)`, which redraws one line on a terminal and is silent elsewhere."""
+
+    def draw(text: str) -> None:
+        if sys.stderr.isatty():
+            click.echo(f"\r\x1b[K{text[: _columns(err=True) - 1]}", err=True, nl=False)
+
+    try:
+        yield lambda done, total: draw(f"{plain(label)}: {done:,} of {total:,}")
+    finally:
+        draw("")
 
 
 def print_json(value: Mapping[str, object]) -> None:

@@ -9,20 +9,13 @@ def follow(plan: Plan, *, dry_run: bool, as_json: bool, closing: str, if_idle: s
     for summary in plan.summaries if dry_run else plan.carry_out():
         changes.append(summary)
         if not as_json:
-            say_marked(*(("·", "dim") if dry_run else ("✓", "green")), summary)
+            output.marked(*(("·", "dim") if dry_run else ("✓", "green")), summary)
     if as_json:
         output.print_json({"ok": True, "dry_run": dry_run, "changes": changes, "notes": plan.notes})
         return
     for note in plan.notes:
-        say_marked("note:", "yellow", note)
+        output.marked("note:", "yellow", note)
     if dry_run and changes:
         output.say("This was a dry run: nothing was changed.")
     else:
         output.prose(closing if changes else if_idle)
-
-
-def say_marked(mark: str, colour: str, text: str) -> None:
-    """Print a coloured mark, with all of the text to its right."""
-    margin = len(mark) + 1
-    output.say(mark, colour=colour, end=" ")
-    output.say(("\n" + " " * margin).join(output.rows_of(text, margin=margin)))

@@ -14,8 +14,7 @@ from ruamel.yaml.nodes import MappingNode, ScalarNode
 
 from learner import textfile
 from learner.course import markdown
-from learner.course.failure import Failure
-from learner.course.folder import MANIFEST, Course
+from learner.course.folder import MANIFEST, Course, Failure
 from learner.errors import LearnerError
 
 TYPES = ("use", "modify", "debug", "create", "compare")

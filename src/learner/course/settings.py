@@ -4,18 +4,25 @@ from __future__ import annotations
 
 import os
 from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from learner import textfile
+from learner import paths, textfile
 from learner.authorship.material import floor_exclusion
-from learner.course.folder import CONFIG, Course
+from learner.course import folder
+from learner.course.folder import CONFIG, TEST_FOLDER
 from learner.course.python import profile
+from learner.errors import LearnerError
+from learner.git import repository as repositories
 from learner.git.cli import files_in
 from learner.syntax import languages
 
 DEPTHS = ("comprehensive", "light")
 FAMILIARITIES = ("none", "textbook", "built_one")
+
+Given = Mapping[str, str | None]
+Ask = Callable[[str, Sequence[str], str], str]
 
 _MACHINES = {"aarch64": "arm64", "amd64": "x86_64"}
 _NOT_THE_PRODUCT = {"doc", "docs", "static", "third_party", "site-packages", "venv"}
@@ -53,15 +60,70 @@ def detect(root: str) -> Detected:
     return Detected(name, _language(root), platform, *profile.detect_manager(root))
 
 
-def save(course: Course, changes: dict[str, dict[str, str]]) -> dict[str, Any]:
-    """Write these values over the stored ones, keeping every other key."""
-    config = dict(course.config)
-    for group, values in changes.items():
-        stored = config.get(group)
-        clean = {key: textfile.storable(value) for key, value in values.items()}
-        config[group] = (stored if isinstance(stored, dict) else {}) | clean
-    course.write_json(CONFIG, config)
-    return config
+class Setup:
+    """One run of `course init`. `given` holds the flags, by the names of their settings."""
+
+    def __init__(
+        self, learn_dir: str | None, project: str | None, given: Given, *, is_test: bool
+    ) -> None:
+        if is_test and not learn_dir:
+            learn_dir = repositories.require().absolute(TEST_FOLDER)
+        self.course = course = folder.locate(learn_dir)
+        in_test_folder = os.path.basename(course.folder) == TEST_FOLDER
+        if is_test and not in_test_folder:
+            raise LearnerError(
+                f"A trial is written only to {TEST_FOLDER}/, not to {course.shown()}.\n"
+                "Leave out --learn-dir, or leave out --test."
+            )
+        self._root = os.path.realpath(project) if project else course.root
+        if not paths.is_within(self._root, course.repository.root):
+            raise LearnerError(f"{project} is outside this repository.\nName a folder inside it.")
+        self._is_test = is_test or (in_test_folder and course.setting("tuning", "mode") == "test")
+        self._given = given
+        self.detected = detect(self._root)
+        self.language = (self._known("repo", "language") or self.detected.language).lower()
+        self.is_reading = self.language != profile.LANGUAGE
+
+    def save(self, *, defaults: bool, ask: Ask | None) -> dict[str, Any]:
+        """A choice comes from its flag, an earlier `init`, `defaults`, or `ask`, in that order."""
+        missing = []
+
+        def required(group: str, key: str, choices: Sequence[str], default: str) -> str:
+            if answer := self._known(group, key) or (default if defaults else ""):
+                return answer
+            if ask is None:
+                missing.append(f"--{key.replace('_', '-')} (the default is {default})")
+            return ask(key, choices, default) if ask else ""
+
+        manager = self._known("user", "env_manager")
+        if not self.is_reading:
+            manager = required("user", "env_manager", profile.MANAGERS, self.detected.env_manager)
+        depth = "light" if self._is_test else required("tuning", "depth", DEPTHS, DEPTHS[0])
+        if missing:
+            raise LearnerError(
+                f"Nothing was written: the course needs {' and '.join(missing)}.\n"
+                "Give your choice, or add --defaults."
+            )
+        familiarity = self._known("user", "domain_familiarity") or ("textbook" if defaults else "")
+        user = {
+            "domain_familiarity": familiarity,
+            "framework_familiarity": self._known("user", "framework_familiarity"),
+            "env_manager": profile.SAME_AS.get(manager, manager),
+            "platform": self.detected.platform,
+            "goal_notes": (self._given["notes"] or self._known("user", "goal_notes")).strip(),
+        }
+        repo = {"name": self.detected.name, "language": self.language, "root": self._root}
+        tuning = {"depth": depth, "mode": "test" if self._is_test else "normal"}
+        config = dict(self.course.config)
+        for group, values in {"user": user, "repo": repo, "tuning": tuning}.items():
+            stored = config.get(group)
+            clean = {key: textfile.storable(value) for key, value in values.items()}
+            config[group] = (stored if isinstance(stored, dict) else {}) | clean
+        self.course.write_json(CONFIG, config)
+        return config
+
+    def _known(self, group: str, key: str) -> str:
+        return self._given.get(key) or self.course.setting(group, key)
 
 
 def _language(root: str) -> str:

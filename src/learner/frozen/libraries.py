@@ -124,14 +124,10 @@ def _nh3() -> bool:
     return nh3.clean("<b>a</b><script>b</script>") == "<b>a</b>"
 
 
-def _rich() -> bool:
-    from rich.console import Console
-    from rich.panel import Panel
+def _packaging() -> bool:
+    from packaging.requirements import Requirement
 
-    console = Console(width=20)
-    with console.capture() as capture:
-        console.print(Panel("[bold]漢字[/bold]"))
-    return "漢字" in capture.get()
+    return "1.5" in Requirement("a>=1,<2").specifier
 
 
 def _fsrs() -> bool:
@@ -166,7 +162,7 @@ _CHECKS: dict[str, Callable[[], bool]] = {
     "genanki": _genanki,
     "markdown-it-py": _markdown_it,
     "nh3": _nh3,
-    "rich": _rich,
+    "packaging": _packaging,
     "fsrs": _fsrs,
     "ruamel.yaml": _ruamel_yaml,
     "pygments": _pygments,

@@ -7,8 +7,7 @@ from markdown_it import MarkdownIt
 
 from learner import files, textfile
 from learner.errors import LearnerError
-from learner.methods.faults import Faults
-from learner.methods.folder import SKILL, Method
+from learner.methods.folder import SKILL, Faults, Method
 
 FILE_LIMIT = files.MEGABYTE
 MOST_LINES = 20_000
@@ -32,7 +31,7 @@ class Section:
     end: int
 
 
-class Document:
+class SkillText:
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
         self.data = data
@@ -89,7 +88,7 @@ def fits(data: bytes) -> bool:
     return len(data) <= FILE_LIMIT and len(data.splitlines()) <= MOST_LINES
 
 
-def read_document(method: Method, faults: Faults) -> Document | None:
+def read_document(method: Method, faults: Faults) -> SkillText | None:
     try:
         data = files.read(method.own_path(SKILL), limit=FILE_LIMIT)
         if data is None:
@@ -101,7 +100,7 @@ def read_document(method: Method, faults: Faults) -> Document | None:
     except LearnerError as error:
         faults.add(method.path(SKILL), "file", error)
         return None
-    return Document(method.path(SKILL), data)
+    return SkillText(method.path(SKILL), data)
 
 
 def _split_frontmatter(lines: list[str]) -> tuple[str | None, int]:

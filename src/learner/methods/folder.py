@@ -1,9 +1,9 @@
-"""Finding methods on disk, and keeping every path inside its own."""
+"""Finding methods on disk, keeping every path inside its own, and collecting their faults."""
 
 import os
 from dataclasses import dataclass
 
-from learner import files
+from learner import files, paths
 from learner.errors import LearnerError
 
 POLICY = "judgment.json"
@@ -26,8 +26,7 @@ class Method:
 
     def contains(self, name: str) -> bool:
         """Whether `name` is still inside the folder once links are followed."""
-        root = os.path.realpath(self.folder)
-        return os.path.commonpath([root, os.path.realpath(self.path(name))]) == root
+        return paths.is_within(os.path.realpath(self.path(name)), os.path.realpath(self.folder))
 
     def own_path(self, name: str) -> str:
         if not self.contains(name):
@@ -47,19 +46,10 @@ class Method:
 
 def files_below(folder: str) -> list[str]:
     """The sorted relative paths of the files in a tree, without hidden ones like .DS_Store."""
-    found = []
-    pending = [""]
-    while pending:
-        prefix = pending.pop()
-        for name in files.names_in(os.path.join(folder, prefix)):
-            path = os.path.join(folder, prefix, name)
-            if name.startswith("."):
-                continue
-            if os.path.isdir(path) and not os.path.islink(path):
-                pending.append(f"{prefix}{name}/")
-            else:
-                found.append(prefix + name)
-    return sorted(found)
+    found = (
+        os.path.relpath(f"{top}/{n}", folder) for top, _, names in os.walk(folder) for n in names
+    )
+    return sorted(name for name in found if "/." not in f"/{name}")
 
 
 def methods_in(skills: str) -> list[Method]:
@@ -87,3 +77,23 @@ def require_methods(folder: str) -> list[Method]:
 
 def _has_policy(folder: str) -> bool:
     return os.path.lexists(os.path.join(folder, POLICY))
+
+
+@dataclass(frozen=True)
+class Fault:
+    file: str
+    field: str
+    message: str
+
+
+class Faults:
+    """Collects the faults of a run, so that all of them are reported at once."""
+
+    def __init__(self) -> None:
+        self.found: list[Fault] = []
+
+    def __len__(self) -> int:
+        return len(self.found)
+
+    def add(self, file: str, field: str, message: object) -> None:
+        self.found.append(Fault(file, field, " ".join(str(message).splitlines())))

@@ -5,8 +5,7 @@ import re
 
 from learner import files, textfile
 from learner.errors import LearnerError
-from learner.methods.faults import Faults
-from learner.methods.folder import POLICY, SKILL, Method, files_below
+from learner.methods.folder import POLICY, SKILL, Faults, Method, files_below
 
 MANIFEST = "package.json"
 CHOOSER = "extensions/learning.ts"

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 from learner import files, textfile
 from learner.errors import LearnerError
-from learner.methods.faults import Faults
-from learner.methods.folder import POLICY, REFERENCES, Method
+from learner.methods.folder import POLICY, REFERENCES, Faults, Method
 
 SPEC_VERSION = "0.1"
 FILE_LIMIT = 32 * files.MEGABYTE

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from learner.record import recap
-from learner.record.markdown import Document
+from learner.record.markdown import Sheet
 from learner.record.vocabulary import cell, known_domain, letters
 
 HEADER = ("| Date | Repo | Domain | Style | Verdict | Note | Theme |", "|---" * 7 + "|")
@@ -43,10 +43,10 @@ def rows(text: str) -> list[Row]:
 
 def entries(text: str) -> list[tuple[str, Row | None]]:
     """Each line of the table's body as it is written, with its row if it can be read."""
-    return [(line.text, row) for line, row in located(Document(text))]
+    return [(line.text, row) for line, row in located(Sheet(text))]
 
 
-def located(document: Document) -> Iterator[tuple[recap.Line, Row | None]]:
+def located(document: Sheet) -> Iterator[tuple[recap.Line, Row | None]]:
     for line in recap.outline(document):
         row = parse_row(line.text)
         if row or (line.section == recap.HISTORY and _is_body(line.text)):
@@ -76,7 +76,7 @@ def parse_row(line: str) -> Row | None:
 
 def add(text: str, new: Iterable[Row]) -> str:
     """Add rows at the end of the table, which is made, or given its Theme column, if need be."""
-    document = Document(text)
+    document = Sheet(text)
     table = [(index, line) for index, line in document.prose() if "|" in line]
     headers = [index for index, line in table if _is_header(line)]
     last = next((index for index, line in reversed(table) if parse_row(line)), None)
@@ -129,7 +129,7 @@ def _is_body(line: str) -> bool:
     return line.lstrip().startswith("|") and not _is_header(line) and not _is_rule(line)
 
 
-def _widen(document: Document, header: int) -> None:
+def _widen(document: Sheet, header: int) -> None:
     # A Markdown viewer hides the cells that have no heading.
     if _is_rule(document.lines[header + 1]):
         for index, addition in ((header, " Theme |"), (header + 1, "---|")):

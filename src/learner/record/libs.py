@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from learner.record import history
-from learner.record.markdown import Document
+from learner.record.markdown import Sheet
 from learner.record.vocabulary import cell, fold
 
 NAME = "libs.md"
@@ -37,12 +37,12 @@ class Row(NamedTuple):
 
 
 def parse(text: str) -> list[Row]:
-    return [row for _, row in _entries(Document(text))]
+    return [row for _, row in _entries(Sheet(text))]
 
 
 def add(text: str, rows: Iterable[Row]) -> str:
     """Keep one row for each library and angle. The later date wins, and on one day the new row."""
-    document = Document(text)
+    document = Sheet(text)
     wanted = {row.key: row for row in sorted(rows, key=lambda row: row.seen)}
     last = None
     for last, old in list(_entries(document)):
@@ -62,7 +62,7 @@ def add(text: str, rows: Iterable[Row]) -> str:
     return str(document)
 
 
-def _entries(document: Document) -> Iterator[tuple[int, Row]]:
+def _entries(document: Sheet) -> Iterator[tuple[int, Row]]:
     for index, line in document.prose():
         cells = history.cells_of(line)
         if len(cells) >= 3 and cells[0] and _DATE.fullmatch(cells[1]):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 import orjson
@@ -19,6 +19,9 @@ _TAIL_BYTES = 256
 _YEAR_9000 = 221_845_392_000
 
 Entry = dict[str, Any]
+_CHUNK_BYTES = files.MEGABYTE
+# Past this many names, parsing every line is quicker than searching for each.
+_MOST_SEARCHES = 24
 
 
 def entry(type_: str, question_id: str, moment: float, **fields: object) -> Entry:
@@ -118,3 +121,33 @@ def _is_dated(item: Entry) -> bool:
         return is_plausible(clock.parse(item["ts"]))
     except (KeyError, TypeError, ValueError):
         return False
+
+
+def entries_in(
+    path: str, offset: int = 0, *, naming: Collection[str] | None = None
+) -> Iterator[Entry]:
+    """The objects of a JSON Lines file; with `naming`, at least those that hold such a string."""
+    needles = None
+    # Writers of JSON differ in how they spell what is not ASCII.
+    if naming is not None and len(naming) <= _MOST_SEARCHES and all(map(str.isascii, naming)):
+        needles = [orjson.dumps(name) for name in naming]
+    size = _CHUNK_BYTES
+    while chunk := bytes_from(path, offset, size):
+        end = chunk.rfind(b"\n") + 1 if len(chunk) == size else len(chunk)
+        if not end and size < FILE_LIMIT:
+            size *= 2
+            continue
+        offset += end or len(chunk)
+        yield from textfile.objects_in(
+            chunk[:end] if needles is None else _lines_with(needles, chunk, end)
+        )
+
+
+def _lines_with(needles: list[bytes], data: bytes, end: int) -> bytes:
+    found = {}
+    for needle in needles:
+        stop = 0
+        while (at := data.find(needle, stop, end)) >= 0:
+            start, stop = data.rfind(b"\n", 0, at) + 1, data.find(b"\n", at) + 1 or end
+            found[start] = data[start:stop]
+    return b"".join(found[start] for start in sorted(found))

@@ -8,7 +8,7 @@ from learner import paths
 from learner.record import events, log
 from learner.record.cards import Card
 from learner.record.index import Index
-from learner.record.jsonlines import entries_in
+from learner.record.log import entries_in
 
 
 def every_card(index: Index) -> Iterator[Card]:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
 
 from learner import textfile
 
 
-class Document:
+class Sheet:
     def __init__(self, text: str) -> None:
         self.lines = text.splitlines(keepends=True)
         self._newline = textfile.newline_of(text)
@@ -63,3 +64,26 @@ def bullet(line: str) -> str | None:
 
 def indent(line: str) -> int:
     return len(line) - len(line.lstrip())
+
+
+def replay(before: str, after: str, *, onto: str) -> str:
+    """Carry the lines that `after` added and removed over to `onto`, which loses no other line."""
+    document = Sheet(onto)
+    base, ours = before.splitlines(), after.splitlines()
+    place = {
+        start + offset: target + offset
+        for start, target, size in SequenceMatcher(
+            None, base, onto.splitlines()
+        ).get_matching_blocks()
+        for offset in range(size)
+    }
+    # From the end, so that the places still to be used do not shift.
+    for tag, start, end, first, last in reversed(SequenceMatcher(None, base, ours).get_opcodes()):
+        if tag == "equal":
+            continue
+        above = next((place[line] for line in range(end - 1, -1, -1) if line in place), -1)
+        document.insert(above + 1, ours[first:last])
+        for line in range(start, end):
+            if line in place:
+                document.lines[place[line]] = ""
+    return str(document)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from learner.record.markdown import Document, bullet
+from learner.record.markdown import Sheet, bullet
 from learner.record.vocabulary import fold, known_domain, one_line
 
 NAME = "memory.md"
@@ -41,12 +41,12 @@ def tag(repo: str) -> str:
 
 
 def parse(text: str) -> list[WeakSpot]:
-    return [spot for _, spot, _ in located(Document(text))]
+    return [spot for _, spot, _ in located(Sheet(text))]
 
 
 def add(text: str, spots: Iterable[WeakSpot]) -> str:
     """Open weak spots. One that is open already keeps its wording and takes the later date."""
-    document = Document(text)
+    document = Sheet(text)
     wanted = {spot.key: spot for spot in spots}
     end = None
     for index, old, remark in list(located(document)):
@@ -66,7 +66,7 @@ def add(text: str, spots: Iterable[WeakSpot]) -> str:
 
 def remove(text: str, spots: Iterable[WeakSpot]) -> str:
     """Close weak spots. A remark that the person wrote after the date stays, as a note."""
-    document = Document(text)
+    document = Sheet(text)
     keys = {spot.key for spot in spots}
     for index, spot, remark in list(located(document)):
         if spot.key in keys and remark.strip(" ."):
@@ -76,7 +76,7 @@ def remove(text: str, spots: Iterable[WeakSpot]) -> str:
     return str(document)
 
 
-def located(document: Document) -> Iterator[tuple[int, WeakSpot, str]]:
+def located(document: Sheet) -> Iterator[tuple[int, WeakSpot, str]]:
     """Each weak spot, with the index of its line and the remark after its date."""
     for index, line in document.prose():
         item = " ".join((bullet(line) or "").split())

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from learner.record.markdown import Document, bullet, heading, indent
+from learner.record.markdown import Sheet, bullet, heading, indent
 from learner.record.vocabulary import cell, fold, known_domain, letters
 
 NAME = "recap.md"
@@ -50,7 +50,7 @@ class Line(NamedTuple):
     domain: str | None
 
 
-def outline(document: Document) -> Iterator[Line]:
+def outline(document: Sheet) -> Iterator[Line]:
     section: str | None = None
     domain: str | None = None
     section_depth = 0
@@ -70,7 +70,7 @@ def outline(document: Document) -> Iterator[Line]:
 
 
 def themes(text: str) -> list[Theme]:
-    return [theme for _, theme in located(Document(text))]
+    return [theme for _, theme in located(Sheet(text))]
 
 
 def find(text: str, domain: str, name: str) -> Theme | None:
@@ -82,7 +82,7 @@ def find(text: str, domain: str, name: str) -> Theme | None:
 
 def place(text: str, theme: Theme) -> str:
     """Add a theme, or move it to its section along with the notes indented below it."""
-    document = Document(text)
+    document = Sheet(text)
     key = theme.key
     found = [(index, old) for index, old in located(document) if old.key == key]
     if found and all(old.mastered == theme.mastered for _, old in found):
@@ -95,7 +95,7 @@ def place(text: str, theme: Theme) -> str:
 
 def extend(text: str, new: Iterable[Theme]) -> str:
     """Add themes that the text lacks, in one pass for each heading."""
-    document = Document(text)
+    document = Sheet(text)
     by_heading: dict[Theme, list[str]] = {}
     for theme in new:
         by_heading.setdefault(theme._replace(name=""), []).append(f"- {theme.name}")
@@ -106,14 +106,14 @@ def extend(text: str, new: Iterable[Theme]) -> str:
 
 def remove(text: str, theme: Theme) -> str:
     """Take a theme's bullet out of both sections. Notes below it stay."""
-    document = Document(text)
+    document = Sheet(text)
     for index, old in list(located(document)):
         if old.key == theme.key:
             document.lines[index] = ""
     return str(document)
 
 
-def ensure_section(document: Document, section: str) -> list[Line]:
+def ensure_section(document: Sheet, section: str) -> list[Line]:
     """The lines of a section, heading first, which is added in its usual place if missing."""
     lines = list(outline(document))
     if not any(line.section == section for line in lines):
@@ -125,7 +125,7 @@ def ensure_section(document: Document, section: str) -> list[Line]:
     return [line for line in lines if line.section == section]
 
 
-def located(document: Document) -> Iterator[tuple[int, Theme]]:
+def located(document: Sheet) -> Iterator[tuple[int, Theme]]:
     """Each theme, with the index of its line."""
     margin = None
     for line in outline(document):
@@ -139,7 +139,7 @@ def located(document: Document) -> Iterator[tuple[int, Theme]]:
             yield line.number, Theme(line.domain, name, line.section == MASTERED)
 
 
-def _block_end(document: Document, index: int) -> int:
+def _block_end(document: Sheet, index: int) -> int:
     lines, end = document.lines, index + 1
     margin = indent(lines[index])
     for below in range(end, len(lines)):
@@ -151,7 +151,7 @@ def _block_end(document: Document, index: int) -> int:
     return end
 
 
-def _take(document: Document, index: int) -> list[str]:
+def _take(document: Sheet, index: int) -> list[str]:
     end = _block_end(document, index)
     margin = indent(document.lines[index])
     block = [line[margin:].rstrip("\r\n") for line in document.lines[index:end]]
@@ -159,7 +159,7 @@ def _take(document: Document, index: int) -> list[str]:
     return block
 
 
-def _put(document: Document, theme: Theme, block: list[str]) -> None:
+def _put(document: Sheet, theme: Theme, block: list[str]) -> None:
     lines = ensure_section(document, theme.section)
     domain = fold(theme.domain)
     under = [line for line in lines if line.domain is not None and fold(line.domain) == domain]

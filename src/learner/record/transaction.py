@@ -211,7 +211,7 @@ def _replace(path: str, seen: list[int], edits: list[list[str]]) -> None:
             # Lines of JSON cannot be carried over one by one, so their version stands.
             files.remove(_staged(path))
             return
-        from learner.record.replay import replay
+        from learner.record.markdown import replay
 
         text = textfile.decode(data)
         for before, after in edits:

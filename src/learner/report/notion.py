@@ -9,8 +9,7 @@ import orjson
 
 from learner import clock, files, paths, versioned
 from learner.errors import LearnerError
-from learner.report.contents import Contents
-from learner.report.subjects import LEVELS, Subject
+from learner.report.contents import LEVELS, Contents, Subject
 
 NAME = "export.json"
 VERSION = 1

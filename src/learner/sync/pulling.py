@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+import os
+import re
 from typing import NamedTuple
 
-from learner import files, paths, textfile
+from learner import clock, files, paths, textfile
+from learner.errors import explain
 from learner.record import cards, events, libs, log, memory, recap, transaction
 from learner.record.transaction import Transaction
-from learner.sync import backup, base, state
+from learner.sync import base, state
 from learner.sync import manifest as manifests
 from learner.sync import remote as remotes
 from learner.sync import snapshot as snapshots
 from learner.sync.base import Base, Bases
 from learner.sync.merge import logs, pages, settings
 from learner.sync.refusal import Refusal
-from learner.sync.snapshot import CONFIG, Snapshot
+from learner.sync.snapshot import CONFIG, LOGS, PAGES, Snapshot, path_of
 from learner.sync.state import State
+
+BACKUPS_KEPT = 10
+_BACKUP_NAME = re.compile(r"[\dT-]{19}Z(?:-\d+)?")
 
 
 class Pulled(NamedTuple):
@@ -48,7 +54,7 @@ def pull(remote: remotes.Remote | None, *, dry_run: bool) -> Pulled:
             if dry_run:
                 return pulled
             if pulled.changed:
-                pulled = pulled._replace(backup=backup.make(stored))
+                pulled = pulled._replace(backup=_back_up(stored))
             base.advance(change, theirs.files)
             stored.stamp("lastPull")
             stored.save(change)
@@ -131,3 +137,28 @@ class _Merge:
             self._change.edit(
                 snapshots.path_of(name), lambda old: text.replace("\n", textfile.newline_of(old))
             )
+
+
+def _back_up(stored: State) -> str:
+    """Copy what a pull may change into a new folder. Only our own old backups are removed."""
+    root = paths.data_file("backups")
+    unfinished = f"{root}/.unfinished"
+    name = stamp = clock.stamp(clock.now()).replace(":", "-")
+    number = 1
+    while os.path.lexists(f"{root}/{name}"):
+        number += 1
+        name = f"{stamp}-{number}"
+    files.remove(unfinished)
+    try:
+        files.make_dirs(unfinished, private=True)
+        for kept in (*PAGES, *LOGS, CONFIG):
+            if (data := files.read(path_of(kept), limit=log.FILE_LIMIT)) is not None:
+                files.write(f"{unfinished}/{kept}", data, private=True)
+        os.rename(unfinished, f"{root}/{name}")
+    except OSError as error:
+        raise explain(error, "write", root) from error
+    names = [*(old for old in stored.backups if old != name and _BACKUP_NAME.fullmatch(old)), name]
+    for old in names[:-BACKUPS_KEPT]:
+        files.remove(f"{root}/{old}")
+    stored.backups = names[-BACKUPS_KEPT:]
+    return f"{root}/{name}"

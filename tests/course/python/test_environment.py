@@ -121,7 +121,7 @@ def test_an_edited_environment_file_is_kept(course):
 def test_the_project_is_never_fetched_from_an_index(course):
     course.build(exercise(dependencies=["Till_Roll", "a>1", "A[b]<3"]), manager="pip")
     listed = (course / "notebooks/requirements.txt").read_text().split("\n")
-    assert listed == ["a[b]>1,<3", "ipykernel", "jupyterlab", "-e ../..", ""]
+    assert listed == ["a[b]<3,>1", "ipykernel", "jupyterlab", "-e ../..", ""]
 
 
 def test_a_linked_requirements_file_copies_nothing_in(sandbox):

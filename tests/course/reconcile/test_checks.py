@@ -4,7 +4,7 @@ import json
 import pytest
 
 from learner.course import folder
-from learner.course.reconcile import checks
+from learner.course import reconcile as checks
 from tests.course.building import exercise
 
 CURRICULUM, PLAN = "curriculum.md", "internals/exercise-plan.md"

@@ -9,11 +9,10 @@ from functools import cached_property
 from typing import Literal
 
 from learner import paths
-from learner.course.drift import search, store
+from learner.course.drift import fingerprint, store
 from learner.course.drift.baseline import Code
 from learner.course.drift.citations import Citation, citations_in, documents
-from learner.course.drift.fingerprint import Fingerprint
-from learner.course.drift.search import Lines
+from learner.course.drift.fingerprint import Fingerprint, Lines
 from learner.course.folder import Course
 from learner.course.map import selection
 from learner.git import renames
@@ -87,13 +86,13 @@ class _Tracker:
         source = self._code.source(file) if file else None
         if cited is None:
             return ("unchanged" if citation.file else "moved" if file else "gone"), file, None
-        if source and (lines := search.intact(source, mark, cited)):
+        if source and (lines := fingerprint.intact(source, mark, cited)):
             return ("unchanged" if citation.file and lines == cited else "moved"), file, lines
-        if source and (lines := search.edited(source, mark, cited)):
+        if source and (lines := fingerprint.edited(source, mark, cited)):
             return "changed", file, lines
         if elsewhere := self._elsewhere(mark, cited):
             return elsewhere
-        if source and (lines := search.rewritten(source, mark, cited)):
+        if source and (lines := fingerprint.rewritten(source, mark, cited)):
             return "changed", file, lines
         return "gone", None, None
 
@@ -120,9 +119,9 @@ class _Tracker:
             # A twin that was there all along is not where the lines went.
             if not source or (before and _share(values, before.positions) >= TAKEN_SHARE):
                 continue
-            if lines := search.intact(source, mark, cited):
+            if lines := fingerprint.intact(source, mark, cited):
                 found.append(("moved", file, lines))
-            elif lines := search.edited(source, mark, cited):
+            elif lines := fingerprint.edited(source, mark, cited):
                 found.append(("changed", file, lines))
         best = [place for place in found if place[0] == "moved"] or found
         return best[0] if len(best) == 1 else None

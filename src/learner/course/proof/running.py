@@ -14,8 +14,8 @@ from typing import Any, TypeVar
 from learner import bundled, textfile
 from learner.course.notebook import Cell, Notebook
 from learner.course.proof import kernels
-from learner.course.proof.evidence import Break, Evidence
 from learner.course.proof.kernels import Kernel, Nursery, Outcome
+from learner.course.proof.report import Break, Evidence
 
 _Result = TypeVar("_Result")
 _Job = Callable[[Nursery], Awaitable[_Result]]

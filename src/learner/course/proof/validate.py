@@ -15,8 +15,7 @@ from learner.course.folder import CURRICULUM, Course
 from learner.course.manifest import Entry
 from learner.course.notebook import Notebook
 from learner.course.proof import report as reports
-from learner.course.proof.evidence import Evidence
-from learner.course.proof.report import Report
+from learner.course.proof.report import Evidence, Report
 from learner.course.python import environment, project
 from learner.errors import LearnerError
 

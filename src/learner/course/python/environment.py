@@ -9,12 +9,13 @@ import shlex
 import shutil
 from collections.abc import Callable
 
+from packaging.requirements import Requirement
+
 from learner import files, process
 from learner.course.folder import CONFIG, NOTEBOOKS, Course
 from learner.course.generated import Generated
 from learner.course.python import profile, project, requirements
 from learner.course.python.managers import ENVIRONMENT, MANAGERS, Manager, Plan
-from learner.course.python.requirements import Requirement
 from learner.errors import LearnerError
 
 TIMEOUT_SECONDS = 3600

@@ -12,8 +12,9 @@ import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from packaging.requirements import Requirement
+
 from learner.course.python.project import Project
-from learner.course.python.requirements import Requirement
 from learner.errors import LearnerError
 
 ENVIRONMENT = ".venv"
@@ -125,7 +126,8 @@ def _pip_commands(plan: Plan) -> list[list[str]]:
 def _poetry_files(plan: Plan) -> dict[str, str]:
     choices: dict[str, list[str]] = {}
     for need in plan.needs:
-        fields = {"version": need.versions or "*", "extras": need.extras, "markers": need.marker}
+        fields = {"version": str(need.specifier) or "*", "extras": sorted(need.extras)}
+        fields["markers"] = str(need.marker or "")
         listed = ", ".join(f"{key} = {_quoted(value)}" for key, value in fields.items() if value)
         choices.setdefault(need.name, []).append(f"{{ {listed} }}")
     if plan.editable:

@@ -9,9 +9,11 @@ import tomllib
 from dataclasses import dataclass
 from typing import Any
 
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name, is_normalized_name
+
 from learner import files, paths, textfile
 from learner.course.python import requirements
-from learner.course.python.requirements import Requirement
 from learner.errors import LearnerError
 
 
@@ -32,17 +34,17 @@ def read(root: str) -> Project:
     pyproject = _pyproject(root)
     table, poetry = _table(pyproject, "project"), _table(pyproject, "tool", "poetry")
     name = str(table.get("name") or poetry.get("name") or _setuptools_name(root))
-    name = requirements.canonical(name) if requirements.NAME.fullmatch(name) else ""
+    name = canonicalize_name(name) if is_normalized_name(canonicalize_name(name)) else ""
     python = str(table.get("requires-python") or _table(poetry, "dependencies").get("python", ""))
-    python = python.replace("^", ">=").replace(" ", "")
-    python = python if requirements.VERSIONS.fullmatch(python[:200]) else ""
+    needed = requirements.parse("python " + python.replace("^", ">="))
+    python = str(needed.specifier) if needed else ""
     if _is_installable(root, pyproject, name):
-        return Project(True, name, python[:200], [])
+        return Project(True, name, python, [])
     listed = table.get("dependencies")
     listed = listed if isinstance(listed, list) else []
     listed += [key for key in _table(poetry, "dependencies") if key != "python"]
     text = "\n".join([*map(str, listed), _text(root, "requirements.txt")])
-    return Project(False, name, python[:200], requirements.in_text(text))
+    return Project(False, name, python, requirements.in_text(text))
 
 
 def import_roots(root: str) -> list[str]:

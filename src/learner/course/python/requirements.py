@@ -3,43 +3,23 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 
-NAME = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9._-]{0,200}[A-Za-z0-9])?")
-_VERSION = r"(?:===?|[<>]=?|[!~]=) *[A-Za-z0-9.*+!_-]+"
-VERSIONS = re.compile(rf"{_VERSION}(?: *, *{_VERSION})*")
-_REQUIREMENT = re.compile(
-    rf"({NAME.pattern}) *+(?:\[([\w ,.-]*)\])? *+\(?({VERSIONS.pattern})?\)? *+"
-    r"""(?:; *([\w .'"<>=!~()*-]+))?""",
-    re.ASCII,
-)
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
 _LONGEST = 500
 
 
-@dataclass(frozen=True)
-class Requirement:
-    name: str
-    extras: tuple[str, ...] = ()
-    versions: str = ""
-    marker: str = ""
-
-    def __str__(self) -> str:
-        extras = f"[{','.join(self.extras)}]" if self.extras else ""
-        return f"{self.name}{extras}{self.versions}" + (f"; {self.marker}" if self.marker else "")
-
-
 def parse(text: str) -> Requirement | None:
-    match = _REQUIREMENT.fullmatch(text.strip()) if len(text) <= _LONGEST else None
-    if not match:
+    try:
+        found = Requirement(text.strip()) if len(text) <= _LONGEST else None
+    except (ValueError, SyntaxError, RecursionError):
         return None
-    extras = tuple((match[2] or "").replace(",", " ").split())
-    return Requirement(
-        canonical(match[1]), extras, (match[3] or "").replace(" ", ""), match[4] or ""
-    )
-
-
-def canonical(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name).lower()
+    # A marker may quote anything, and pip would read a new line or an option out of it.
+    if found is None or found.url or not str(found).isprintable() or " -" in str(found):
+        return None
+    found.name = canonicalize_name(found.name)
+    return found
 
 
 def in_text(text: str) -> list[Requirement]:
@@ -52,8 +32,7 @@ def combined(requirements: list[Requirement]) -> list[Requirement]:
     """One requirement for each name and marker, with all that was asked of it."""
     found: dict[tuple[str, str], Requirement] = {}
     for new in requirements:
-        old = found.get((new.name, new.marker), new)
-        extras = tuple(dict.fromkeys(old.extras + new.extras))
-        versions = dict.fromkeys(filter(None, f"{old.versions},{new.versions}".split(",")))
-        found[new.name, new.marker] = Requirement(new.name, extras, ",".join(versions), new.marker)
+        both = found.setdefault((new.name, str(new.marker or "")), Requirement(str(new)))
+        both.extras |= new.extras
+        both.specifier &= new.specifier
     return [found[key] for key in sorted(found)]

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import base64
+import zlib
 from typing import NamedTuple
+
+import orjson
 
 from learner.course.drift.citations import lines_of, read_source
 from learner.course.folder import Course
-from learner.course.web.packing import packed_json
 from learner.page.highlight import coloured_lines
 from learner.textfile import storable
 
@@ -69,3 +72,12 @@ class Excerpts:
             cut = (line if len(line) <= WIDEST_LINE else f"{line[:WIDEST_LINE]}…" for line in lines)
             found[file] = coloured_lines("\n".join(cut) + "\n", file_name=file)
         return found
+
+
+def packed(data: bytes) -> str:
+    """Data in the form that `unpack` in web/course/dom.js reads."""
+    return base64.b64encode(zlib.compress(data)).decode()
+
+
+def packed_json(value: object) -> str:
+    return packed(orjson.dumps(value))

@@ -20,8 +20,8 @@ from learner.course.python import profile
 from learner.course.python.managers import MANAGERS
 from learner.course.web import article, layout
 from learner.course.web.diagram import diagram
+from learner.course.web.excerpts import packed, packed_json
 from learner.course.web.links import Links
-from learner.course.web.packing import packed, packed_json
 from learner.page import prose, shell
 
 _STYLES = ("course/course.css", "course/map.css")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from learner.record import libs
-from learner.record.markdown import Document
+from learner.record.markdown import Sheet
 
 
 def merge(base: str, ours: str, theirs: str) -> str:
@@ -13,7 +13,7 @@ def merge(base: str, ours: str, theirs: str) -> str:
     return libs.add(ours, offered)
 
 
-def entries(document: Document) -> dict[int, object]:
+def entries(document: Sheet) -> dict[int, object]:
     return {index: line for index, line in document.prose() if "|" in line or line == libs.TITLE}
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from learner.record.markdown import Document, indent
+from learner.record.markdown import Sheet, indent
 
 # Finds the lines that are not notes: each one's index, and what it is known by on every machine.
-Entries = Callable[[Document], dict[int, object]]
+Entries = Callable[[Sheet], dict[int, object]]
 
 
 class Paragraph(NamedTuple):
@@ -23,10 +23,10 @@ class Paragraph(NamedTuple):
 def merge(base: str, ours: str, theirs: str, entries: Entries, *, deleting: bool) -> str:
     """Add their new paragraphs to ours. One that both sides changed stays in both versions."""
     before = paragraphs(base, entries)
-    there = Document(theirs)
+    there = Sheet(theirs)
     their_entries = entries(there)
     offered = _paragraphs(there, their_entries)
-    document = Document(ours)
+    document = Sheet(ours)
     our_entries = entries(document)
     dropped = before - {paragraph.lines for paragraph in offered} if deleting else set()
     ends: dict[object, int] = {name: index + 1 for index, name in our_entries.items()}
@@ -58,11 +58,11 @@ def merge(base: str, ours: str, theirs: str, entries: Entries, *, deleting: bool
 
 
 def paragraphs(text: str, entries: Entries) -> set[tuple[str, ...]]:
-    document = Document(text)
+    document = Sheet(text)
     return {paragraph.lines for paragraph in _paragraphs(document, entries(document))}
 
 
-def _paragraphs(document: Document, entries: dict[int, object]) -> list[Paragraph]:
+def _paragraphs(document: Sheet, entries: dict[int, object]) -> list[Paragraph]:
     # A blank line inside a code fence does not end a paragraph.
     breaks = [index for index, line in document.prose() if not line or index in entries]
     return [

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 
 from learner.record import history
-from learner.record.markdown import Document
+from learner.record.markdown import Sheet
 from learner.sync.merge.logs import Answers
 
 _DATE = re.compile(r"[\s|]*(\d{4}-\d\d-\d\d)")
@@ -17,7 +17,7 @@ class Table:
     """A recap taken apart. In `frame`, one line stands for each run of rows, so it is short."""
 
     def __init__(self, text: str) -> None:
-        document = Document(text)
+        document = Sheet(text)
         self._mark = os.urandom(8).hex()
         self._runs: list[list[str]] = []
         previous = None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from learner.record import memory
-from learner.record.markdown import Document
+from learner.record.markdown import Sheet
 from learner.record.memory import WeakSpot
 
 Key = tuple[str, str]
@@ -17,7 +17,7 @@ def merge(base: str, ours: str, theirs: str) -> str:
         for key, (spot, line) in there.items()
         if key not in before or (key in here and line != before[key][1])
     ]
-    document = Document(memory.add(memory.remove(ours, closed), offered))
+    document = Sheet(memory.add(memory.remove(ours, closed), offered))
     # Their line may have a remark after its date, or other wording.
     for index, spot, remark in list(memory.located(document)):
         if spot.key not in there or there[spot.key][0].seen != spot.seen:
@@ -28,7 +28,7 @@ def merge(base: str, ours: str, theirs: str) -> str:
     return str(document)
 
 
-def entries(document: Document) -> dict[int, object]:
+def entries(document: Sheet) -> dict[int, object]:
     return {index: spot.key for index, spot, _ in memory.located(document)}
 
 
@@ -37,7 +37,7 @@ def facts(text: str) -> dict[object, object]:
 
 
 def _lines(text: str) -> dict[Key, tuple[WeakSpot, str]]:
-    document = Document(text)
+    document = Sheet(text)
     found = sorted(memory.located(document), key=lambda item: item[1].seen)
     latest = {spot.key: (spot, document.lines[index].rstrip()) for index, spot, _ in found}
     return {spot.key: latest[spot.key] for _, spot, _ in sorted(found)}

@@ -6,7 +6,7 @@ import re
 
 from learner.errors import LearnerError
 from learner.record import history, recap
-from learner.record.markdown import Document, heading
+from learner.record.markdown import Sheet, heading
 from learner.record.recap import Theme
 from learner.record.vocabulary import fold
 
@@ -56,7 +56,7 @@ def near_duplicates(ours: str, merged: str) -> list[list[str]]:
     ]
 
 
-def entries(document: Document) -> dict[int, object]:
+def entries(document: Sheet) -> dict[int, object]:
     found: dict[int, object] = {
         line.number: None
         for line in recap.outline(document)

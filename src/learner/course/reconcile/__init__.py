@@ -1,1 +1,0 @@
-"""`course reconcile`: every check that a finished course must pass."""
