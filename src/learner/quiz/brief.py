@@ -43,7 +43,7 @@ _ROTATION = ("code", "architecture", "code", "fill", "code")
 _PREFERENCE = {MISSED: 0, FADING: 1, NEVER_ASKED: 2, SHOWN: 3}
 
 
-class Place(NamedTuple):
+class Passage(NamedTuple):
     """A changed function, or with no `function` a run of changed lines."""
 
     file: str
@@ -67,22 +67,22 @@ class Brief(NamedTuple):
     mode: str
     style: str
     styles: list[str]
-    places: dict[str, list[Place]]
+    places: dict[str, list[Passage]]
     weak_spots: list[WeakSpot]
     due: list[Card]
-    states: dict[Place, str]
+    states: dict[Passage, str]
     unchanged: bool = False
 
 
 def gather(repository: Repository, config: Config, scope: Scope, mode: str, number: int) -> Brief:
     """`number` counts the session's automatic questions, and varies their style."""
     states = {
-        Place(*place[:4]): place.state
+        Passage(*place[:4]): place.state
         for place in share.places_of(repository, config, [f for f in scope if storable(f) == f])
         if place.function and place.card
     }
 
-    def preference(place: Place) -> int:
+    def preference(place: Passage) -> int:
         return _PREFERENCE[states.get(place, NEVER_ASKED)]
 
     places = {}
@@ -144,7 +144,7 @@ def as_text(brief: Brief) -> str:
     return "\n".join([*head, *place_rows, *spot_rows, *due_rows])
 
 
-def _row(file: str, places: list[Place], states: dict[Place, str]) -> str:
+def _row(file: str, places: list[Passage], states: dict[Passage, str]) -> str:
     listed = ", ".join(f"{p} ({states[p]})" if p in states else str(p) for p in places)
     return f"{file if file.isprintable() else ascii(file)}: {listed}".rstrip(": ")
 
@@ -167,12 +167,12 @@ def _fitted(title: str, rows: list[str], room: int) -> list[str]:
     return [f"{title}:", *kept] if rows else []
 
 
-def _places(repository: Repository, file: str, numbers: list[int]) -> list[Place]:
+def _places(repository: Repository, file: str, numbers: list[int]) -> list[Passage]:
     """The functions with the most changed lines, then the longest runs outside any function."""
     if file.endswith(".ipynb") or not numbers:
         return []
     source = (lines.read_source(repository.absolute(file)) or "").encode(errors="replace")
-    owners: dict[int, Place] = {}
+    owners: dict[int, Passage] = {}
     if language_of(file, source):
         from learner.syntax.functions import functions_in
 
@@ -181,13 +181,13 @@ def _places(repository: Repository, file: str, numbers: list[int]) -> list[Place
             inside = numbers[
                 bisect_left(numbers, f.first_line) : bisect_left(numbers, f.last_line + 1)
             ]
-            owners.update(dict.fromkeys(inside, Place(file, f.name, f.first_line, f.last_line)))
-    weights: dict[Place, int] = {}
+            owners.update(dict.fromkeys(inside, Passage(file, f.name, f.first_line, f.last_line)))
+    weights: dict[Passage, int] = {}
     for place in owners.values():
         weights[place] = weights.get(place, 0) + 1
-    runs: list[Place] = []
+    runs: list[Passage] = []
     for number in (n for n in numbers if n not in owners):
         first = runs.pop().first_line if runs and number - runs[-1].last_line <= 2 else number
-        runs.append(Place(file, "", first, number))
+        runs.append(Passage(file, "", first, number))
     runs.sort(key=lambda run: run.first_line - run.last_line)
     return [*sorted(weights, key=lambda place: -weights[place]), *runs]
