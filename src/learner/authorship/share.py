@@ -113,7 +113,7 @@ class _Cache:
 
     def _answered(self) -> set[str]:
         """The files with a new answer, on their code or on a concept that keeps some shown."""
-        from learner.record import lookup, transaction
+        from learner.record import transaction
         from learner.record.index import Index
 
         with transaction.reading():
@@ -121,7 +121,7 @@ class _Cache:
             new = [
                 card
                 for name, (offset, _) in zip((events.NAME, cards.NAME), self._seen[1:], strict=True)
-                for card in lookup.since(index, name, offset)
+                for card in index.cards_since(name, offset)
                 if card.verdict
             ]
         concepts = {_concept(card.key) for card in new}

@@ -11,7 +11,7 @@ from learner.cli import output
 from learner.cli.course import learn_dir_option
 from learner.course import folder
 from learner.course.drift import compare, repair
-from learner.course.drift.report import report
+from learner.course.drift.repair import report
 
 _INDENT = " " * 8
 _COLOURS = {"moved": "cyan", "fixed": "green", "changed": "yellow", "gone": "red"}

@@ -9,7 +9,7 @@ import click
 
 from learner.cli import output
 from learner.record import cards
-from learner.sync import preview, pulling, pushing, state
+from learner.sync import pulling, pushing, state
 from learner.sync import remote as remotes
 from learner.sync import status as standing
 from learner.sync.refusal import Refusal
@@ -49,7 +49,7 @@ def push(with_cards: bool | None, full: bool, dry_run: bool, yes: bool, as_json:
         first = not plan.state.consent("events")
         report: dict[str, object] = {"ok": True, "sent": not dry_run}
         if (dry_run or first) and as_json:
-            report["warning"] = preview.warning(plan.remote)
+            report["warning"] = pushing.warning(plan.remote)
         elif dry_run or first:
             _show(plan, full=full)
         if first and not dry_run:
@@ -60,7 +60,7 @@ def push(with_cards: bool | None, full: bool, dry_run: bool, yes: bool, as_json:
         if not dry_run:
             plan.send(cards_consent=with_cards)
     if as_json:
-        sent = preview.described(plan.preview(), full=full)
+        sent = pushing.described(plan.preview(), full=full)
         output.print_json(report | {"remote": plan.remote.place, "files": sent})
         return
     output.prose("Nothing was sent." if dry_run else f"Pushed your record to {plan.remote.place}")
@@ -144,12 +144,12 @@ def use(target: str, dry_run: bool, yes: bool, as_json: bool) -> None:
 def _show(plan: pushing.Push, *, full: bool) -> None:
     output.prose(f"A push sends these files to {plan.remote.place}:")
     _show_files(plan.preview(), full=full)
-    output.say(f"\n{preview.NEVER_SENT}")
-    output.prose(preview.warning(plan.remote), colour="yellow")
+    output.say(f"\n{pushing.NEVER_SENT}")
+    output.prose(pushing.warning(plan.remote), colour="yellow")
 
 
 def _show_files(snapshot: dict[str, bytes], *, full: bool) -> None:
-    for heading, text in preview.shown(snapshot, full=full):
+    for heading, text in pushing.shown(snapshot, full=full):
         output.prose(f"\n{heading}", bold=True)
         output.prose(text, lead="    ")
 

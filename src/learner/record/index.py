@@ -10,7 +10,7 @@ import contextlib
 import os
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import orjson
@@ -55,6 +55,12 @@ class Index:
             self._open(self._path)
         except (sqlite3.Error, OSError):
             self._start_afresh()
+
+    def cards_since(self, name: str = events.NAME, offset: int = 0) -> Iterator[Card]:
+        """The cards that a log mentions past an offset, oldest first, never all held at once."""
+        entries = log.entries_in(paths.data_file(name), offset)
+        ids = dict.fromkeys(str(entry.get("id")) for entry in entries)
+        return (card for card_id in ids if (card := self.card(card_id)))
 
     def card(self, card_id: str) -> Card | None:
         return _card(self._query, card_id)

@@ -20,7 +20,6 @@ from learner.record import (
     events,
     history,
     importing,
-    lookup,
     recap,
     transaction,
     weak_spots,
@@ -125,7 +124,7 @@ def read(repository: Repository | None) -> Contents:
     repository = None if config.disabled else repository
     with transaction.reading():
         index = Index()
-        logged = [card for card in lookup.every_card(index) if card.verdict]
+        logged = [card for card in index.cards_since() if card.verdict]
         is_disabled = cache(lambda root: _is_disabled(root, config))
         # Rows and weak spots name a repository, but not its folder.
         hidden = {_name(card.repo) for card in logged if is_disabled(card.root)}

@@ -14,7 +14,7 @@ from learner.authorship.share import Share
 from learner.authorship.understanding import Place
 from learner.config.layers import Config
 from learner.git.repository import Repository
-from learner.record import lookup, recap, schedule, transaction
+from learner.record import recap, schedule, transaction
 from learner.record.cards import Card
 from learner.record.history import middle
 from learner.record.index import Index
@@ -69,7 +69,7 @@ def gather(repository: Repository, config: Config) -> Overview:
         # An imported answer names its repository, but has no root.
         graded = [
             card
-            for card in lookup.every_card(index)
+            for card in index.cards_since()
             if card.verdict in VERDICTS
             and (belongs(card.root) if card.root else card.repo == repository.name)
         ]

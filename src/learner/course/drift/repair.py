@@ -1,18 +1,21 @@
-"""The two ways to end drift: point a citation at its moved code, or accept the code as it is."""
+"""What drift means for the course, and the two ways to end it: repoint a citation, or accept."""
 
 from __future__ import annotations
 
 import os
 import re
 from collections.abc import Collection
+from typing import Any
 from urllib.parse import quote
 
+from learner import textfile
 from learner.course import curriculum as curricula
+from learner.course import manifest, notebook
 from learner.course.drift import store
 from learner.course.drift.baseline import Code, record
 from learner.course.drift.citations import bases, citations_in, documents, file_from
-from learner.course.drift.compare import Finding, compare
-from learner.course.folder import Course
+from learner.course.drift.compare import STATUSES, Finding, compare
+from learner.course.folder import CURRICULUM, Course
 from learner.course.markdown import LineRange
 from learner.errors import LearnerError
 
@@ -98,3 +101,54 @@ def _relabelled(label: str, offset: int, was: str, now: str) -> list[Edit]:
             safe = re.sub(r"[\[\]`<>\\\r\n]", lambda letter: quote(letter[0]), shown)
             return [(offset + found.start(), offset + found.end(), safe)]
     return []
+
+
+def report(course: Course, findings: list[Finding], *, fixed: bool) -> dict[str, Any]:
+    """Plain data. With `fixed`, the moved citations have been repaired and are no drift."""
+    counts = {status: sum(f.status == status for f in findings) for status in STATUSES}
+    stale = [finding for finding in findings if finding.status in ("changed", "gone")]
+    return {
+        "ok": not stale and (fixed or not counts["moved"]),
+        "counts": counts,
+        "fixed": counts["moved"] if fixed else 0,
+        "unverified": sum(f.baseline == "none" and bool(f.lines) for f in findings),
+        "citations": [_described(course, finding) for finding in findings],
+        "steps": list(dict.fromkeys(f.citation.key.step for f in stale if f.citation.key.step)),
+        "exercises": _exercises(course, stale) if stale else [],
+    }
+
+
+def _described(course: Course, finding: Finding) -> dict[str, Any]:
+    citation = finding.citation
+    return {
+        "status": finding.status,
+        "document": course.shown(citation.key.document),
+        "line": citation.link.line,
+        "section": citation.section or None,
+        "step": citation.key.step or None,
+        "file": finding.was,
+        "lines": citation.key.lines,
+        "now": {"file": finding.file, "lines": finding.lines} if finding.file else None,
+        "baseline": finding.baseline,
+    }
+
+
+def _exercises(course: Course, stale: list[Finding]) -> list[dict[str, Any]]:
+    """Those in a section with stale citations, and those whose notebook names a stale file."""
+    sections = {f.citation.section for f in stale if f.citation.key.document == CURRICULUM}
+    cited = {finding.was for finding in stale}
+    affected = []
+    for entry in manifest.read(course).entries.values():
+        path = course.resolve(entry.notebook_path) if entry.notebook_path else None
+        is_notebook = path is not None and path.endswith(".ipynb")
+        text = textfile.read_text(path, limit=notebook.SIZE_LIMIT) if path and is_notebook else ""
+        if entry.section in sections or any(file in (text or "") for file in cited):
+            affected.append(
+                {
+                    "exercise": entry.number,
+                    "title": entry.title,
+                    "step": entry.step,
+                    "notebook": entry.notebook_path or None,
+                }
+            )
+    return affected
