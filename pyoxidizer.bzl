@@ -65,7 +65,7 @@ def interpreter_config(distribution):
     config.site_import = False
     config.write_bytecode = False
 
-    # The launcher and learner.frozen.boot do this for less.
+    # The launcher and learner.boot do this for less.
     config.install_signal_handlers = False
     config.terminfo_resolution = "none"
 

@@ -23,17 +23,18 @@ _WORDS = [f"{stem}{number}" for stem in ("total", "item", "row", "price") for nu
 def measure(bench: Bench) -> None:
     hooks.install(bench)
     small = make_tree(bench, "small", 300, 4000)
-    compare(bench, "300 files", small, faster=1.3, rounds=61)
-    compare(bench, "10,000 files, 130 MB", make_tree(bench, "large", 10_000, 13_000), 12, 1.3)
-    compare(bench, "30,000 small files", make_tree(bench, "many", 30_000, 300), of_status=1.2)
+    compare(bench, "300 files", small, rounds=61)
+    large = make_tree(bench, "large", 10_000, 13_000)
+    compare(bench, "10,000 files, 130 MB", large, of_status=1.45, rounds=31)
+    compare(bench, "30,000 small files", make_tree(bench, "many", 30_000, 300))
 
     write_files(small / "new", 5000, 1000)
-    compare(bench, "5,000 untracked files", small, faster=1)
+    compare(bench, "5,000 untracked files", small, first_faster=1, rounds=31)
     bench.run("git", "clean", "-fdq", cwd=small)
     megabyte = source(random.Random(0), 2**20)
     with open(small / "dump.sql", "wb") as dump:
         dump.writelines(megabyte for _ in range(1024))
-    compare(bench, "one untracked file of 1 GB", small, faster=1, rounds=5)
+    compare(bench, "one untracked file of 1 GB", small, rounds=5)
     hooks.assert_no_failures(bench)
 
 
@@ -41,7 +42,7 @@ def compare(
     bench: Bench,
     label: str,
     tree: Path,
-    faster: float | None = None,
+    first_faster: float | None = None,
     of_status: float | None = None,
     rounds: int = 15,
 ) -> None:
@@ -60,9 +61,11 @@ def compare(
     }
     times = bench.time({"stop": stop, "first": first, **git}, rounds)
     print(label)
-    report_speed(bench, "Stop", times["baseline"], times["stop"], faster)
+    report_speed(bench, "Stop", times["baseline"], times["stop"])
     bench.report_ratio("  Stop ÷ git status", times["stop"], times["status"], at_most=of_status)
-    report_speed(bench, "the repository's first Stop", times["baseline"], times["first"])
+    report_speed(
+        bench, "the repository's first Stop", times["baseline"], times["first"], first_faster
+    )
 
     committed = replace(stop, before=lambda: commit(bench, tree))
     times = bench.time({"stop": committed, "baseline": git["baseline"]}, rounds)

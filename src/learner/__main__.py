@@ -9,7 +9,7 @@ def main() -> None:
     if name in ("learner-install", "learner-uninstall"):
         arguments.insert(0, name.removeprefix("learner-"))
 
-    from learner.shortcuts import preload_orjson
+    from learner.frozen.shortcuts import preload_orjson
 
     if arguments[:1] == ["hook"] and arguments[1:] not in (["--help"], ["-h"]):
         from learner.hook.dispatch import serve

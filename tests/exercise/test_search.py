@@ -3,9 +3,13 @@
 import json
 import os
 import subprocess
+import sys
 import time
 
 import pytest
+
+from learner.git.repository import find
+from learner.guardrail import search
 
 HOLE = "// LEARNER-TODO: add them up\n"
 WIDE = "printf '\\377\\376'; echo '// LEARNER-TODO' | iconv -t utf-16le"
@@ -99,6 +103,24 @@ def test_it_reads_only_what_changed_and_nothing_that_is_ignored(sandbox, repo):
     assert not any(
         name in calls for name in ("_pygit2.", "a.js", "/local/", 'nested/"', "app/pipe")
     )
+
+
+def test_a_first_stop_reads_a_mostly_untracked_tree_without_git(sandbox):
+    repo = sandbox.repo({"a.js": "1\n"})
+    for number in range(120):
+        repo.write(f"f{number}.js", "2\n")
+    assert not asks_git(sandbox, repo)
+    surveys(sandbox)[0].unlink()
+    repo.write("f77.js", HOLE)
+    assert sandbox.hook("Stop", repo)["decision"] == "block"
+
+
+def test_nothing_is_forked_on_macos(sandbox, monkeypatch):
+    repo = sandbox.repo({"a.js": "1\n"})
+    repo.write("new.js", HOLE)
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.delattr(os, "fork")
+    assert search.leftovers_in(find(str(repo.root)), 20) == ["new.js"]
 
 
 @pytest.mark.parametrize(("count", "most_stops"), [(3, 1), (1200, 20)])

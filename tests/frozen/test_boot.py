@@ -108,7 +108,7 @@ def test_ctrl_c_raises_keyboard_interrupt(probe):
 
 def test_a_start_loads_next_to_nothing(probe):
     code = """
-        from learner.shortcuts import preload_orjson
+        from learner.frozen.shortcuts import preload_orjson
         preload_orjson()
         report((list(sys.modules), sys.meta_path[1]._unindexed is not None))
     """

@@ -48,7 +48,7 @@ def test_after_unpack_for_hooks_a_hook_writes_nothing(probe, sandbox, cache):
     probe("from learner.frozen.cache import unpack_for_hooks as unpack; report(unpack())")
     before = {path: path.stat().st_ctime_ns for path in cache.rglob("*")}
     code = """
-        from learner import bundled, shortcuts
+        from learner import bundled; from learner.frozen import shortcuts
         shortcuts.preload_orjson()
         bundled.path("skills")
         report(shortcuts.open_repository(".").status())

@@ -14,7 +14,7 @@ import trustme
 from learner.frozen import libraries
 
 CHECK_ALL = """
-    from learner.shortcuts import preload_orjson
+    from learner.frozen.shortcuts import preload_orjson
     preload_orjson()
     from learner.frozen.libraries import check_all
     report(check_all())

@@ -3,27 +3,9 @@ import json
 import pygit2
 import pytest
 
-from learner import shortcuts
+from learner.frozen import shortcuts
 
-PRELOAD = "from learner import shortcuts; shortcuts.preload_orjson(); import orjson"
-
-
-@pytest.mark.parametrize(
-    "claim",
-    [
-        "env.get('TZ') == 'UTC' and env.get('NO', 1) == 1 and 'TZ' in env and 'NO' not in env",
-        "dict(env)['TZ'] == {**env}['TZ'] == env.copy()['TZ'] == os.getenv('TZ') == 'UTC'",
-        "(env | {'A': 'b'})['A'] == ({'A': 'b'} | env)['A'] == 'b'",
-        "env != {} and env == dict(env)",
-        "env.pop('TZ') == 'UTC' and b'TZ' not in os.environb",
-        "not hasattr(env, 'nonsense')",
-        "isinstance(env, __import__('collections.abc').abc.MutableMapping)",
-        "isinstance(type('P', (), {'__fspath__': str})(), os.PathLike)",
-    ],
-)
-def test_preloaded_os_cannot_be_told_from_the_ordinary_one(probe, claim):
-    code = f"import os; env = os.environ; report(('_collections_abc' in sys.modules, {claim}))"
-    assert probe(code) == (False, True)
+PRELOAD = "from learner.frozen import shortcuts; shortcuts.preload_orjson(); import orjson"
 
 
 def test_preloaded_orjson_handles_plain_data(probe):
@@ -69,7 +51,7 @@ def test_the_bare_repository_answers_without_the_package(probe, sandbox):
     repo.write("src/a.py", "two\n")
     repo.write("new.py", "")
     code = """
-        from learner.shortcuts import open_repository
+        from learner.frozen.shortcuts import open_repository
         repo = open_repository(".")
         commit = repo.revparse_single("HEAD")
         blob = commit.tree["src/a.py"]
@@ -89,7 +71,7 @@ def test_the_bare_repository_answers_without_the_package(probe, sandbox):
 
 def test_the_whole_package_imports_after_the_shortcut(probe, sandbox):
     code = """
-        from learner.shortcuts import libgit2_error, open_repository
+        from learner.frozen.shortcuts import libgit2_error, open_repository
         try:
             open_repository("/")
         except libgit2_error() as error:

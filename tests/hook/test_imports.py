@@ -12,7 +12,7 @@ PROBE = """
 import os, sys
 start = set(sys.modules)
 import orjson, pygit2
-import learner.shortcuts
+import learner.frozen.shortcuts
 for name in set(sys.modules) - start:
     if not name.startswith(("orjson", "pygit2", "learner")):
         del sys.modules[name]
@@ -28,7 +28,7 @@ main()
 BUILT_IN = {"__future__", "_blake2", "fcntl", "select"}
 EDIT = {"tool_name": "Write", "tool_input": {"file_path": "a.py", "content": "x = 2\n"}}
 RUN = {"tool_name": "Bash", "tool_input": {"command": "npm test"}}
-EVERY_HOOK = {"hook", "hosts", "session", "config", "git"}
+EVERY_HOOK = {"frozen", "hook", "hosts", "session", "config", "git"}
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,8 @@
-//! The executable's `main`: start Python with pyembed, then hand over to `learner.frozen.boot`.
+//! The executable's `main`: start Python with pyembed, then hand over to `learner.boot`.
 
 mod frozen_modules;
-#[cfg(target_os = "linux")]
-mod memory;
 mod payload;
 mod scan;
-mod threads;
 
 use pyembed::{MainPythonInterpreter, PackedResourcesSource};
 use pyo3::prelude::*;
@@ -17,8 +14,6 @@ include!(env!("DEFAULT_PYTHON_CONFIG_RS"));
 
 #[no_mangle]
 pub extern "C" fn main() -> c_int {
-    #[cfg(target_os = "linux")]
-    memory::prepare();
     frozen_modules::list_for_pyembed();
     // As Python would, so that a closed pipe or a file size limit is an error and not a death.
     // SAFETY: ignoring a signal installs no handler.
@@ -79,7 +74,7 @@ fn boot(py: Python, executable: &Path) -> PyResult<()> {
     let commands = payload::view(py, payload::commands())?;
     let library = payload::view(py, payload::library())?;
     let groups = payload::view(py, payload::groups())?;
-    py.import("learner.frozen.boot")?
+    py.import("learner.boot")?
         .call_method1("run", (executable.as_os_str(), (commands, library), groups))?;
     Ok(())
 }

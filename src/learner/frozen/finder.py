@@ -6,7 +6,7 @@ import sys
 from _frozen_importlib_external import PathFinder
 
 from learner.frozen import payload
-from learner.shortcuts import complete_os, run_without_certificates
+from learner.frozen.shortcuts import run_without_certificates
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +31,6 @@ class OnDemandFinder:
         # Python holds its import lock around this method, so threads take turns.
         if not self._unindexed:
             return None
-        complete_os()
         for resources in self._unindexed:
             self._in_memory.index_bytes(resources)
         self._unindexed = ()

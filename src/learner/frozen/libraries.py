@@ -47,7 +47,7 @@ def _orjson() -> bool:
 def _pygit2() -> bool:
     import pygit2
 
-    from learner.shortcuts import open_repository
+    from learner.frozen.shortcuts import open_repository
 
     with tempfile.TemporaryDirectory() as folder:
         blob = pygit2.init_repository(folder).create_blob(b"text")

@@ -20,8 +20,12 @@ if TYPE_CHECKING:
     class Backend(Protocol):
         """Paths are repo-relative. Links and submodules never count as files."""
 
-        def suspects(self) -> list[str]:
-            """Every path that differs from HEAD or is new and not ignored, and perhaps others."""
+        def suspects(self, *, in_submodules: bool = False) -> list[str]:
+            """Every path that differs from HEAD or is new and not ignored, and perhaps others.
+
+            `in_submodules` adds what lies in a submodule's folder that is no repository, where
+            git's status never looks.
+            """
 
         def ignored(self, folders: list[str]) -> list[str]:
             """Of folders with no tracked file, those that git surely passes over whole."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from learner import files, paths
-from learner.git import settings
+from learner.git import index, settings
 from learner.git.command import Git, GitError, in_batches
 
 TYPE_CHECKING = False
@@ -53,7 +53,7 @@ class CliBackend:
             self._env[b"GIT_OBJECT_DIRECTORY"] = os.fsencode(scratch)
             self._env[b"GIT_ALTERNATE_OBJECT_DIRECTORIES"] = os.fsencode(f'"{real}"')
 
-    def suspects(self) -> list[str]:
+    def suspects(self, *, in_submodules: bool = False) -> list[str]:
         # These are the two halves of `git status`, run side by side. Unlike status, they also
         # name the files that git has been told to take on trust.
         listing = self._git("ls-files", "-zv", "--cached", "--others", "--exclude-standard")
@@ -68,19 +68,19 @@ class CliBackend:
         except GitError:
             if self.resolve("HEAD"):
                 raise
-            return [os.fsdecode(entry[2:]) for entry in listed.split(b"\0") if entry]
+            changed = [os.fsdecode(entry[2:]) for entry in listed.split(b"\0") if entry]
         for tag in _SUSPECT_TAGS:
             changed += [os.fsdecode(part.partition(b"\0")[0]) for part in listed.split(tag)[1:]]
+        if in_submodules and index.may_list_submodule(self._git_dir):
+            changed += self.files_in_vacated([p for f, p in self._staged() if f[:3] == "160"])
         return changed
 
-    def files_in_vacated_submodules(self) -> list[str]:
-        """What lies in a submodule's folder that is no repository. Git's status never looks."""
-        folders = [path for facts, path in self._staged() if facts.startswith("160000")]
+    def files_in_vacated(self, submodules: list[str]) -> list[str]:
         no_index = {b"GIT_INDEX_FILE": os.fsencode(f"{self._git_dir}/no such index")}
         query = ("ls-files", "-z", "--others", "--exclude-standard", "--")
         return [
             path
-            for folder in filter(self._is_vacated, folders)
+            for folder in filter(self._is_vacated, submodules)
             for path in Git(self._root, *query, folder, env=no_index).names()
         ]
 

@@ -30,10 +30,10 @@ def entry_count(git_dir: str) -> int:
         return 0
 
 
-def unwatched_and_ignore_files(git_dir: str) -> tuple[list[str], list[str]]:
-    """The paths that `git status` has been told not to look at, and the ignore files."""
+def special_paths(git_dir: str) -> tuple[list[str], list[str], list[str]]:
+    """Those that `git status` has been told not to look at, the ignore files and the submodules."""
     data = _read(git_dir)
-    unwatched, ignore_files = [], []
+    unwatched, ignore_files, submodules = [], [], []
     for start, name in _entries(data):
         flags = data[start + _FLAGS]
         if flags & _ASSUME_UNCHANGED or (
@@ -42,7 +42,9 @@ def unwatched_and_ignore_files(git_dir: str) -> tuple[list[str], list[str]]:
             unwatched.append(os.fsdecode(name))
         if name.endswith(b".gitignore"):
             ignore_files.append(os.fsdecode(name))
-    return unwatched, ignore_files
+        if data.startswith(_SUBMODULE_MODE, start + _MODE):
+            submodules.append(os.fsdecode(name))
+    return unwatched, ignore_files, submodules
 
 
 def folders(git_dir: str, common_dir: str) -> set[bytes] | None:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from learner import files
+from learner.frozen.shortcuts import open_repository
 from learner.git import index, settings
 from learner.git.command import has_git_command
-from learner.shortcuts import open_repository
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,14 +34,16 @@ class Libgit2Backend:
             self._opened = open_repository(self._repository.root)
         return self._opened
 
-    def suspects(self) -> list[str]:
-        unwatched, ignore_files = index.unwatched_and_ignore_files(self._repository.git_dir)
+    def suspects(self, *, in_submodules: bool = False) -> list[str]:
+        unwatched, ignore_files, submodules = index.special_paths(self._repository.git_dir)
         if not self._needs_git([*ignore_files, f"{self._repository.common_dir}/info/exclude"]):
             changed = list(self._handle.status())
             new_rules = [path for path in changed if path.endswith(".gitignore")]
             if not (self._needs_git(new_rules) or self._stopped_short(changed)):
+                if in_submodules and submodules and has_git_command():
+                    changed += self._git().files_in_vacated(submodules)
                 return changed + unwatched
-        return self._git().suspects()
+        return self._git().suspects(in_submodules=in_submodules)
 
     def ignored(self, folders: list[str]) -> list[str]:
         rule_files = {

@@ -15,5 +15,10 @@ def listings(
     None for a folder that cannot be read, or not within the two limits, which are for them all.
     """
 
-def may_hold(paths: list[bytes], word: bytes, largest: int, seconds: float) -> list[bool]:
-    """False for each link, and each file that was read whole and lacks the word, NULs aside."""
+def may_hold(
+    folders: list[tuple[bytes, bytes]], word: bytes, largest: int, seconds: float
+) -> list[bytes]:
+    """Each folder's listing, less the links and the files read whole that lack the word.
+
+    A folder's path ends with a slash. NULs in a file are passed over.
+    """

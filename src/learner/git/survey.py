@@ -12,12 +12,19 @@ import time
 
 from learner import files
 from learner.errors import LearnerError
-from learner.git import scan, walk
+from learner.git import scan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from learner.git.repository import Repository
 
+    # Its files and subfolders as `scan.listings` gives them, and those of the files that are
+    # in doubt: not known to lack the word.
+    Folder = tuple[bytes, bytes, bytes]
+    # By their paths below the root, which is b"". The others end with a slash.
+    Folders = dict[bytes, Folder]
     # Some of git's own files, and their stamps.
     Watched = tuple[list[bytes], bytes]
 
@@ -26,6 +33,7 @@ _LARGEST_READ = 4 * files.MEGABYTE
 _READING_SECONDS = 0.25
 # Reading fewer files again costs less than writing the survey does.
 _WORTH_KEEPING = 32
+_FEW_FILES = 100
 _PAUSE_SECONDS = 3600
 _KEEP_SECONDS = 30 * 86400
 # These choose among git's files of settings.
@@ -33,6 +41,16 @@ _VARIABLES = (
     *("HOME", "XDG_CONFIG_HOME"),
     *("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"),
 )
+# About 150,000 files.
+_MOST_BYTES = 8 * 1024 * 1024
+_LISTING_SECONDS = 1.0
+_RULE_FILES = (b"/.gitignore", b"/.gitattributes", b"/.git")
+# About a hundred files, as in `__pycache__`, are quicker to look at than to ask about.
+_SLIGHT_BYTES = 4000
+
+
+class _GaveUp(Exception):
+    """The tree is too large or too slow, cannot be read, or needs git to say what is ignored."""
 
 
 class Survey:
@@ -49,7 +67,7 @@ class Survey:
         self._rules: Watched = ([], b"")
         self._history: Watched = ([], b"")
         self._ignored: set[bytes] = set()
-        self._folders: walk.Folders = {}
+        self._folders: Folders = {}
         try:
             identity, *parts = marshal.loads(files.read(self._path) or b"")
             if identity == self._identity:
@@ -66,15 +84,15 @@ class Survey:
             return False
         before = self._folders
         try:
-            now, changed = walk.walk(self._root, before, self._ignored, self._give_up_if_new)
-        except walk.GaveUp:
+            now, changed = _walk(self._root, before, self._ignored, self._give_up_if_new)
+        except _GaveUp:
             return False
-        if any(walk.rules_differ(before[path], now[path]) for path in now if path in before):
+        if any(_rules_differ(before[path], now[path]) for path in now if path in before):
             return False
         self._folders, self._is_current = now, True
         if not self._clear(changed, word):
             return False
-        if has_moved and not self._clear({path: now[path][2] for path in now}, word):
+        if has_moved and not self.read_the_rest(word):
             return False
         if has_moved or sum(listing.count(0) for listing in changed.values()) > _WORTH_KEEPING:
             self.keep()
@@ -91,15 +109,27 @@ class Survey:
         self._ignored = set()
         try:
             if (tracked := self._tracked_folders()) is None:
-                raise walk.GaveUp
-            self._folders, _ = walk.walk(
+                raise _GaveUp
+            self._folders, _ = _walk(
                 self._root, self._folders, self._ignored, lambda some: self._ask_git(some, tracked)
             )
             self._is_current = True
-        except (walk.GaveUp, LearnerError):
+        except (_GaveUp, LearnerError):
             self._folders, self._paused_until = {}, time.time() + _PAUSE_SECONDS
             self._write()
         self._forget_old_surveys()
+
+    def is_mostly_untracked(self) -> bool:
+        """Git would list such a tree once more, only to have most of it read anyway."""
+        from learner.git import index
+
+        listed = sum(folder[0].count(0) for folder in self._folders.values())
+        return listed > _FEW_FILES + 2 * index.entry_count(self._repository.git_dir)
+
+    def read_the_rest(self, word: bytes) -> bool:
+        """True if reading the files in doubt clears them all, so that git need not be asked."""
+        in_doubt = {path: folder[2] for path, folder in self._folders.items()}
+        return self._is_current and self._clear(in_doubt, word)
 
     def keep(self) -> None:
         if self._is_current:
@@ -107,7 +137,7 @@ class Survey:
 
     def _give_up_if_new(self, folders: list[bytes]) -> list[bytes]:
         if not all(folder in self._folders for folder in folders):
-            raise walk.GaveUp
+            raise _GaveUp
         return []
 
     def _ask_git(self, folders: list[bytes], tracked: set[bytes]) -> list[bytes]:
@@ -139,17 +169,13 @@ class Survey:
 
     def _clear(self, doubted: dict[bytes, bytes], word: bytes) -> bool:
         """Read some of the files in doubt. True if that has cleared them all."""
-        places = [(path, entry) for path in doubted for entry in walk.entries(doubted[path])]
-        paths = [self._root + path + entry.partition(b"/")[2] for path, entry in places]
-        verdicts = scan.may_hold(paths, word, _LARGEST_READ, _READING_SECONDS)
-        cleared: dict[bytes, list[bytes]] = {}
-        for (path, entry), may_hold in zip(places, verdicts, strict=True):
-            if not may_hold:
-                cleared.setdefault(path, []).append(entry + b"\0")
-        for path, entries in cleared.items():
+        doubted = {path: listing for path, listing in doubted.items() if listing}
+        asked = [(self._root + path, listing) for path, listing in doubted.items()]
+        left = scan.may_hold(asked, word, _LARGEST_READ, _READING_SECONDS)
+        for (path, read), still in zip(doubted.items(), left, strict=True):
             listing, subfolders, in_doubt = self._folders[path]
-            self._folders[path] = listing, subfolders, walk.without(in_doubt, b"".join(entries))
-        return not any(verdicts)
+            self._folders[path] = listing, subfolders, still + _without(in_doubt, read)
+        return not any(left)
 
     def _write(self) -> None:
         parts = self._paused_until, self._rules, self._history, self._ignored, self._folders
@@ -176,3 +202,64 @@ def _watch(paths: list[str]) -> Watched:
 
 def _has_changed(watched: Watched) -> bool:
     return scan.stamps(watched[0]) != watched[1]
+
+
+def _walk(
+    root: bytes, before: Folders, ignored: set[bytes], ask: Callable[[list[bytes]], list[bytes]]
+) -> tuple[Folders, dict[bytes, bytes]]:
+    """Every folder but the ignored, with its new and changed files in doubt; and those files.
+
+    Of the folders that are more than a few files, `ask` picks those to add to `ignored`.
+    """
+    found: Folders = {}
+    changed: dict[bytes, bytes] = {}
+    level, room, end = [b""], _MOST_BYTES, time.monotonic() + _LISTING_SECONDS
+    while level:
+        listings = scan.listings([root + path for path in level], room, end - time.monotonic())
+        listed = dict(zip(level, listings, strict=True))
+        ignored.update(ask([path for path in level if path and not _is_slight(listed[path])]))
+        level = []
+        for path, listing in listed.items():
+            if path in ignored:
+                continue
+            if listing is None:
+                raise _GaveUp
+            files, subfolders = listing
+            room = max(room - len(files) - len(subfolders), 0)
+            known, _, doubted = before.get(path, (b"", b"", b""))
+            if files != known:
+                changed[path] = _without(files, known)
+                doubted = changed[path] + _without(doubted, _without(known, files))
+            found[path] = files, subfolders, doubted
+            if subfolders:
+                below = (path + name + b"/" for name in _entries(subfolders) if name != b".git")
+                level += [folder for folder in below if folder not in ignored]
+    return found, changed
+
+
+def _rules_differ(one: Folder, other: Folder) -> bool:
+    """Whether git may see a folder differently: by its rules, or as a repository of its own."""
+    return one[:2] != other[:2] and _rules(one) != _rules(other)
+
+
+def _entries(listing: bytes) -> list[bytes]:
+    return listing.split(b"\0")[:-1]
+
+
+def _without(listing: bytes, others: bytes) -> bytes:
+    if not (listing and others):
+        return listing
+    if listing == others:
+        return b""
+    return b"".join(entry + b"\0" for entry in set(_entries(listing)).difference(_entries(others)))
+
+
+def _is_slight(listing: tuple[bytes, bytes] | None) -> bool:
+    if listing is None or listing[1]:
+        return False
+    return len(listing[0]) < _SLIGHT_BYTES and b"/.git\0" not in listing[0]
+
+
+def _rules(folder: Folder) -> tuple[set[bytes], bool]:
+    files = {entry for entry in _entries(folder[0]) if entry.endswith(_RULE_FILES)}
+    return files, b".git" in _entries(folder[1])

@@ -8,9 +8,7 @@ changed files are read.
 from __future__ import annotations
 
 from learner.cuts import marker
-from learner.git import index
 from learner.git.backend import consult, fork_point
-from learner.git.command import has_git_command
 from learner.git.worktree import Worktree
 
 TYPE_CHECKING = False
@@ -44,7 +42,7 @@ def on_branch(repository: Repository, base: str) -> list[str]:
 
 def _in_worktree(repository: Repository, backend: Backend) -> list[str]:
     tree = Worktree(repository)
-    suspects = {*backend.suspects(), *_in_vacated_submodules(repository)}
+    suspects = set(backend.suspects(in_submodules=True))
     marked = sorted(path for path in suspects if marker.in_file(tree, path))
     head = backend.resolve("HEAD") if marked else None
     if head is None:
@@ -67,14 +65,6 @@ def _in_worktree(repository: Repository, backend: Backend) -> list[str]:
     # With no git to ask, the file stays reported: a false alarm beats a missed hole.
     converted = converted_ids(repository.root, unknown)
     return [path for path in unknown if converted.get(path) not in known]
-
-
-def _in_vacated_submodules(repository: Repository) -> list[str]:
-    if not (index.may_list_submodule(repository.git_dir) and has_git_command()):
-        return []
-    from learner.git.cli import CliBackend
-
-    return CliBackend(repository).files_in_vacated_submodules()
 
 
 def _blob_is_marked(backend: Backend, blob_id: str | None, path: str) -> bool:

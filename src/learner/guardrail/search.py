@@ -24,7 +24,9 @@ def leftovers_in(repository: Repository, seconds: float) -> list[str]:
     from learner import deadline
     from learner.git import backend
 
-    within = deadline.interrupt_after if backend.prefers_git(repository) else deadline.kill_after
+    # On macOS a forked child may not use CoreFoundation, as libgit2 does, once threads have run.
+    forks = not backend.prefers_git(repository) and sys.platform != "darwin"
+    within = deadline.kill_after if forks else deadline.interrupt_after
     return within(seconds, lambda: _in_full(repository, survey))
 
 
@@ -38,11 +40,13 @@ def _last_survey(repository: Repository) -> Survey | None:
 
 
 def _in_full(repository: Repository, survey: Survey | None) -> list[str]:
-    from learner.guardrail import leftovers
-
+    found = []
     if survey:
         survey.prepare()
-    found = leftovers.in_worktree(repository)
+    if not (survey and survey.is_mostly_untracked() and survey.read_the_rest(MARKER.encode())):
+        from learner.guardrail import leftovers
+
+        found = leftovers.in_worktree(repository)
     if survey and not found:
         survey.keep()
     return found

@@ -50,7 +50,7 @@ def _answer(written_name: str, payload: bytearray) -> bytes:
     if event_name is None or not payload.strip():
         return b""
 
-    from learner.shortcuts import preload_orjson
+    from learner.frozen.shortcuts import preload_orjson
 
     preload_orjson()
     import orjson

@@ -5,7 +5,6 @@ import sys
 
 from learner.frozen import payload
 from learner.frozen.finder import OnDemandFinder
-from learner.shortcuts import import_our_modules_directly, preload_os
 
 # Collecting finds next to nothing while modules load, and a hook is over before it matters.
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
@@ -13,12 +12,9 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 def run(executable: str, unindexed: tuple[memoryview, ...], groups: memoryview) -> None:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
-    if sys.argv[1:2] == ["hook"]:
-        import_our_modules_directly(sys.meta_path[0])
-    else:
+    if sys.argv[1:2] != ["hook"]:
         # Loading it makes Ctrl-C a KeyboardInterrupt, after a look at all 64 signals.
         __import__("_signal")
-    preload_os()
     payload.attach(groups)
     sys.meta_path.insert(1, OnDemandFinder(sys.meta_path[0], unindexed))
     # Python lets PYTHONEXECUTABLE replace this, even when isolated.

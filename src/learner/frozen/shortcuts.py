@@ -1,4 +1,4 @@
-"""Faster ways into `os`, orjson and pygit2, for the frozen executable alone.
+"""Faster ways into orjson and pygit2, for the frozen executable alone.
 
 Importing either library the ordinary way costs several times a whole hook, nearly all of it in
 modules that Learner never uses. The shortcuts here lean on private details of Python 3.11 and of
@@ -20,82 +20,6 @@ if TYPE_CHECKING:
 _FROZEN: bool = getattr(sys, "frozen", False)
 _BINDINGS = "pygit2._pygit2"
 _CERTIFICATE_VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR")
-
-
-def preload_os() -> None:
-    """Import `os` without the abstract collections, which take twice as long as `os` itself.
-
-    It needs them as the base of `os.environ`. `complete_os` puts that base in place, as soon as
-    anything could tell the difference.
-    """
-    from abc import ABC
-
-    class EarlyMapping(ABC):  # noqa: B024
-        __slots__ = ()
-
-        def get(self: Any, key: str, default: object = None) -> object:
-            try:
-                return self[key]
-            except KeyError:
-                return default
-
-        def __contains__(self, key: str) -> bool:
-            return self.get(key) is not None
-
-        def __eq__(self, other: object) -> bool:
-            complete_os()
-            return self == other
-
-        def __getattr__(self, name: str) -> object:
-            complete_os()
-            return getattr(self, name)
-
-    early = _Namespace(
-        MutableMapping=EarlyMapping,
-        Mapping=(dict, EarlyMapping),
-        _check_methods=lambda *arguments: __import__("_collections_abc")._check_methods(*arguments),
-    )
-    with _StandIns(_collections_abc=early):
-        __import__("os")
-
-
-def complete_os() -> None:
-    """Leave `os` as an ordinary import would have."""
-    abstract, os = __import__("_collections_abc"), __import__("os")
-    os._Environ.__bases__ = (abstract.MutableMapping,)
-    for name in ("MutableMapping", "Mapping", "_check_methods"):
-        setattr(os, name, getattr(abstract, name))
-
-
-def import_our_modules_directly(in_memory: Any) -> None:
-    """Load Learner's own modules with no specs, locks or search, which cost more than they do.
-
-    For hooks only: without the locks, two threads could import one module twice.
-    """
-    import _frozen_importlib
-
-    bootstrap: Any = _frozen_importlib
-    ordinary, new_module = bootstrap._find_and_load, type(sys)
-
-    def find_and_load(name: str, importer: Callable[[str], object]) -> object:
-        code = in_memory.get_code(name) if name.startswith("learner.") else None
-        if code is None or name in sys.modules:
-            return ordinary(name, importer)
-        parent, _, leaf = name.rpartition(".")
-        if parent not in sys.modules:
-            importer(parent)
-        module = sys.modules[name] = new_module(name)
-        # Calling every module a package is harmless, and saves asking.
-        module.__path__ = []
-        try:
-            exec(code, module.__dict__)
-        except BaseException:
-            del sys.modules[name]
-            raise
-        setattr(sys.modules[parent], leaf, module)
-        return module
-
-    bootstrap._find_and_load = find_and_load
 
 
 def preload_orjson() -> None:
