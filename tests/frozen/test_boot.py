@@ -113,5 +113,5 @@ def test_a_start_loads_next_to_nothing(probe):
         report((list(sys.modules), sys.meta_path[1]._unindexed is not None))
     """
     modules, library_is_untouched = probe(code)
-    assert {"_collections_abc", "zipimport", "site", "importlib", "re", "json"}.isdisjoint(modules)
+    assert {"collections", "zipimport", "site", "importlib", "re", "json"}.isdisjoint(modules)
     assert library_is_untouched
