@@ -50,7 +50,9 @@ def belongs_to_part(module):
 def choose_resource(policy, resource):
     if type(resource) == "PythonModuleSource":
         resource.add_include = belongs_to_part(resource)
-        resource.add_source = False
+
+        # The course's own Python runs these, so it needs their text.
+        resource.add_source = resource.name.startswith("learner.course.proof.runtime.")
     elif type(resource) != "PythonExtensionModule":
         resource.add_include = False
 

@@ -56,7 +56,7 @@ def test_what_cannot_be_parsed_has_no_functions(monkeypatch):
     assert functions_in("a.js", b"[" * 20_000 + b"function f() {}" + b"]" * 20_000) == []
     monkeypatch.setattr(parsing, "TIME_LIMIT_SECONDS", 0)
     with pytest.raises(parsing.UnparsableError, match="took over"):
-        parsing.parse(languages.GO, b"package slow")
+        parsing.parse(languages.named("go"), b"package slow")
 
 
 @pytest.mark.parametrize(

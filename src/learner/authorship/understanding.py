@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -10,6 +9,7 @@ from typing import NamedTuple
 
 from learner import textfile
 from learner.authorship import lines
+from learner.project import testfiles
 from learner.record import anchors
 from learner.record.cards import Card
 from learner.syntax.languages import language_of
@@ -26,7 +26,6 @@ _URGENCY = {MISSED: 4, FADING: 2, NEVER_ASKED: 1, SHOWN: 0}
 # One question covers no more of a longer function.
 _LONGEST_USEFUL = 60
 _MOST_FROM_ONE_FILE = 2
-_TEST_PATH = re.compile(r"(^|[/_.])(tests?|specs?)[/_.]")
 
 
 class Place(NamedTuple):
@@ -98,7 +97,7 @@ def _worth(place: Place) -> float:
     worth = float(_URGENCY[place.state] * min(place.lines, _LONGEST_USEFUL))
     # Imports, settings, prose and tests seldom hide as much as the code that runs.
     worth /= 1 if place.function else 8
-    return worth / (3 if _TEST_PATH.search(place.file) else 1)
+    return worth / (3 if testfiles.is_test(place.file) else 1)
 
 
 def _functions(file: str, source: bytes, cards: list[Card]) -> list[Place]:

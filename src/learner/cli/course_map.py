@@ -12,6 +12,7 @@ from learner.course import folder
 from learner.course.map import digest
 from learner.course.map.codebase import read_codebase
 from learner.course.map.ranking import Map
+from learner.syntax import languages
 
 _SHOWN = 10
 _WIDEST_NAME = 48
@@ -44,7 +45,10 @@ def _show(found: dict[str, Any], most: int | None) -> None:
         tests = output.counted(found["test_count"], "test file")
         output.prose(f"{modules} and {tests} ({_counts(found['languages'])})", bold=True)
     else:
-        output.say("There is no Python, JavaScript, TypeScript, Go, Rust or Java here to map.")
+        last, *titles = {
+            each.name: each.title for each in languages.every()[::-1] if each.reader
+        }.values()
+        output.say(f"There is no {', '.join(titles[::-1])} or {last} here to map.")
     if skipped := _counts(found["skipped"]):
         output.say(f"Skipped: {skipped}", colour="dim")
     _table("Entry points", [(e["path"], e["why"]) for e in found["entry_points"][:most]])

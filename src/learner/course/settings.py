@@ -143,5 +143,4 @@ def _language_of(path: str) -> str:
     ending = languages.ending_of(path)
     # Either C or C++ may own a header, so their sources decide.
     language = None if ending == "h" else languages.language_of(path)
-    language = languages.TYPESCRIPT if language is languages.TSX else language
     return language.name if language else _OTHER_ENDINGS.get(ending, "")

@@ -1,22 +1,27 @@
-"""Trying bugs against the tests until one makes a fair drill."""
+"""Trying bugs against the tests, Claude's code first, until one makes a fair drill."""
 
 from __future__ import annotations
 
 import itertools
 import os
+import random
 import re
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
-from learner import files
+from learner import files, textfile
+from learner.authorship import ledger, lines, material
+from learner.config.layers import Config
 from learner.drill import wording
-from learner.drill.candidates import Candidate
 from learner.errors import LearnerError
-from learner.project import isolation
+from learner.git.repository import Repository
+from learner.project import isolation, testfiles
 from learner.project.bugs import Bug, Source
-from learner.project.copying import Copy
+from learner.project.copies import Copy
 from learner.project.testrun import TestRun
+from learner.syntax import parsing
+from learner.syntax.languages import language_of
 
 MOST_TRIES = 40
 SEARCH_SECONDS = 480
@@ -29,6 +34,13 @@ _DID_NOT_BUILD = re.compile(
     r"|unittest\.loader\._FailedTest|Test suite failed to run|^✖ \d+ problems? \([1-9]",
     re.MULTILINE,
 )
+Candidate = tuple[Source, Bug]
+
+_SELDOM_TESTED = re.compile(
+    r"(?:^|/)(?:docs?|examples?|samples?|demos?|scripts?|bench(?:marks?|es)?|migrations|\.[^/]+)/"
+    r"|(?:^|/)(?:setup|noxfile|manage|__main__)\.py$|\.(?:config|d)\.[cm]?[jt]s$|\.kts$"
+)
+_MOST_FILES = 300
 
 
 class Planter:
@@ -104,3 +116,74 @@ def _fault(run: TestRun, source: Source, bug: Bug) -> str | None:
     planted = source.lines_around(bug)[1].strip()
     names_line = re.search(rf'(?<![\w.-]){name}(?::|", line |\(|:line ){bug.line}\b', run.output)
     return "obvious" if names_line or (planted and planted in run.output) else None
+
+
+def objection(repository: Repository, file: str, config: Config, command: str) -> str | None:
+    """Why no bug may go into a file, to follow "it is"."""
+    if language_of(file) is None or not file.isprintable():
+        return "not in a language that Learner parses"
+    if testfiles.is_harness(file, command):
+        return "part of the tests"
+    if material.is_course_file(repository, file):
+        return "part of a course"
+    return material.exclusion(repository, file, config)
+
+
+class Candidates:
+    """The bugs that could go into `names`, which are read from the folder `master`."""
+
+    def __init__(
+        self, repository: Repository, master: str, names: list[str], chance: random.Random
+    ) -> None:
+        self._master = master
+        self._chance = chance
+        self._written = ledger.read(repository)
+        shuffled = chance.sample(sorted(names), len(names))
+        self.names = sorted(
+            shuffled, key=lambda name: (bool(_SELDOM_TESTED.search(name)), not self._marks(name))
+        )
+
+    def in_order(self, names: Iterable[str], *, most_by_claude: int) -> Iterator[Candidate]:
+        """After `most_by_claude`, other code gets its turn, since Claude's may have no tests."""
+        names = list(itertools.islice(names, _MOST_FILES))
+        claudes = _in_turn(self._of(name, by_claude=True) for name in names if self._marks(name))
+        yield from itertools.islice(claudes, most_by_claude)
+        for seldom in (False, True):
+            group = (name for name in names if bool(_SELDOM_TESTED.search(name)) == seldom)
+            yield from _in_turn(self._of(name, by_claude=False) for name in group)
+        yield from claudes
+
+    def _marks(self, name: str) -> dict[str, int]:
+        return {mark: count for mark, count in self._written.get(name, {}).items() if count > 0}
+
+    def _of(self, name: str, *, by_claude: bool) -> Iterator[Candidate]:
+        language = language_of(name)
+        assert language is not None
+        try:
+            data = files.read(os.path.join(self._master, name), limit=parsing.SIZE_LIMIT) or b""
+            source = Source(name, language, data)
+        except LearnerError:
+            # One file past the parser's limits leaves plenty of others.
+            return
+        claudes = set(lines.numbers_of(self._marks(name), textfile.decode(data)))
+        bugs = [bug for bug in source.bugs() if (bug.line in claudes) == by_claude]
+        self._chance.shuffle(bugs)
+        kinds = sorted({bug.kind for bug in bugs})
+        self._chance.shuffle(kinds)
+        # Code outside functions mostly runs on import, where a bug stops every test at once.
+        bugs.sort(key=lambda bug: not bug.function)
+        by_kind = (iter([(source, bug) for bug in bugs if bug.kind == kind]) for kind in kinds)
+        yield from (pair for pair in _in_turn(by_kind) if source.parses_with(pair[1]))
+
+
+def _in_turn(queues: Iterable[Iterator[Candidate]]) -> Iterator[Candidate]:
+    """One from each queue, round after round. A queue is not started before its turn."""
+    while True:
+        left = []
+        for queue in queues:
+            if candidate := next(queue, None):
+                left.append(queue)
+                yield candidate
+        if not left:
+            return
+        queues = left

@@ -12,12 +12,12 @@ from contextlib import contextmanager
 from learner import clock, files, paths
 from learner.config import layers
 from learner.config.layers import Config
-from learner.drill import candidates, planting, store, wording
+from learner.drill import planting, store, wording
 from learner.drill.store import Drill, Secret
 from learner.errors import LearnerError
 from learner.git import repository as repositories
 from learner.git.repository import Repository
-from learner.project import copying, harness, inventory, isolation, testrun
+from learner.project import copies, copy_contents, isolation, testfiles, testrun
 from learner.project.bugs import Bug, Source
 from learner.textfile import storable
 
@@ -35,16 +35,16 @@ def start(
     seed = random.randrange(1_000_000) if seed is None else seed
     with files.Lock(store.place("start.lock"), wait=1), _new_place(repository) as drill_id:
         tell("Copying the project")
-        project = inventory.Inventory(repository)
+        project = copy_contents.Inventory(repository)
         home = store.place(drill_id)
-        copy = copying.Copy(project, f"{home}/{repository.name}", f"{home}/{_MASTER}/files")
+        copy = copies.Copy(project, f"{home}/{repository.name}", f"{home}/{_MASTER}/files")
         copy.make()
         isolation.prepare(repository.root, copy.folder, copy.moves)
 
         names = [wanted] if wanted else project.sources
-        names = [n for n in names if not candidates.objection(repository, n, config, command)]
+        names = [n for n in names if not planting.objection(repository, n, config, command)]
         chance = random.Random(seed)
-        choices = candidates.Candidates(repository, copy.master, names, chance)
+        choices = planting.Candidates(repository, copy.master, names, chance)
         if command:
             command, names = copy.moves.command(command), choices.names
         else:
@@ -54,11 +54,11 @@ def start(
         ordered = choices.in_order(names, most_by_claude=planting.MOST_TRIES // 2)
         source, bug, run = planter.plant(ordered)
 
-        tests = harness.fingerprints(copy.master, project.sources, command)
+        tests = testfiles.fingerprints(copy.master, project.sources, command)
         # What the tests themselves rewrite cannot be held against a fix.
-        for name in harness.changed(copy.folder, tests, command):
+        for name in testfiles.changed(copy.folder, tests, command):
             del tests[name]
-        copying.remove(copy.master)
+        copies.remove(copy.master)
         drill = Drill(
             id=drill_id,
             root=repository.root,
@@ -70,7 +70,7 @@ def start(
             moves=copy.moves.places,
             output=wording.excerpt(run),
             tests=tests,
-            settings=harness.settings_among(inventory.files_in(copy.folder)),
+            settings=testfiles.settings_among(copy_contents.files_in(copy.folder)),
             untouched=store.footprint(copy.folder),
             secret=_secret(source, bug, chance),
         )
@@ -83,7 +83,7 @@ def _wanted(repository: Repository, file: str, config: Config, command: str) -> 
     if relative is None or not os.path.isfile(file):
         reason: str | None = f"not a file in {repository.root}"
     else:
-        reason = candidates.objection(repository, relative, config, command)
+        reason = planting.objection(repository, relative, config, command)
     if reason or relative is None:
         raise LearnerError(
             f"No bug can go into {file}: it is {reason}.\nName a source file, or none at all."
@@ -114,10 +114,10 @@ def _new_place(repository: Repository) -> Iterator[str]:
 def _settle(drill_id: str) -> None:
     home = store.place(drill_id)
     if os.path.exists(f"{home}.json"):
-        copying.remove(f"{home}/{_MASTER}")
+        copies.remove(f"{home}/{_MASTER}")
         return
     for name in sorted(files.names_in(home), key=lambda name: name == _MASTER):
-        copying.remove(f"{home}/{name}")
+        copies.remove(f"{home}/{name}")
     files.remove(home)
 
 
@@ -134,7 +134,7 @@ def _refuse_second(repository: Repository) -> None:
             )
 
 
-def _detect(copy: copying.Copy, names: list[str]) -> tuple[str, list[str]]:
+def _detect(copy: copies.Copy, names: list[str]) -> tuple[str, list[str]]:
     """The tests of the first file that has some, and the files that share them."""
 
     @functools.cache

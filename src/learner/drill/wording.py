@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from learner.drill.store import Secret
-    from learner.project.testrun import TestRun
+from learner.drill.store import Secret
+from learner.project.testrun import TestRun
 
 STAGES = 3
 KINDS = {

@@ -12,7 +12,7 @@ from learner.drill import store, wording
 from learner.drill.store import Drill
 from learner.errors import LearnerError, log_failure
 from learner.git import repository as repositories
-from learner.project import copying, harness, inventory, isolation
+from learner.project import copies, copy_contents, isolation, testfiles
 from learner.project.testrun import TestRun
 
 _LEAST_SECONDS = 30
@@ -59,8 +59,10 @@ def check(drill_id: str | None, timeout: float | None, tell: Callable[[str], Non
     if repository := _repository_of(drill):
         layers.load_enabled(repository)
     timeout = timeout or max(_LEAST_SECONDS, 2 * drill.patience)
-    added = set(harness.settings_among(inventory.files_in(drill.folder))) - set(drill.settings)
-    if changed := sorted([*harness.changed(drill.folder, drill.tests, drill.command), *added]):
+    added = set(testfiles.settings_among(copy_contents.files_in(drill.folder))) - set(
+        drill.settings
+    )
+    if changed := sorted([*testfiles.changed(drill.folder, drill.tests, drill.command), *added]):
         return Check(drill, changed, None, timeout)
     tell(f"Running {drill.command}")
     run = isolation.run(drill.command, drill.folder, isolation.Moves(drill.moves), timeout)
@@ -108,7 +110,7 @@ def has_work(drill: Drill) -> bool:
 
 
 def delete(drill: Drill) -> None:
-    copying.remove(store.place(drill.id))
+    copies.remove(store.place(drill.id))
     files.remove(store.place(f"{drill.id}.json"))
 
 

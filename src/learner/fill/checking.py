@@ -2,26 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import hashlib
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Literal
 
+from learner import files, paths
 from learner.config import layers
 from learner.cuts import store
 from learner.cuts.marker import MARKER
 from learner.cuts.snapshot import Exercise
 from learner.errors import LearnerError
-from learner.fill import control, selection, working
-from learner.fill.control import Control
+from learner.fill import selection, working
 from learner.fill.recording import Grade
 from learner.fill.working import OpenHole
 from learner.git import repository
-from learner.project import testrun
+from learner.project import copies, isolation, testfiles, testrun
+from learner.project.copy_contents import Inventory
 from learner.project.testrun import TestRun
 
 _DOUBT = (
     "\nThey could not be run in a copy with the holes open, so it is not known whether they "
     "reach your code."
 )
+Control = Literal["noticed", "unnoticed", "unknown"]
 
 
 @dataclass
@@ -121,7 +128,7 @@ def check(
     if command := (command or "").strip() or testrun.detect(exercise.root, exercise.file):
         on_start(f"Running {command}")
         if exercise.copy:
-            run = control.run_in_a_copy(exercise, attempt, command, timeout)
+            run = _run_in_a_copy(exercise, attempt, command, timeout)
         else:
             run = testrun.run(command, exercise.root, timeout=timeout)
     holes = working.open_holes(exercise, attempt)
@@ -129,7 +136,7 @@ def check(
     markers = working.marker_lines(exercise, attempt)
     result = Check(exercise, holes, run, timeout, is_original, markers)
     if result.passed and command:
-        result.control = control.with_holes_open(exercise, attempt, command, timeout, on_start)
+        result.control = _with_holes_open(exercise, attempt, command, timeout, on_start)
     if result.passed:
         with store.lock():
             exercise = selection.one(exercise.id)
@@ -137,3 +144,72 @@ def check(
                 raise LearnerError(f"{exercise.file} changed while the tests ran.\nCheck again.")
             result.verdict = working.accept(exercise, "passed", grade)
     return result
+
+
+def _run_in_a_copy(exercise: Exercise, version: bytes, command: str, timeout: float) -> TestRun:
+    """Test a version of the exercise's file, while the tree stays as it is."""
+    with _copy(exercise, Inventory(repository.require(exercise.root)), command, timeout) as run:
+        return run(version)
+
+
+def _with_holes_open(
+    exercise: Exercise,
+    attempt: bytes,
+    command: str,
+    timeout: float,
+    on_start: Callable[[str], None],
+) -> Control:
+    """The control: whether tests that pass on `attempt` notice the holes, run in a copy."""
+    try:
+        project = Inventory(repository.require(exercise.root))
+        tests = _fingerprint(exercise, project, command)
+        if tests in exercise.unnoticed_by:
+            return "unnoticed"
+        on_start("Running them in a copy with the holes open, where they should fail")
+        with _copy(exercise, project, command, timeout) as run:
+            holed = run(exercise.stored("cut"))
+            if holed.status == "failed":
+                named = any(h.placeholder and h.placeholder in holed.output for h in exercise.holes)
+                # A failure that names no hole may come from the copy itself.
+                return "noticed" if named or exercise.copy or run(attempt).passed else "unknown"
+    except (LearnerError, OSError):
+        return "unknown"
+    if not holed.passed:
+        return "unknown"
+    with store.lock():
+        exercise = selection.one(exercise.id)
+        exercise.unnoticed_by.append(tests)
+        exercise.save()
+    return "unnoticed"
+
+
+def _fingerprint(exercise: Exercise, project: Inventory, command: str) -> str:
+    """Of the command and the test files, so that a newly written test gets its chance."""
+    digest = hashlib.sha256(os.fsencode(command))
+    for name in project.sources:
+        if name != exercise.file and testfiles.is_harness(name, command):
+            status = os.stat(f"{project.root}/{name}")
+            digest.update(os.fsencode(f"\0{name}\0{status.st_size}\0{status.st_mtime_ns}"))
+    return digest.hexdigest()[:16]
+
+
+@contextmanager
+def _copy(
+    exercise: Exercise, project: Inventory, command: str, timeout: float
+) -> Iterator[Callable[[bytes], TestRun]]:
+    home = os.path.realpath(tempfile.mkdtemp(prefix="learner-check-"))
+    copy = copies.Copy(project, f"{home}/copy/{os.path.basename(project.root)}", f"{home}/master")
+
+    def run(version: bytes) -> TestRun:
+        target = f"{copy.folder}/{exercise.file}"
+        if not paths.is_within(os.path.realpath(target), copy.folder):
+            raise LearnerError(f"{exercise.file} now leads out of {project.root}.\nCut it again.")
+        files.write(target, version, durable=False)
+        return isolation.run(copy.moves.command(command), copy.folder, copy.moves, timeout)
+
+    try:
+        copy.make()
+        isolation.prepare(project.root, copy.folder, copy.moves)
+        yield run
+    finally:
+        copies.remove(home)

@@ -10,9 +10,10 @@ from collections.abc import Iterable, Iterator
 from tree_sitter import Node, Tree
 
 from learner.errors import LearnerError
+from learner.project import testfiles
 from learner.syntax import functions, parts
 from learner.syntax.functions import Function
-from learner.syntax.languages import Language
+from learner.syntax.language import Language
 from learner.syntax.parts import Part
 
 _WORTH = {
@@ -32,7 +33,6 @@ _SHORTLIST = 8
 _MOST_LISTED = 40
 _NAME_REACH = 200
 _ONE_WORD = re.compile(rb"""[-@$&*]?[\w.]*|"+[^"{]*"+|'[^']*'|\[\]|\{\}|\(\)""")
-_ABOUT_TESTS = re.compile(r"(?:^|\.)[Tt]est")
 
 
 def named(language: Language, tree: Tree, source: bytes, name: str, file: str) -> Function:
@@ -67,15 +67,14 @@ def named(language: Language, tree: Tree, source: bytes, name: str, file: str) -
 
 def promising(language: Language, tree: Tree, source: bytes, count: int) -> list[Function]:
     """A few functions of a handy length, the one with the best `count` parts first."""
-    function_types = functions.types_of_functions(language)
 
     def may_hold_others(node: Node) -> bool:
         lines = node.end_point[0] - node.start_point[0]
-        return node.type not in function_types or lines > 4 * _HANDY_LENGTH
+        return not language.plays(node, "functions") or lines > 4 * _HANDY_LENGTH
 
     def unhandiness(function: Function) -> tuple[bool, int]:
         length = function.last_line - function.first_line + 1
-        return bool(_ABOUT_TESTS.search(function.name)), abs(length - _HANDY_LENGTH)
+        return testfiles.is_test_function(function.name), abs(length - _HANDY_LENGTH)
 
     def promise(function: Function) -> tuple[bool, float]:
         found = parts.parts_in(language, function.node, source, lines_of(function))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from tree_sitter import Node, Tree
 
@@ -13,30 +14,29 @@ from learner.cuts.snapshot import Hole
 from learner.errors import LearnerError
 from learner.fill import choosing, wording
 from learner.syntax import comments, functions, parsing, parts
-from learner.syntax.languages import Language, language_of
+from learner.syntax.language import Language
+from learner.syntax.languages import language_of
 from learner.syntax.parts import Part
 
 MOST_HOLES = 50
 _MOST_REJECTED = 20
 
 
-class Cut:
+class Cut(NamedTuple):
     """The bytes of a file with its holes, and the function that they are in."""
 
-    def __init__(self, data: bytes, holes: list[Hole], function: str | None) -> None:
-        self.data = data
-        self.holes = holes
-        self.function = function
+    data: bytes
+    holes: list[Hole]
+    function: str | None
 
 
-class _Gap:
+class _Gap(NamedTuple):
     """`source[start:end]` gives way to `filler`, a template with `{}` for the placeholder."""
 
-    def __init__(self, kind: str, start: int, end: int, filler: str) -> None:
-        self.kind = kind
-        self.start = start
-        self.end = end
-        self.filler = filler
+    kind: str
+    start: int
+    end: int
+    filler: str
 
 
 def cut(
@@ -118,12 +118,13 @@ def _on_lines(sheet: _Sheet, first: int, last: int, count: int) -> list[_Gap]:
         return gaps
     nodes = parsing.walk(tree.root_node, lambda n: n.start_byte < end and n.end_byte > start)
     touched = (n for n in nodes if n.start_byte < end and n.end_byte > start)
-    if any(parts.is_off_limits(node, sheet.source) for node in touched):
+    if any(parts.is_off_limits(language, node, sheet.source) for node in touched):
         raise LearnerError(
             f"{where} hold an import, logging or a docstring, and no logic to cut.\n"
             "Choose other lines."
         )
-    for filler in wording.fillers_for_lines(language):
+    # Whole lines may be statements, or entries of a list.
+    for filler in (language.statement_hole + language.terminator, "{},", "{}"):
         if gaps := sheet.that_parse([_Gap("lines", start, end, filler)], 1):
             return gaps
     raise LearnerError(
@@ -132,9 +133,10 @@ def _on_lines(sheet: _Sheet, first: int, last: int, count: int) -> list[_Gap]:
 
 
 def _best_gaps(sheet: _Sheet, language: Language, found: Iterable[Part], count: int) -> list[_Gap]:
+    fillers = {True: language.statement_hole, False: "{}"}
+    ranked = choosing.ranked(found, sheet.source)
     gaps = (
-        _Gap(p.kind, p.node.start_byte, p.node.end_byte, wording.filler(language, p.is_statement))
-        for p in choosing.ranked(found, sheet.source)
+        _Gap(p.kind, p.node.start_byte, p.node.end_byte, fillers[p.is_statement]) for p in ranked
     )
     return sheet.that_parse(gaps, count)
 
@@ -173,7 +175,10 @@ class _Sheet:
             text = self._replacement(gap, self.comment.around("trial"), wording.placeholder(1))
             shift = sum(grown for other, grown in growth.items() if other.start < gap.start)
             trial = parsing.replace(language, tree, source, start + shift, gap.end + shift, text)
-            if parsing.error_count(trial[0]) <= errors:
+            # In a template, the line above the code is text.
+            at = start + shift + text.index(b"trial")
+            marker = trial[0].root_node.descendant_for_byte_range(at, at + 1)
+            if marker and "comment" in marker.type and parsing.error_count(trial[0]) <= errors:
                 tree, source = trial
                 growth[gap] = len(text) - (gap.end - start)
             else:

@@ -6,7 +6,6 @@ import re
 
 from learner.cuts.marker import MARKER
 from learner.syntax.comments import Comment
-from learner.syntax.languages import Language
 
 PLACEHOLDERS = rb"LEARNER_HOLE_\d+"
 HINT_LIMIT = 200
@@ -22,9 +21,6 @@ TASKS = {
     "action": "write the call that belongs here",
     "lines": "write the missing lines",
 }
-# In these a bare name is not a statement. In C a call to an unknown name is only a warning.
-_NEED_A_CALL = ("go", "java", "csharp", "kotlin")
-_NEED_A_SEMICOLON = ("c", "cpp", "java", "csharp", "rust", "javascript", "typescript", "tsx")
 # Data and markup are not run, so they get the marker alone.
 _FILLERS = {
     ': "${{}?is still to be written}"': "sh bash zsh ksh dash",
@@ -41,16 +37,6 @@ _FILLERS = {
 def placeholder(number: int) -> str:
     """A name that nothing defines, so that compiling or running it fails and names it."""
     return f"LEARNER_HOLE_{number}"
-
-
-def filler(language: Language, is_statement: bool) -> str:
-    return "{}()" if is_statement and language.name in _NEED_A_CALL else "{}"
-
-
-def fillers_for_lines(language: Language) -> list[str]:
-    """Whole lines may be statements, or entries of a list."""
-    ending = ";" if language.name in _NEED_A_SEMICOLON else ""
-    return [filler(language, True) + ending, "{},", "{}"]
 
 
 def filler_without_grammar(kind: str) -> str:

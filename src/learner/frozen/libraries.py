@@ -3,26 +3,17 @@
 import importlib
 import tempfile
 from collections.abc import Callable
+from functools import partial
 
-_GRAMMARS = {
-    "c": "int f(void) { return 1; }",
-    "c_sharp": "class A { int F() { return 1; } }",
-    "cpp": "int A::f() { return 1; }",
-    "go": "package a\nfunc f() {}\n",
-    "java": "class A { void f() {} }",
-    "javascript": "function f() {}",
-    "kotlin": "fun f() = 1\n",
-    "python": "def f(): pass",
-    "ruby": "def f; end",
-    "rust": "fn f() {}",
-    "typescript": "function f(): void {}",
-}
+from learner.syntax import languages
 
 
 def check_all() -> list[str]:
     """Return one line for each library that fails. Uses no network, and leaves no file behind."""
     problems = []
-    for name, check in _CHECKS.items():
+    checks: dict[str, Callable[[], bool]] = {check.__name__[1:]: check for check in _CHECKS}
+    checks |= {f"tree-sitter-{name}": partial(_grammar, name) for name in languages.REGISTRY}
+    for name, check in checks.items():
         try:
             if not check():
                 problems.append(f"{name}: it gave a wrong result")
@@ -88,16 +79,12 @@ def _nbclient() -> bool:
     return bool(carried) and "local-provisioner" in provisioners
 
 
-def _grammar(name: str) -> Callable[[], bool]:
-    def check() -> bool:
-        from tree_sitter import Language, Parser
+def _grammar(name: str) -> bool:
+    from learner.syntax import parsing
 
-        grammar = importlib.import_module(f"tree_sitter_{name}")
-        language = getattr(grammar, f"language_{name}", None) or grammar.language
-        root = Parser(Language(language())).parse(_GRAMMARS[name].encode()).root_node
-        return root.child_count > 0 and not root.has_error
-
-    return check
+    language = languages.named(name)
+    root = parsing.parse(language, language.sample.encode()).root_node
+    return root.child_count > 0 and not root.has_error
 
 
 def _genanki() -> bool:
@@ -151,19 +138,7 @@ def _pygments() -> bool:
     return '"k">fn<' in highlight("fn f() {}", get_lexer_for_filename("a.rs"), HtmlFormatter())
 
 
-_CHECKS: dict[str, Callable[[], bool]] = {
-    "click": _click,
-    "orjson": _orjson,
-    "pygit2": _pygit2,
-    "requests": _requests,
-    "nbformat": _nbformat,
-    "nbclient": _nbclient,
-    **{f"tree-sitter-{name.replace('_', '-')}": _grammar(name) for name in _GRAMMARS},
-    "genanki": _genanki,
-    "markdown-it-py": _markdown_it,
-    "nh3": _nh3,
-    "packaging": _packaging,
-    "fsrs": _fsrs,
-    "ruamel.yaml": _ruamel_yaml,
-    "pygments": _pygments,
-}
+_CHECKS = (
+    *(_click, _orjson, _pygit2, _requests, _nbformat, _nbclient, _genanki, _markdown_it),
+    *(_nh3, _packaging, _fsrs, _ruamel_yaml, _pygments),
+)

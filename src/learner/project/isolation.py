@@ -9,7 +9,7 @@ import signal
 
 from learner import files, paths, process
 from learner.project import testrun
-from learner.project.inventory import is_environment
+from learner.project.copy_contents import is_environment
 from learner.project.testrun import TestRun
 
 _PYTHON_FOLDER = ".python"

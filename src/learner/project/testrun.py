@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-import glob
 import os
 import re
 import shlex
-import shutil
 import signal
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal
 
-from learner import paths, process, textfile
-from learner.errors import LearnerError
-from learner.syntax.languages import language_of
+from learner import process
+from learner.syntax import languages
+from learner.syntax.language import matches
+from learner.syntax.languages.c import make
 
 TIME_LIMIT_SECONDS = 300
 
@@ -83,13 +82,13 @@ def detect(folder: str, file: str = "") -> str | None:
     `file`, relative to the folder, picks the nearest project in a monorepo, and the runner for
     its own language where there are several.
     """
-    language = language_of(file)
-    wanted = language.name if language else ""
+    language = languages.language_of(file)
     places = [os.path.dirname(file)]
     while places[-1]:
         places.append(os.path.dirname(places[-1]))
-    own = [runner for runner, languages in _RUNNERS.items() if wanted in languages.split()]
-    for runners in (own, [_make] if own else list(_RUNNERS)):
+    own = language.runners if language else ()
+    others = dict.fromkeys(runner for each in languages.every() for runner in each.runners)
+    for runners in (own, [make] if own else others):
         for place in places:
             for runner in runners:
                 if command := runner(os.path.join(folder, place).rstrip("/"), folder):
@@ -97,22 +96,9 @@ def detect(folder: str, file: str = "") -> str | None:
     return None
 
 
-def python_for(place: str, top: str) -> str:
-    """The interpreter of the nearest virtual environment up to `top`, else the one in use."""
-    while paths.is_within(place, top):
-        for name in (".venv", "venv", "env"):
-            if os.path.exists(f"{place}/{name}/bin/python"):
-                return f"{place}/{name}/bin/python"
-        if place == top:
-            break
-        place = os.path.dirname(place)
-    beside_pytest = os.path.dirname(os.path.realpath(shutil.which("pytest") or "/"))
-    return shutil.which("python3", path=beside_pytest) or "python3"
-
-
 def python_sources(folder: str) -> str:
     """Its `src`, if Python packages lie there: tests would import an installed copy, or none."""
-    has_packages = _matches(folder, "src/*/__init__.py") and not _matches(folder, "src/__init__.py")
+    has_packages = matches(folder, "src/*/__init__.py") and not matches(folder, "src/__init__.py")
     return f"{folder}/src" if has_packages else ""
 
 
@@ -141,97 +127,3 @@ def _dying_tidily() -> Iterator[None]:
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
-
-
-def _matches(place: str, *patterns: str) -> list[str]:
-    return [name for pattern in patterns for name in sorted(glob.glob(pattern, root_dir=place))]
-
-
-def _text(path: str) -> str:
-    try:
-        return textfile.read_text(path) or ""
-    except LearnerError:
-        return ""
-
-
-def _python(place: str, top: str) -> str | None:
-    projects = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
-    if place != top and not _matches(place, *projects):
-        return None
-    folders = ("tests/", "test/", "", "tests/*/", "test/*/", "*/", "*/tests/", "src/*/tests/")
-    tests = _matches(place, *(f + name for f in folders for name in ("test*.py", "*_test.py")))
-    if not tests:
-        return None
-    python = python_for(place, top)
-    has_pytest = shutil.which("pytest", path=os.path.dirname(python) or None)
-    if has_pytest or "unittest" not in _text(f"{place}/{tests[-1]}"):
-        return f"{shlex.quote(python)} -m pytest -q -p no:cacheprovider"
-    start = os.path.dirname(tests[0])
-    in_package = not start or os.path.exists(f"{place}/{start}/__init__.py")
-    where = "" if in_package else f" -s {shlex.quote(start)}"
-    return f"{shlex.quote(python)} -m unittest discover{where}"
-
-
-def _node(place: str, top: str) -> str | None:
-    try:
-        scripts = (textfile.read_object(f"{place}/package.json") or {}).get("scripts")
-    except LearnerError:
-        return None
-    script = scripts.get("test") if isinstance(scripts, dict) else None
-    if not isinstance(script, str) or "no test specified" in script:
-        return None
-    for lock_file, manager in (("pnpm-lock.yaml", "pnpm"), ("yarn.lock", "yarn")):
-        if (_matches(place, lock_file) or _matches(top, lock_file)) and shutil.which(manager):
-            return f"{manager} test"
-    return "npm test"
-
-
-def _gradle(place: str, top: str) -> str | None:
-    if _matches(place, "gradlew"):
-        return "./gradlew test"
-    return "gradle test" if _matches(place, "settings.gradle", "settings.gradle.kts") else None
-
-
-def _maven(place: str, top: str) -> str | None:
-    if not _matches(place, "pom.xml"):
-        return None
-    return "./mvnw -B test" if _matches(place, "mvnw") else "mvn -B test"
-
-
-def _ruby(place: str, top: str) -> str | None:
-    bundle = "bundle exec " if _matches(place, "Gemfile") else ""
-    if _matches(place, ".rspec", "spec/*_spec.rb", "spec/*/*_spec.rb"):
-        return f"{bundle}rspec"
-    return f"{bundle}rake test" if _matches(place, "Rakefile") and _matches(place, "test") else None
-
-
-def _cmake(place: str, top: str) -> str | None:
-    if not _matches(place, "build/CTestTestfile.cmake"):
-        return None
-    return "cmake --build build && ctest --test-dir build --output-on-failure"
-
-
-def _make(place: str, top: str) -> str | None:
-    for name in _matches(place, "GNUmakefile", "makefile", "Makefile"):
-        if target := re.search(r"^(test|check) *:(?!=)", _text(f"{place}/{name}"), re.MULTILINE):
-            return f"make {target[1]}"
-    return None
-
-
-def _when(command: str, *patterns: str) -> Callable[[str, str], str | None]:
-    return lambda place, top: command if _matches(place, *patterns) else None
-
-
-# Each runner, with the languages whose code it tests.
-_RUNNERS: dict[Callable[[str, str], str | None], str] = {
-    _python: "python",
-    _node: "javascript typescript tsx",
-    _when("go test ./...", "go.mod"): "go",
-    _when("cargo test", "Cargo.toml"): "rust",
-    _maven: "java kotlin",
-    _gradle: "java kotlin",
-    _when("dotnet test", "*.sln", "*.slnx", "*Test*.csproj"): "csharp",
-    _ruby: "ruby",
-    _cmake: "c cpp",
-    _make: "c cpp",
-}

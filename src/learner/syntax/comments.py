@@ -1,31 +1,26 @@
 """How to write a one-line comment in a file, by its name."""
 
 import os
+from typing import NamedTuple
 
 from learner.syntax.languages import ending_of, interpreter_of, language_of
 
 
-class Comment:
-    __slots__ = ("closer", "leader")
-
-    def __init__(self, leader: str, closer: str = "") -> None:
-        self.leader = leader
-        self.closer = closer
+class Comment(NamedTuple):
+    leader: str
+    closer: str = ""
 
     def around(self, text: str) -> str:
         return f"{self.leader} {text} {self.closer}".rstrip()
 
 
-_SLASHES = Comment("//")
-_HASH = Comment("#")
-
 # Endings, and the whole names and interpreters of files that have none.
 _KINDS = {
-    _SLASHES: "swift scala sc dart php groovy gradle zig sol proto m mm fs fsx d v sv cu glsl hlsl "
-    "wgsl metal scss less sass jsonc json5 prisma gleam odin pas adoc jenkinsfile",
-    _HASH: "sh bash zsh ksh dash fish ps1 psm1 pl pm perl r jl ex exs nim cr tcl awk pyi pyx gd "
-    "coffee yml yaml toml cfg conf properties tf tfvars hcl nix cmake mk bzl bazel star graphql "
-    "gql feature makefile gnumakefile dockerfile containerfile justfile cmakelists.txt "
+    Comment("//"): "swift scala sc dart php groovy gradle zig sol proto m mm fs fsx d v sv cu glsl "
+    "hlsl wgsl metal scss less sass jsonc json5 prisma gleam odin pas adoc jenkinsfile",
+    Comment("#"): "sh bash zsh ksh dash fish ps1 psm1 pl pm perl r jl ex exs nim cr tcl awk pyi "
+    "pyx gd coffee yml yaml toml cfg conf properties tf tfvars hcl nix cmake mk bzl bazel star "
+    "graphql gql feature makefile gnumakefile dockerfile containerfile justfile cmakelists.txt "
     "requirements.txt .gitignore .dockerignore .gitattributes .editorconfig .bashrc .zshrc",
     Comment("--"): "sql psql lua hs elm purs ada adb ads vhd vhdl lean",
     Comment(";"): "lisp el clj cljs cljc edn scm rkt asm ini",
@@ -45,7 +40,7 @@ _BY_KIND = {kind: comment for comment, kinds in _KINDS.items() for kind in kinds
 def comment_of(path: str, source: bytes = b"") -> Comment | None:
     """None when the syntax is unknown. `source` tells it for a script with no ending."""
     if language := language_of(path, source):
-        return _HASH if language.name in ("python", "ruby") else _SLASHES
+        return Comment(language.comment)
     return _BY_KIND.get(kind_of(path, source))
 
 

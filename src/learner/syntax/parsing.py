@@ -7,18 +7,24 @@ import importlib
 import re
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 import tree_sitter
 from tree_sitter import Node, Tree
 
 from learner import files, textfile
 from learner.errors import LearnerError
-from learner.syntax.languages import Language
 
 SIZE_LIMIT = 4 * files.MEGABYTE
 # Recovering from errors can take a grammar quadratic time on a file made to provoke it.
 TIME_LIMIT_SECONDS = 10.0
 _CHUNK = 4096
+
+
+@dataclass(frozen=True, eq=False)
+class Grammar:
+    title: str
+    grammar: str  # the module and the function that give the tree-sitter grammar
 
 
 class UnparsableError(LearnerError):
@@ -33,12 +39,12 @@ def as_utf8(data: bytes) -> bytes:
 
 # One command often wants the same file twice, as a cut does to put its question on record.
 @functools.lru_cache(maxsize=1)
-def parse(language: Language, source: bytes) -> Tree:
+def parse(language: Grammar, source: bytes) -> Tree:
     """Parse what `as_utf8` gave. Take a node's text from `source`, with `text_of`."""
     return _parse(language, source, None)
 
 
-def _parse(language: Language, source: bytes, edited: Tree | None) -> Tree:
+def _parse(language: Grammar, source: bytes, edited: Tree | None) -> Tree:
     if len(source) > SIZE_LIMIT:
         raise UnparsableError(
             f"This {language.title} file is over {SIZE_LIMIT // files.MEGABYTE} MB, "
@@ -62,7 +68,7 @@ def _parse(language: Language, source: bytes, edited: Tree | None) -> Tree:
 
 
 def replace(
-    language: Language, tree: Tree, source: bytes, start: int, end: int, text: bytes
+    language: Grammar, tree: Tree, source: bytes, start: int, end: int, text: bytes
 ) -> tuple[Tree, bytes]:
     """The tree and the source with `source[start:end]` replaced. `tree` itself stays usable."""
     changed = source[:start] + text + source[end:]
@@ -90,6 +96,10 @@ def walk(root: Node, enter: Callable[[Node], bool] = lambda node: True) -> Itera
             stack.extend(reversed(node.children))
 
 
+def bytes_of(node: Node, source: bytes) -> bytes:
+    return source[node.start_byte : node.end_byte]
+
+
 def text_of(node: Node, source: bytes) -> str:
     return source[node.start_byte : node.end_byte].decode(errors="replace")
 
@@ -100,8 +110,9 @@ def field_text(node: Node, name: str, source: bytes) -> str:
 
 
 @functools.cache
-def _grammar(language: Language) -> tree_sitter.Language:
-    return tree_sitter.Language(getattr(importlib.import_module(language.module), language.entry)())
+def _grammar(language: Grammar) -> tree_sitter.Language:
+    module, _, entry = language.grammar.rpartition(".")
+    return tree_sitter.Language(getattr(importlib.import_module(module), entry)())
 
 
 def _readable(source: bytes) -> bytes:

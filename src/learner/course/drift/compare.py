@@ -14,7 +14,7 @@ from learner.course.drift.baseline import Code
 from learner.course.drift.citations import Citation, citations_in, documents
 from learner.course.drift.fingerprint import Fingerprint, Lines
 from learner.course.folder import Course
-from learner.course.map import selection
+from learner.course.map import codebase
 from learner.git import renames
 from learner.git.cli import files_in
 
@@ -142,7 +142,7 @@ class _Tracker:
         return {
             file: _halves(file)
             for file in files_in(course.repository.root)
-            if not selection.reason_in_name(file) and not paths.is_within(file, own)
+            if not codebase.reason_in_name(file) and not paths.is_within(file, own)
         }
 
 

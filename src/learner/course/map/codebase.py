@@ -1,134 +1,83 @@
-"""The codebase: every source file read once, with its symbols and what it imports."""
+"""The codebase that a course maps: which files are read, and what part each plays."""
 
 from __future__ import annotations
 
 import os
+import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
-from types import ModuleType
-
-from tree_sitter import Tree
+from typing import NamedTuple
 
 from learner import files
-from learner.course.folder import Course
-from learner.course.map import selection
-from learner.course.map.facts import Facts, Project, Symbol, words_in
-from learner.course.map.readers import go, java, javascript, python, rust
-from learner.errors import LearnerError
+from learner.authorship.material import floor_exclusion
+from learner.course.folder import CONFIG, Course
+from learner.git.cli import attributes_set, files_in
 from learner.git.history import change_counts
-from learner.syntax import languages, parsing
-from learner.syntax.languages import Language
+from learner.project import import_graph
+from learner.syntax.languages import language_of
 
-_READERS: dict[Language | None, ModuleType] = {
-    languages.PYTHON: python,
-    languages.JAVASCRIPT: javascript,
-    languages.TYPESCRIPT: javascript,
-    languages.TSX: javascript,
-    languages.GO: go,
-    languages.RUST: rust,
-    languages.JAVA: java,
-}
 SKIP_REASONS = ("generated", "vendored", "unparsable", "unsupported")
-# A grammar lags behind its language, so a long file may have a flaw for this many lines.
-LINES_PER_FLAW = 40
+_VENDORED = re.compile(
+    r"(?:^|/)(?:node_modules|bower_components|_?vendor(?:ed)?|third[_-]?party|site-packages|\.?venv|\.yarn)/"
+)
+_GENERATED_NAME = re.compile(r"(?:_pb2(?:_grpc)?\.py|\.pb(?:\.gw)?\.go|_pb\.[jt]s|[.-]bundle\.js)$")
+# `com/acme/build/` and `src/build/` are somebody's source, whatever the folder is called.
+_UNDER_SOURCE = re.compile(r"(?:^|/)(?:src|internal|pkg|cmd)/.*/")
+_ASIDE = re.compile(
+    r"(?:^|/)(?:examples?|samples?|demos?|docs?|scripts|bench(?:es|marks?)?|migrations|\.\w+)/"
+    r"|(?:^|/)(?:setup\.py|noxfile\.py|build\.rs|[^/]*\.config\.\w+)$"
+)
 
 
-@dataclass(slots=True)
-class SourceFile:
-    """`path` starts at the project's top. `imports` are positions in the codebase's files."""
-
-    path: str
-    language: str
-    lines: int
-    is_test: bool
-    symbols: list[Symbol]
-    entry: str
-    has_own_tests: bool
-    words: str
-    commits: int = 0
-    imports: list[int] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Codebase:
-    files: list[SourceFile]
+class Codebase(NamedTuple):
+    files: list[import_graph.SourceFile]
     skipped: dict[str, int]
 
 
 def read_codebase(course: Course) -> Codebase:
-    # Git reads the history while the files are parsed.
-    pool = ThreadPoolExecutor(1)
-    counting = pool.submit(change_counts, course.root)
-    pool.shutdown(wait=False)
-    everything = selection.candidates(course)
-    known = {path: found for path in everything if (found := languages.language_of(path))}
-    declared = selection.reasons_in_attributes(course.root, everything, list(known))
-    skipped = Counter(dict.fromkeys(SKIP_REASONS, 0))
-    sources: list[SourceFile] = []
-    by_reader: dict[ModuleType, dict[str, Facts]] = {}
-    for path, language in known.items():
-        outcome = declared.get(path) or selection.reason_in_name(path)
-        read = outcome or _read(course.root, path, language)
-        if isinstance(read, str):
-            skipped[read] += 1
-        elif read:
-            sources.append(read[0])
-            by_reader.setdefault(_READERS[language], {})[path] = read[1]
-    others = [p for p in everything if p not in known and not selection.reason_in_name(p)]
-    _link(sources, {r: Project(course.root, others, facts) for r, facts in by_reader.items()})
-    commits = counting.result()
-    for source_file in sources:
-        source_file.commits = commits[source_file.path]
-    return Codebase(sources, dict(skipped))
+    with ThreadPoolExecutor(1) as pool:
+        # Git reads the history while the files are parsed.
+        counting = pool.submit(change_counts, course.root)
+        everything = _candidates(course)
+        known = list(filter(language_of, everything))
+        declared = _reasons_in_attributes(course.root, everything, known)
+        reasons = {path: declared.get(path) or reason_in_name(path) for path in everything}
+        sources, unread = import_graph.read(course.root, [p for p in reasons if not reasons[p]])
+    for source in sources:
+        source.commits = counting.result()[source.path]
+    skipped = unread + Counter(reasons[path] or "" for path in known)
+    return Codebase(sources, {reason: skipped[reason] for reason in SKIP_REASONS})
 
 
-def _read(root: str, path: str, language: Language) -> tuple[SourceFile, Facts] | str | None:
-    """The file, or why it is skipped, or None if it is a link or was deleted."""
-    if language not in _READERS:
-        return "unsupported"
-    place = f"{root}/{path}"
-    try:
-        data = None if os.path.islink(place) else files.read(place, limit=parsing.SIZE_LIMIT)
-        if data is None:
-            return None
-        source = parsing.as_utf8(data)
-        if b"\0" in source:
-            return "unparsable"
-        if selection.looks_generated(source):
-            return "generated"
-        tree = parsing.parse(language, source)
-    except LearnerError:
-        return "unparsable"
-    lines = source.count(b"\n") + (source[-1:] not in b"\n")
-    if tree.root_node.has_error and _is_broken(tree, lines):
-        return "unparsable"
-    facts: Facts = _READERS[language].read(tree.root_node, source)
-    is_test = selection.is_test(path)
-    words = (facts.words or words_in(source)) if is_test else ""
-    # Overloads and fallbacks define one name several times.
-    first = {symbol.name: symbol for symbol in reversed(facts.symbols)}
-    symbols = sorted(first.values(), key=lambda symbol: (symbol.line, symbol.name))
-    name = "typescript" if language is languages.TSX else language.name
-    return SourceFile(
-        path, name, lines, is_test, symbols, facts.entry, facts.has_own_tests, words
-    ), facts
+def _candidates(course: Course) -> list[str]:
+    """The project's files, without those of any course."""
+    listing = files_in(course.root)
+    courses = [path.removesuffix(CONFIG) for path in listing if path.endswith(f"/{CONFIG}")]
+    inside = (*courses, os.path.relpath(course.folder, course.root) + "/")
+    return [path for path in listing if not path.startswith(inside)]
 
 
-def _is_broken(tree: Tree, lines: int) -> bool:
-    flawed = parsing.walk(tree.root_node, lambda node: node.has_error and not node.is_error)
-    unread = [n.end_byte - n.start_byte for n in flawed if n.is_error or n.is_missing]
-    return len(unread) * LINES_PER_FLAW > lines or 10 * sum(unread) > tree.root_node.end_byte
+def reason_in_name(path: str) -> str | None:
+    """Why a file is skipped, if its path tells."""
+    if _VENDORED.search(path):
+        return "vendored"
+    return "generated" if _GENERATED_NAME.search(path) or _is_built(path) else None
 
 
-def _link(sources: list[SourceFile], projects: dict[ModuleType, Project]) -> None:
-    position = {source.path: index for index, source in enumerate(sources)}
-    for reader, project in projects.items():
-        resolver = reader.Resolver(project)
-        for path in project.facts:
-            imported = set(resolver.imports(path)) - {None, path}
-            sources[position[path]].imports = sorted(position[target] for target in imported)
-        # The first reason for a file is the most telling one.
-        for path, reason in reversed(list(resolver.entry_points())):
-            if path:
-                sources[position[path]].entry = reason
+def _is_built(path: str) -> bool:
+    return bool(floor_exclusion(path) and floor_exclusion(_UNDER_SOURCE.sub("/", path)))
+
+
+def _reasons_in_attributes(root: str, paths: list[str], sources: list[str]) -> dict[str, str]:
+    """The sources that .gitattributes calls `linguist-generated` or `linguist-vendored`."""
+    rules = (f"{root}/{path}" for path in paths if path.endswith(".gitattributes"))
+    if not any(os.path.isfile(r) and b"linguist-" in (files.read(r) or b"") for r in rules):
+        return {}
+    found = attributes_set(root, sources, "linguist-generated", "linguist-vendored")
+    return {path: attribute.removeprefix("linguist-") for path, attribute in found.items()}
+
+
+def is_aside(path: str) -> bool:
+    """Whether a file is an example, a script or the like, and not the product itself."""
+    # Java's folders are package names, and `com/example/` is the commonest of them.
+    return bool(_ASIDE.search(path.partition("src/main/")[0]))

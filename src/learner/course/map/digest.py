@@ -8,8 +8,7 @@ from typing import Any
 
 import orjson
 
-from learner.course.map.folders import grouped
-from learner.course.map.ranking import Map
+from learner.course.map.ranking import Map, grouped
 from learner.textfile import storable
 
 # Claude Code cuts a command's output at 30,000 characters.

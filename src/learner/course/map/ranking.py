@@ -8,15 +8,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from os.path import dirname
 
-from learner.course.map import graph, selection
-from learner.course.map.codebase import Codebase, SourceFile
-from learner.course.map.facts import RUNS_AS_SCRIPT, Symbol
+from learner.course.map import codebase
+from learner.course.map.codebase import Codebase
+from learner.project import graphs
+from learner.project.import_graph import SourceFile
+from learner.syntax.facts import RUNS_AS_SCRIPT, Symbol
 
 READING_LENGTH = 15
 ENTRY_POINTS_TO_READ = 3
 ASIDE_WEIGHT = 0.15
 _PROGRAMS = ("__main__.py", "main.py", "cli.py", "app.py", "manage.py")
+MOST_GROUPS = 20
 
 
 @dataclass(frozen=True)
@@ -38,13 +42,13 @@ class Map:
             [] if file.is_test else [i for i in file.imports if not self.files[i].is_test]
             for file in self.files
         ]
-        self.importers = graph.reverse(self.imports)
+        self.importers = graphs.reverse(self.imports)
 
     @cached_property
     def ranked(self) -> list[int]:
         """Every module, the one that teaches the most first."""
         weights = [0.0 if file.is_test else _weight(file) for file in self.files]
-        central = graph.centrality(self.imports, weights)
+        central = graphs.centrality(self.imports, weights)
         scores = {
             index: self._score(index, central[index])
             for index, file in enumerate(self.files)
@@ -61,7 +65,7 @@ class Map:
         def standing(index: int) -> tuple[bool, ...]:
             file = self.files[index]
             is_marginal = 5 * languages[file.language] < len(self.ranked)
-            return selection.is_aside(file.path), is_marginal, not file.entry.startswith("the ")
+            return codebase.is_aside(file.path), is_marginal, not file.entry.startswith("the ")
 
         return sorted(found, key=standing)
 
@@ -74,13 +78,13 @@ class Map:
     def reading_order(self) -> list[Stop]:
         """From the outside in: entry points, then the chief modules as their imports lead on."""
         worthy = [i for i in self.ranked if self.files[i].lines]
-        central = [i for i in worthy if not selection.is_aside(self.files[i].path)] or worthy
+        central = [i for i in worthy if not codebase.is_aside(self.files[i].path)] or worthy
         allowed = set(central)
         doors = [i for i in self.entry_points if i in allowed and self._is_door(i)]
         starts = doors[:ENTRY_POINTS_TO_READ]
         rest = (i for i in central if i not in starts and not self._is_hollow(i))
         chosen = [*starts, *islice(rest, READING_LENGTH - len(starts))] or central[:READING_LENGTH]
-        distance = graph.distances(self.imports, starts)
+        distance = graphs.distances(self.imports, starts)
         chosen.sort(key=lambda index: distance.get(index, math.inf))
         return [Stop(index, self._why(index, chosen[:at])) for at, index in enumerate(chosen)]
 
@@ -119,7 +123,7 @@ class Map:
         bits = [0] * len(self.files)
         for bit, test in enumerate(self.tests):
             bits[test] = 1 << bit
-        return graph.spread([file.imports for file in self.files], bits)
+        return graphs.spread([file.imports for file in self.files], bits)
 
     @cached_property
     def _direct(self) -> dict[int, int]:
@@ -179,4 +183,41 @@ class Map:
 
 
 def _weight(file: SourceFile) -> float:
-    return ASIDE_WEIGHT if selection.is_aside(file.path) else 1.0
+    return ASIDE_WEIGHT if codebase.is_aside(file.path) else 1.0
+
+
+def grouped(found: Map) -> dict[str, list[int]]:
+    """Each folder with its modules, both in order of rank.
+
+    The subfolder whose modules matter most gets a group of its own, again and again. What is
+    left stays with the folder above it.
+    """
+    folders = {index: dirname(found.files[index].path) for index in found.ranked}
+    weights = {index: 1 / (10 + place) for place, index in enumerate(found.ranked)}
+    groups = {"": list(found.ranked)}
+    while len(groups) < MOST_GROUPS:
+        choices = [
+            (sum(weights[index] for index in members), parent, child, members)
+            for parent, held in groups.items()
+            for child, members in _subfolders(parent, held, folders).items()
+        ]
+        if not choices:
+            break
+        _, parent, child, members = max(choices, key=lambda choice: choice[0])
+        groups[child] = members
+        taken = set(members)
+        groups[parent] = [index for index in groups[parent] if index not in taken]
+        if not groups[parent]:
+            del groups[parent]
+    filled = (group for group in groups.items() if group[1])
+    return dict(sorted(filled, key=lambda group: -weights[group[1][0]]))
+
+
+def _subfolders(parent: str, held: list[int], folders: dict[int, str]) -> dict[str, list[int]]:
+    found: dict[str, list[int]] = {}
+    for index in held:
+        folder = folders[index]
+        if folder != parent:
+            end = folder.find("/", len(parent) + 1)
+            found.setdefault(folder if end < 0 else folder[:end], []).append(index)
+    return found

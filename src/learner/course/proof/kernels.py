@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import importlib.util
 import json
 import os
 import re
@@ -21,7 +22,7 @@ from nbclient.client import NotebookClient
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 
-from learner import bundled, files, process, textfile
+from learner import files, process, textfile
 from learner.errors import LearnerError
 
 STARTUP_SECONDS = 120
@@ -136,6 +137,7 @@ class Nursery:
         self._child = child
         self._runtime = runtime
         self._log = log
+        self.attempts = _written(runtime, "attempts")
 
     @asynccontextmanager
     async def kernel(self, notebook_path: str) -> AsyncIterator[Kernel]:
@@ -204,7 +206,7 @@ def nursery(python: str, import_roots: list[str]) -> Iterator[Nursery]:
     env |= {"JUPYTER_RUNTIME_DIR": runtime, _IN_KERNEL: "1"}
     # With assertions compiled out, every check would pass.
     env.pop("PYTHONOPTIMIZE", None)
-    command = [python, bundled.path("skills/learn/scripts/nursery.py"), runtime, *import_roots]
+    command = [python, _written(runtime, "nursery"), runtime, *import_roots]
     try:
         with (
             tempfile.TemporaryFile() as log,
@@ -223,3 +225,10 @@ def nursery(python: str, import_roots: list[str]) -> Iterator[Nursery]:
             yield Nursery(python, child, runtime, log)
     finally:
         shutil.rmtree(runtime, ignore_errors=True)
+
+
+def _written(folder: str, name: str) -> str:
+    """A module of `runtime` as a file. The frozen executable has its text, but no file."""
+    spec: Any = importlib.util.find_spec(f"learner.course.proof.runtime.{name}")
+    files.write(f"{folder}/{name}.py", spec.loader.get_source(spec.name).encode(), durable=False)
+    return f"{folder}/{name}.py"

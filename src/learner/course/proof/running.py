@@ -5,23 +5,27 @@ from __future__ import annotations
 import asyncio
 import json
 import os
+import random
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from learner import bundled, textfile
+from learner import textfile
 from learner.course.notebook import Cell, Notebook
 from learner.course.proof import kernels
 from learner.course.proof.kernels import Kernel, Nursery, Outcome
 from learner.course.proof.report import Break, Evidence
+from learner.project.bugs import Source
+from learner.syntax import languages
 
 _Result = TypeVar("_Result")
 _Job = Callable[[Nursery], Awaitable[_Result]]
 
 PREPARATION = ("setup", "guided-code")
 _MOST_AT_ONCE = 8
+_MOST_BREAKS = 24
 # A broken solution may take this many times as long as the right one before it counts as caught.
 _PATIENCE = 10
 _LEAST_PATIENCE_SECONDS = 0.5
@@ -65,7 +69,7 @@ class Runs:
         evidence = Evidence()
         try:
             variants, took = await self._solution(evidence)
-            untouched = variants["stub"] if scaffold is None else scaffold
+            untouched = variants[1] if scaffold is None else scaffold
             await self._scaffold(evidence, untouched)
             await self._breaks(evidence, variants, max(_LEAST_PATIENCE_SECONDS, took * _PATIENCE))
         except _Stopped as stop:
@@ -92,7 +96,7 @@ class Runs:
         cells = (cell for cell in self.notebook.cells if cell.role == "scaffold")
         return next(cells, Cell(0, "scaffold", True, ""))
 
-    async def _solution(self, evidence: Evidence) -> tuple[dict[str, Any], float]:
+    async def _solution(self, evidence: Evidence) -> tuple[list[str], float]:
         async with self.nursery.kernel(self.path) as kernel:
             await self._prepare(kernel, evidence)
             evidence.setup_runs = True
@@ -122,27 +126,32 @@ class Runs:
             "leave that work out of the setup, the guided cells and the scaffold."
         )
 
-    async def _breaks(self, evidence: Evidence, variants: dict[str, Any], patience: float) -> None:
-        sources = [variants["stub"], *(each["source"] for each in variants["breaks"])]
+    async def _breaks(self, evidence: Evidence, variants: list[str], patience: float) -> None:
+        control, stub = variants
+        solution = Source("solution.py", languages.named("python"), control.encode())
+        found = list(solution.breaks())
+        chosen = random.Random(0).sample(found, min(len(found), _MOST_BREAKS))
+        chosen.sort(key=lambda each: each[0].line)
+        sources = [stub, *(solution.planted(bug).decode() for bug, _ in chosen)]
         checks = self.notebook.source("validation")
         patience = min(patience, self.seconds)
         async with self.nursery.kernel(self.path) as kernel:
             await self._prepare(kernel, evidence)
             verdicts = [
                 await self._ask(kernel, "attempt_in_fork", source, checks, patience)
-                for source in [*sources, variants["control"]]
+                for source in [*sources, control]
             ]
         # Threads do not survive a fork, and forks share their files. If the right solution
         # failed for such a reason, so may the broken ones have, and each needs a whole kernel.
         if verdicts.pop() != "passed":
             verdicts = [await self._attempt_alone(source, checks, patience) for source in sources]
-        breaks = [Break(each["line"], each["change"]) for each in variants["breaks"]]
+        breaks = [Break(bug.line, change) for bug, change in chosen]
         evidence.judge(verdicts[0], list(zip(breaks, verdicts[1:], strict=True)))
 
     async def _attempt_alone(self, source: str, checks: str, patience: float) -> str:
         async with self.nursery.kernel(self.path) as kernel:
             await self._prepare(kernel, Evidence())
-            call = _call(f"await _breaks['attempt']({source!r}, {checks!r})")
+            call = _call(self.nursery.attempts, f"await _breaks['attempt']({source!r}, {checks!r})")
             outcome = await kernel.run(call, patience + 5)
         return str(_answer(outcome)) if outcome.ok else "failed"
 
@@ -169,18 +178,18 @@ class Runs:
         return f"{cell.name} {outcome}" + (f", at `{line[:_LINE_LIMIT]}`" if line else "")
 
     async def _ask(self, kernel: Kernel, function: str, *arguments: object) -> Any:
-        """Call a function of `breaks.py` in the kernel."""
+        """Call a function of `runtime/attempts.py` in the kernel."""
         outcome = await kernel.run(
-            _call(f"_breaks[{function!r}](*{arguments!r})"), self.seconds + 30
+            _call(self.nursery.attempts, f"_breaks[{function!r}](*{arguments!r})"),
+            self.seconds + 30,
         )
         if not outcome.ok:
             raise _Stopped(f"The solution could not be broken on purpose: doing so {outcome}")
         return _answer(outcome)
 
 
-def _call(expression: str) -> str:
+def _call(script: str, expression: str) -> str:
     # The notebook may have given `print` or `exec` another meaning.
-    script = bundled.path("skills/learn/scripts/breaks.py")
     return (
         "import json as _json, runpy as _runpy, sys as _sys\n"
         "if not hasattr(_sys, '_learner_breaks'):\n"

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from itertools import islice, pairwise
+from os.path import dirname
 from typing import Any
 
-from learner.course.map.facts import folder_of
-from learner.course.map.folders import grouped
-from learner.course.map.ranking import Map
+from learner.course.map.ranking import Map, grouped
 from learner.textfile import storable
 
 MOST_MODULES = 2000
@@ -30,7 +29,7 @@ def diagram(found: Map, sections: dict[str, list[str]]) -> dict[str, Any]:
     boxes = list(groups.items())
     if len(groups) <= FEW_FOLDERS and len(found.ranked) <= FEW_MODULES:
         shown = [i for i in found.ranked if found.files[i].lines]
-        boxes = [(folder_of(found.files[index].path), [index]) for index in shown]
+        boxes = [(dirname(found.files[index].path), [index]) for index in shown]
     box_of = {index: box for box, (_, members) in enumerate(boxes) for index in members}
     uses: Uses = Counter(
         (box, box_of[target])

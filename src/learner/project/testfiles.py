@@ -8,35 +8,30 @@ import re
 from collections.abc import Iterable
 
 from learner import files
+from learner.syntax import languages
 
 _TEST_FOLDER = re.compile(
-    r"(?:^|/)(?:(?i:tests?|specs?|testing|testdata|e2e|cypress)|__(?:tests|mocks|snapshots)__"
+    r"^testing/|(?:^|/)(?:(?i:tests?|specs?|testdata|e2e|cypress)|__(?:tests|mocks|snapshots)__"
     r"|[^/]*[.a-z]Tests?)/"
 )
-_TEST_FILE = re.compile(
-    r"(?i:^(?:tests?|spec)[._-]|[._-](?:tests?|spec|unittest)\.)|\w(?:Tests?|Spec)\.|^Test[A-Z]"
-)
-# These decide which tests run, so a new one changes the tests too.
-_SETTINGS = re.compile(
-    r"conftest\.py|\.?pytest\.(?:ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini|package\.json"
-    r"|(?:jest|vitest|vite|ava|karma|playwright)\.(?:config|conf|setup|workspace)\..*|\.mocharc.*"
-    r"|(?:GNUm|[Mm])akefile|CMakeLists\.txt|Cargo\.toml|pom\.xml|build\.gradle(?:\.kts)?"
-    r"|Rakefile|\.rspec"
-)
+_TEST_FILE = re.compile(r"(?i:^tests?[._-]|[._-](?:tests?|spec|unittest)\.)|\wTests?\.")
 _SCRIPT = re.compile(r"(?:\b(?:python[\d.]*|node|ruby|sh|bash) +|(?:^|[;&|]) *(?=\./))([\w./-]+)")
 _TEST_FUNCTION = re.compile(r"(?:^|\.)[Tt]est(?:_|[A-Z])")
-_RUST_TESTS = re.compile(rb"#\[(?:cfg\(test\)\]\s*(?:pub )?mod \w+\s*\{|test\])")
+
+
+def is_test(file: str) -> bool:
+    """Whether a file is a test, or a helper or data of the tests."""
+    name = os.path.basename(file)
+    if _TEST_FOLDER.search(file) or _TEST_FILE.search(name):
+        return True
+    language = languages.language_of(name)
+    return bool(language and re.search(language.test_files, name))
 
 
 def is_harness(file: str, command: str = "") -> bool:
-    """Whether a file is a test, a test's data, a runner's settings, or the script that is run."""
-    name = os.path.basename(file)
-    return bool(
-        _TEST_FOLDER.search(file)
-        or _TEST_FILE.search(name)
-        or _SETTINGS.fullmatch(name)
-        or file in map(os.path.normpath, _SCRIPT.findall(command))
-    )
+    """Whether a file is a test, a runner's settings, or the script that is run."""
+    scripts = map(os.path.normpath, _SCRIPT.findall(command))
+    return is_test(file) or bool(settings_among([file])) or file in scripts
 
 
 def is_test_function(name: str) -> bool:
@@ -44,8 +39,8 @@ def is_test_function(name: str) -> bool:
 
 
 def start_of_inline_tests(file: str, source: bytes) -> int:
-    """Where Rust's tests begin in a source file; its end, if it has none."""
-    found = _RUST_TESTS.search(source) if file.endswith(".rs") else None
+    """Where the tests begin in a source file; its end, if it has none."""
+    found = re.search(pattern, source) if (pattern := _inline_tests(file)) else None
     return found.start() if found else len(source)
 
 
@@ -56,16 +51,23 @@ def fingerprints(folder: str, names: Iterable[str], command: str) -> dict[str, s
 
 
 def settings_among(names: Iterable[str]) -> list[str]:
-    return [n for n in names if n.isprintable() and _SETTINGS.fullmatch(os.path.basename(n))]
+    """These decide which tests run, so a new one changes the tests too."""
+    settings = re.compile("|".join(language.test_settings for language in languages.every()))
+    return [n for n in names if n.isprintable() and settings.fullmatch(os.path.basename(n))]
 
 
 def changed(folder: str, before: dict[str, str], command: str) -> list[str]:
     return [name for name, mark in before.items() if _fingerprint(folder, name, command) != mark]
 
 
+def _inline_tests(file: str) -> bytes:
+    language = languages.language_of(file)
+    return language.inline_tests if language else b""
+
+
 def _fingerprint(folder: str, name: str, command: str) -> str:
     whole = is_harness(name, command)
-    if not (whole or name.endswith(".rs")) or not os.path.isfile(f"{folder}/{name}"):
+    if not (whole or _inline_tests(name)) or not os.path.isfile(f"{folder}/{name}"):
         return ""
     data = files.read(f"{folder}/{name}") or b""
     tests = data if whole else data[start_of_inline_tests(name, data) :]

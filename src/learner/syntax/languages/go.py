@@ -1,28 +1,26 @@
 """Go: an import names a folder, so a file depends on those files whose names it uses."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
+from os.path import basename, dirname
 
 from tree_sitter import Node
 
-from learner.course.map.facts import (
+from learner.syntax.facts import (
     Facts,
     Project,
     Symbol,
     below,
-    folder_of,
-    name_of,
     nearest,
     symbol_at,
+    text_in,
     upwards,
     words_in_code,
 )
+from learner.syntax.language import Language, bare_type, when
 from learner.syntax.parsing import field_text, text_of
 
 _KINDS = {"type_declaration": "type", "const_declaration": "constant", "var_declaration": "value"}
-_RECEIVER = re.compile(r"(\w+)\s*(?:\[[^\]]*\])?\s*\)$")
 _MODULE = re.compile(r'^module\s+"?([^\s"]+)', re.M)
 
 
@@ -38,10 +36,9 @@ def read(root: Node, source: bytes) -> Facts:
         elif kind == "function_declaration":
             declared.append(symbol_at(node, field_text(node, "name", source), "function"))
         elif kind == "method_declaration":
-            name = field_text(node, "name", source)
-            owner = _RECEIVER.search(field_text(node, "receiver", source)[-200:])
-            if owner and owner[1][0].isupper() and name[:1].isupper():
-                declared.append(symbol_at(node, f"{owner[1]}.{name}", "method"))
+            name = _name_of(node, root, source)
+            if all(part[:1].isupper() for part in name.split(".")):
+                declared.append(symbol_at(node, name, "method"))
         elif kind in _KINDS:
             names = (name for spec in _specs(node) for name in spec.children_by_field_name("name"))
             declared += [
@@ -71,18 +68,18 @@ class Resolver:
         self._chief: dict[str, str] = {}
         for path, facts in project.facts.items():
             if not path.endswith("_test.go"):
-                folder = folder_of(path)
+                folder = dirname(path)
                 names = self._names.setdefault(folder, {})
                 # Build tags let several files of a package define one name.
                 for name in facts.defines:
                     names.setdefault(name, []).append(path)
-                if folder not in self._chief or name_of(path) == f"{facts.package}.go":
+                if folder not in self._chief or basename(path) == f"{facts.package}.go":
                     self._chief[folder] = path
 
     def imports(self, path: str) -> Iterator[str | None]:
         facts = self._project.facts[path]
         words = set(facts.words.split())
-        siblings = self._names.get(folder_of(path), {})
+        siblings = self._names.get(dirname(path), {})
         for word in siblings.keys() & (words - set(facts.defines)):
             yield from siblings[word]
         for written in facts.imports:
@@ -105,3 +102,47 @@ class Resolver:
         if module is None:
             return None
         return below(nearest(self._modules[module], path), "." + written[len(module) :])
+
+
+def _name_of(node: Node, parent: Node, source: bytes) -> str:
+    name, receiver = field_text(node, "name", source), node.child_by_field_name("receiver")
+    if receiver and receiver.named_children:
+        return f"{bare_type(field_text(receiver.named_children[0], 'type', source))}.{name}"
+    return name
+
+
+def _loop_parts(loop: Node, children: list[Node]) -> Iterator[tuple[str, Node]]:
+    is_while = loop.type == "for_statement" and len(children) == 2
+    if is_while and not children[0].type.endswith("_clause"):
+        yield "condition", children[0]
+
+
+def _own_module(root: str, text: str) -> list[str]:
+    return ["/".join(name.split("/")[:3]) for name in _MODULE.findall(text_in(f"{root}/go.mod"))]
+
+
+LANGUAGE = Language(
+    name="go",
+    title="Go",
+    grammar="tree_sitter_go.language",
+    sample="package a\nfunc f() {}\n",
+    nodes={
+        "functions": "function_declaration method_declaration",
+        "imports": "package_clause",
+        "conditionals": "for_clause",
+        "loops": "range_clause for_clause",
+        "updates": "inc_statement dec_statement",
+        "assignments": "assignment_statement short_var_declaration var_spec",
+        "statements": "statement_list",
+        "infix": "assignment_statement",
+    },
+    nesting=rb"func",
+    name_of=_name_of,
+    statement_hole="{}()",
+    terminator="",
+    loop_parts=_loop_parts,
+    library=r'^(?:import )?(?:[\w.]+ )?"([\w-]+\.[a-z.]+(?:/[\w.-]+){1,2})[\w./-]*"$',
+    own_prefixes=_own_module,
+    reader=(read, Resolver),
+    runners=(when("go test ./...", "go.mod"),),
+)

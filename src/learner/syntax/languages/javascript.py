@@ -1,26 +1,27 @@
 """JavaScript and TypeScript: ES modules, CommonJS, workspaces and the aliases of tsconfig."""
 
-from __future__ import annotations
-
 import re
+import shutil
 from collections.abc import Iterator
+from os.path import dirname
 from typing import Any
 
 import orjson
 from tree_sitter import Node
 
-from learner.course.map.facts import (
+from learner.syntax.facts import (
     RUNS_AS_SCRIPT,
     Facts,
     Project,
     Symbol,
     below,
-    folder_of,
     nearest,
     nodes_at,
     symbol_at,
+    text_in,
     upwards,
 )
+from learner.syntax.language import Language, matches, plain_name
 from learner.syntax.parsing import field_text, text_of
 
 _ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts")
@@ -45,6 +46,16 @@ _METHOD = re.compile(rb"(\w++)(?:\.prototype)?\.([a-zA-Z]\w*+) = (?:async )?func
 _ENDING = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
 _BUILT = re.compile(r"^(?:\./)?(?:dist|build|out|lib)(?:/(?:esm|cjs|es|types))?/")
 _NOT_JSON = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//[^\n]*+|/\*.*?(?:\*/|\Z)|,(?=\s*+[}\]])', re.S)
+# Where a JavaScript value gets its name: the parent's type, and the field that holds the name.
+_BINDINGS = {
+    "variable_declarator": "name",
+    "assignment_expression": "left",
+    "pair": "key",
+    "field_definition": "property",
+    "public_field_definition": "name",
+}
+_BOUND = ("function_expression", "generator_function", "arrow_function", "class", "object")
+_WRAPPERS = ("memo", "forwardRef", "useCallback", "observer")
 
 
 def read(root: Node, source: bytes) -> Facts:
@@ -136,7 +147,7 @@ class Resolver:
         }
 
     def imports(self, path: str) -> Iterator[str | None]:
-        folder = folder_of(path)
+        folder = dirname(path)
         for written in self._project.facts[path].imports:
             if written.startswith("."):
                 place = below(folder, written)
@@ -216,3 +227,57 @@ def _object_in(text: str) -> dict[str, Any]:
     except orjson.JSONDecodeError:
         return {}
     return value if isinstance(value, dict) else {}
+
+
+def _name_of(node: Node, parent: Node, source: bytes) -> str:
+    if node.type in _BOUND and parent.type == "arguments":
+        call = parent.parent or parent
+        if field_text(call, "function", source).rpartition(".")[2] in _WRAPPERS:
+            parent = call.parent or parent
+    if node.type in _BOUND and parent.type in _BINDINGS:
+        bound = field_text(parent, _BINDINGS[parent.type], source).strip("'\"")
+        for noise in ("module.exports", "exports", "this"):
+            bound = "" if bound == noise else bound.removeprefix(f"{noise}.")
+        if bound:
+            return bound.replace(".prototype", "")
+    return plain_name(node, parent, source)
+
+
+def _test_script(place: str, top: str) -> str | None:
+    scripts = _object_in(text_in(f"{place}/package.json")).get("scripts")
+    script = scripts.get("test") if isinstance(scripts, dict) else None
+    if not isinstance(script, str) or "no test specified" in script:
+        return None
+    for lock_file, manager in (("pnpm-lock.yaml", "pnpm"), ("yarn.lock", "yarn")):
+        if (matches(place, lock_file) or matches(top, lock_file)) and shutil.which(manager):
+            return f"{manager} test"
+    return "npm test"
+
+
+LANGUAGE = Language(
+    name="javascript",
+    title="JavaScript",
+    grammar="tree_sitter_javascript.language",
+    sample="function f() {}",
+    nodes={
+        "functions": "function_declaration generator_function_declaration method_definition "
+        "function_expression generator_function arrow_function",
+        "scopes": "class class_declaration abstract_class_declaration internal_module object",
+        "opaque": "template_string",
+        "loops": "for_in_statement",
+        "updates": "augmented_assignment_expression",
+        "expression_bodies": "arrow_function",
+        "blocks": "statement_block",
+        "infix": "augmented_assignment_expression",
+    },
+    nesting=rb"function|=>|class|(?:[=(,:?\[|&]|return|yield)\s*(?:\{|/[/*])",
+    name_of=_name_of,
+    catches=lambda node, source: bool(node.child_by_field_name("handler")),
+    library=r"""(?:\bfrom|\bimport|\brequire) ?\(?["']((?:@[\w.-]+/)?\w[\w.-]*)["'/]""",
+    standard="assert buffer child_process crypto events fs http https net os path process "
+    "readline stream url util worker_threads zlib",
+    reader=(read, Resolver),
+    test_settings=r"package\.json|\.mocharc.*"
+    r"|(?:jest|vitest|vite|ava|karma|playwright)\.(?:config|conf|setup|workspace)\..*",
+    runners=(_test_script,),
+)

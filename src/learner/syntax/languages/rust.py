@@ -1,24 +1,23 @@
 """Rust: `mod`, `use` trees and `crate::` paths, across the crates of a workspace."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
+from os.path import basename, dirname
 
 from tree_sitter import Node
 
-from learner.course.map.facts import (
+from learner.syntax.facts import (
     Facts,
     Project,
     Symbol,
     below,
-    folder_of,
-    name_of,
     nearest,
     nodes_at,
     symbol_at,
+    toml_in,
     upwards,
 )
+from learner.syntax.language import Language, bare_type, when
 from learner.syntax.parsing import field_text, text_of
 
 _KINDS = {
@@ -34,7 +33,6 @@ _KINDS = {
 _PATH = re.compile(rb"crate(?:::\w++)++")
 # Whatever the grammar sees inside a macro's braces is only tokens, and `mod` often stands there.
 _MOD_IN_MACRO = re.compile(rb"^[ \t]*+(?:pub(?:\(\w+\))? )?mod (\w++);", re.M)
-_NAME = re.compile(r"""^\[(?:package|lib)\][^\[]*?^name\s*=\s*["']([\w-]+)""", re.M)
 _OWNS_ITS_FOLDER = ("lib.rs", "main.rs", "mod.rs")
 _HOLDS_CRATES = ("tests", "examples", "benches", "bin")
 _LONGEST_PATH = 500
@@ -99,8 +97,9 @@ class Resolver:
         self._libraries: dict[str, list[str]] = {}
         for folder, text in project.manifests("Cargo.toml"):
             library = project.first([below(folder, "src/lib.rs"), below(folder, "lib.rs")])
-            if library and (names := _NAME.findall(text)):
-                self._libraries.setdefault(names[-1].replace("-", "_"), []).append(library)
+            name = toml_in(text, "lib").get("name") or toml_in(text, "package").get("name")
+            if library and isinstance(name, str):
+                self._libraries.setdefault(name.replace("-", "_"), []).append(library)
 
     def imports(self, path: str) -> Iterator[str | None]:
         for written in set(self._project.facts[path].imports):
@@ -130,18 +129,54 @@ class Resolver:
         return start
 
     def _child(self, module: str, name: str) -> str | None:
-        folder = folder_of(module)
-        owns = name_of(module) in _OWNS_ITS_FOLDER or name_of(folder) in _HOLDS_CRATES
+        folder = dirname(module)
+        owns = basename(module) in _OWNS_ITS_FOLDER or basename(folder) in _HOLDS_CRATES
         stem = f"{folder if owns else module.removesuffix('.rs')}/{name}".lstrip("/")
         return self._project.first([f"{stem}.rs", f"{stem}/mod.rs"])
 
     def _parent(self, module: str) -> str | None:
-        folder = folder_of(folder_of(module) if name_of(module) == "mod.rs" else module)
+        folder = dirname(dirname(module) if basename(module) == "mod.rs" else module)
         owners = (below(folder, name) for name in _OWNS_ITS_FOLDER)
         return self._project.first([f"{folder}.rs", *owners])
 
     def _crate_root(self, module: str) -> str | None:
-        if name_of(module) == "main.rs" or name_of(folder_of(module)) in _HOLDS_CRATES:
+        if basename(module) == "main.rs" or basename(dirname(module)) in _HOLDS_CRATES:
             return module
-        folders = upwards(folder_of(module))
+        folders = upwards(dirname(module))
         return self._project.first(below(f, n) for f in folders for n in ("lib.rs", "main.rs"))
+
+
+def _name_of(node: Node, parent: Node, source: bytes) -> str:
+    return bare_type(field_text(node, "type" if node.type == "impl_item" else "name", source))
+
+
+LANGUAGE = Language(
+    name="rust",
+    title="Rust",
+    grammar="tree_sitter_rust.language",
+    sample="fn f() {}",
+    nodes={
+        "functions": "function_item",
+        "scopes": "impl_item trait_item mod_item",
+        "imports": "use_declaration extern_crate_declaration",
+        "opaque": "token_tree attribute_item",
+        "conditionals": "while_expression",
+        "loops": "for_expression",
+        "updates": "compound_assignment_expr",
+        "assignments": "let_declaration",
+        "prints": "macro_invocation",
+        "expression_bodies": "match_arm",
+        "value_blocks": "block",
+        "branches": "match_expression loop_expression unsafe_block",
+        "infix": "compound_assignment_expr",
+    },
+    nesting=rb"fn",
+    name_of=_name_of,
+    boundaries={"..": "..=", "..=": ".."},
+    library=r"^(?:pub )?(?:use|extern crate) ([a-z]\w*)",
+    standard="std core alloc crate self super",
+    reader=(read, Resolver),
+    test_settings=r"Cargo\.toml",
+    inline_tests=rb"#\[(?:cfg\(test\)\]\s*(?:pub )?mod \w+\s*\{|test\])",
+    runners=(when("cargo test", "Cargo.toml"),),
+)

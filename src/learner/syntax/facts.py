@@ -1,12 +1,14 @@
-"""What the readers find in each file, and what they share to find it."""
+"""What a language's reader finds in each file for the import graph, and its means to find it."""
 
 from __future__ import annotations
 
 import os
 import re
+import tomllib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from os.path import basename, dirname
+from typing import Any, NamedTuple, Protocol
 
 from tree_sitter import Node
 
@@ -55,26 +57,39 @@ class Project:
     def manifests(self, *names: str) -> Iterator[tuple[str, str]]:
         """The folder and text of each file with one of these names that can be read."""
         for path in self.paths:
-            if path.endswith(names) and name_of(path) in names:
-                place = f"{self.root}/{path}"
-                if os.path.islink(place):
-                    continue
-                try:
-                    text = textfile.read_text(place, limit=files.MEGABYTE)
-                except LearnerError:
-                    continue
-                yield folder_of(path), textfile.storable(text or "")
+            place = f"{self.root}/{path}"
+            if path.endswith(names) and basename(path) in names and not os.path.islink(place):
+                yield dirname(path), text_in(place)
 
     def first(self, candidates: Iterable[str]) -> str | None:
         return next((path for path in candidates if path in self.facts), None)
 
 
-def folder_of(path: str) -> str:
-    return path.rpartition("/")[0]
+class Resolver(Protocol):
+    def imports(self, path: str) -> Iterable[str | None]:
+        """The files that one file uses."""
+
+    def entry_points(self) -> Iterable[tuple[str | None, str]]:
+        """The files that manifests name as ways in, each with the reason."""
 
 
-def name_of(path: str) -> str:
-    return path.rpartition("/")[2]
+def text_in(path: str) -> str:
+    """The text of a manifest. One that cannot be read says nothing."""
+    try:
+        return textfile.storable(textfile.read_text(path, limit=files.MEGABYTE) or "")
+    except LearnerError:
+        return ""
+
+
+def toml_in(text: str, *keys: str) -> dict[str, Any]:
+    """The table that the keys lead to, or an empty one."""
+    try:
+        table = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError):
+        return {}
+    for key in keys:
+        table = table[key] if isinstance(table.get(key), dict) else {}
+    return table
 
 
 def below(folder: str, path: str) -> str:
@@ -86,7 +101,7 @@ def upwards(folder: str) -> Iterator[str]:
     """A folder and each one above it, ending with the top, which is empty."""
     while folder:
         yield folder
-        folder = folder_of(folder)
+        folder = dirname(folder)
     yield ""
 
 

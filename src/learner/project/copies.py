@@ -15,7 +15,7 @@ import time
 from learner import files, paths
 from learner.git import creating
 from learner.git.command import has_git_command
-from learner.project.inventory import Inventory, Tree
+from learner.project.copy_contents import Inventory, Tree
 from learner.project.isolation import Moves
 
 # The files among installed packages that name their own folder, or an editable install's source.

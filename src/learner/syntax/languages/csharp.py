@@ -1,0 +1,24 @@
+from learner.syntax.language import Language, when
+
+LANGUAGE = Language(
+    name="csharp",
+    title="C#",
+    grammar="tree_sitter_c_sharp.language",
+    sample="class A { int f() { return 1; } }",
+    nodes={
+        "functions": "method_declaration constructor_declaration local_function_statement",
+        "scopes": "class_declaration interface_declaration enum_declaration record_declaration "
+        "struct_declaration",
+        "imports": "using_directive",
+        "opaque": "interpolated_string_expression",
+        "updates": "postfix_unary_expression prefix_unary_expression",
+        "calls": "invocation_expression",
+        "expression_bodies": "arrow_expression_clause",
+    },
+    nesting=rb"[\w>\])?] \w+ ?[<(]",
+    statement_hole="{}()",
+    library=r"^using (?:static )?([A-Z]\w*(?:\.\w+)?)[\w.]*;",
+    standard="System",
+    test_files=r"\wSpec\.|^Test[A-Z]",
+    runners=(when("dotnet test", "*.sln", "*.slnx", "*Test*.csproj"),),
+)
