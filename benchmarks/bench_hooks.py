@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import time
 from pathlib import Path
 
@@ -20,15 +21,15 @@ def measure(bench: Bench) -> None:
     works = turn_of(bench, tree)
     times = bench.time({"python": Work(BARE_PYTHON, tree), **works}, ROUNDS)
     for name in works:
-        if name != "Stop":
-            bench.report_ratio(f"{name} ÷ empty Python", times[name], times["python"], at_most=1.3)
+        bench.report_ratio(f"{name} ÷ empty Python", times[name], times["python"])
     most = max(map(bench.peak_megabytes, works.values()))
     bench.report("memory of the largest", most, "MB", at_most=MOST_MEGABYTES)
 
     turn = times["UserPromptSubmit"] + times["Stop"]
     turn += EDITS * (times["PreToolUse, Edit"] + times["PostToolUse, Edit"])
     turn += COMMANDS * (times["PreToolUse, Bash"] + times["PostToolUse, Bash"])
-    bench.report(f"a turn of {EDITS} edits and {COMMANDS} commands", turn, "ms")
+    label = f"waited for, {EDITS} edits and {COMMANDS} commands ÷ empty Python"
+    bench.report_ratio(label, turn, times["python"], at_most=12)
     hooks.assert_no_failures(bench)
 
 
@@ -50,6 +51,25 @@ def turn_of(bench: Bench, tree: Path) -> dict[str, Work]:
 
     bench.perform(start(hooks.SESSION))
     bench.perform(start("sed"))
+    # The Stop that is timed follows an edit.
+    bench.perform(hooks.hook(bench, "PostToolUse", tree, background=True, **edit))
+    calls = itertools.count()
+
+    def edit_hook(*, background: bool) -> Work:
+        # In a session of its own, so that no other hook finds a copy that it must note.
+        session = "noting" if background else "copying"
+        bench.perform(start(session))
+        work = hooks.hook(
+            bench, "PostToolUse", tree, session=session, background=background, **edit
+        )
+        payload = work.stdin.removesuffix(b"}")
+
+        def make_new() -> None:
+            work.stdin = payload + b', "tool_use_id": "%d"}' % next(calls)
+
+        work.before = make_new
+        return work
+
     before_sed = hooks.hook(bench, "PreToolUse", tree, session="sed", **sed)
     return {
         "SessionStart": start("new"),
@@ -57,7 +77,8 @@ def turn_of(bench: Bench, tree: Path) -> dict[str, Work]:
         "PreToolUse, Edit": hooks.hook(bench, "PreToolUse", tree, **edit),
         # The shell leaves the check to Learner, as it does once a coach has been on anywhere.
         "PreToolUse, Edit, checked": hooks.hook(bench, "PreToolUse", tree, session="none", **edit),
-        "PostToolUse, Edit": hooks.hook(bench, "PostToolUse", tree, **edit),
+        "PostToolUse, Edit": edit_hook(background=False),
+        "PostToolUse, Edit, in the background": edit_hook(background=True),
         "PreToolUse, Bash": hooks.hook(bench, "PreToolUse", tree, **run),
         "PostToolUse, Bash": hooks.hook(bench, "PostToolUse", tree, **run),
         "PreToolUse, Bash that edits": before_sed,

@@ -14,7 +14,7 @@ from learner.course import curriculum as curricula
 from learner.course import manifest as manifests
 from learner.cuts import marker
 from learner.hosts.claude import transcript as transcripts
-from learner.hosts.claude.settings import Settings
+from learner.hosts.wiring.settings import Settings
 from learner.record import history, log, memory, recap
 from learner.session import command_line
 

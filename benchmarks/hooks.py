@@ -23,6 +23,7 @@ def hook(
     *,
     check: Callable[[bytes], bool] = lambda output: output == b"",
     session: str = SESSION,
+    background: bool = False,
     **fields: object,
 ) -> Work:
     groups = json.loads((bench.claude_dir / "settings.json").read_text())["hooks"][event]
@@ -35,7 +36,8 @@ def hook(
         "CLAUDE_PID": str(os.getpid()),
         "CLAUDE_PROJECT_DIR": str(cwd),
     }
-    command = ["/bin/sh", "-c", group["hooks"][0]["command"]]
+    (wired,) = (each for each in group["hooks"] if each.get("async", False) == background)
+    command = ["/bin/sh", "-c", wired["command"]]
     return Work(command, cwd, json.dumps(payload).encode(), env, check=check)
 
 

@@ -9,7 +9,7 @@ import click
 import pytest
 
 from learner.cli.root import learner
-from learner.install.rules import ALLOWED
+from learner.hosts.wiring.trust import ALLOWED
 from tests.course.building import PROJECT, VERDICT, exercise
 from tests.exercise.samples import CART, PROGRAMS
 from tests.support import FIXTURES

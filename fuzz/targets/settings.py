@@ -4,7 +4,7 @@ import json
 
 from learner import files, paths, textfile
 from learner.errors import LearnerError
-from learner.hosts.claude.settings import Settings
+from learner.hosts.wiring.settings import Settings
 
 SEEDS = (
     '{\n  "permissions": {\n    "allow": ["Read", "\\u00e9\\""],\n    "ask": [ ]\n  }\n}\n',

@@ -14,11 +14,13 @@ def main() -> None:
     if arguments[:1] == ["hook"] and arguments[1:] not in (["--help"], ["-h"]):
         from learner.hook.dispatch import serve
 
-        serve("".join(arguments[1:2]))
+        serve(arguments[1:])
 
     preload_orjson()
+    from learner import hosts
     from learner.cli.root import run
 
+    hosts.enter()
     sys.exit(run(arguments))
 
 

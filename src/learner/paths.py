@@ -8,7 +8,7 @@ def home() -> str:
 
 
 def claude_dir() -> str:
-    """Claude Code's configuration folder, which the manual calls `$CFG`."""
+    """`$CFG`: Claude Code's folder, which holds the one record whichever agent is in use."""
     return os.path.abspath(os.environ.get("CLAUDE_CONFIG_DIR") or f"{home()}/.claude")
 
 
@@ -45,3 +45,9 @@ def cache_dir() -> str:
 def is_within(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies below it. Neither is resolved through links."""
     return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def shown(path: str) -> str:
+    """A path as people write it."""
+    start = home().rstrip("/")
+    return "~" + path[len(start) :] if start and is_within(path, start) else path

@@ -34,4 +34,4 @@ def test_a_string_cut_inside_a_surrogate_pair_does_not_silence_the_guardrail(san
 
 
 def test_the_wiring_has_every_event_and_no_other():
-    assert json.loads((ROOT / "hooks/hooks.json").read_text())["hooks"].keys() == EVENTS.keys()
+    assert json.loads((ROOT / "hooks/hooks.json").read_text())["hooks"].keys() == set(EVENTS)

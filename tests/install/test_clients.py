@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from learner.install import rules
+from learner.hosts.wiring import trust
 from tests.install.homes import SKILLS, read_settings, tree, write_files, write_settings
 from tests.support import ROOT
 from tests.support.claude_code import CURRENT, OLD, ClaudeCode
@@ -80,7 +80,7 @@ def test_ask_rules_beat_a_broad_allow_rule(sandbox, model, program, rule, mode):
 def test_every_rule_names_a_real_command(sandbox):
     from learner.cli.root import learner
 
-    for name, subcommands in (*rules.ALLOWED.items(), *rules.ASKED.items()):
+    for name, subcommands in (*trust.ALLOWED.items(), *trust.ASKED.items()):
         command = learner.get_command(None, name)
         assert command and all(command.get_command(None, sub) for sub in subcommands), name
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from learner.install import obstacles
+from learner.hosts.claude import obstacles
 from tests.install.homes import (
     read_settings,
     settings_file,

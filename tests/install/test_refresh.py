@@ -63,14 +63,15 @@ def test_with_no_upgrade_the_step_imports_nothing_heavy(sandbox):
     assert settings_file(sandbox).exists()
     probe = (
         "import sys\n"
-        "from learner.session.events import Event\n"
+        "import learner.hosts, learner.session.events, learner.versioned\n"
         "from learner.session.reply import Reply\n"
         "before = set(sys.modules)\n"
         "from learner.install import refresh\n"
-        "refresh.at_session_start(Event({'session_id': 's'}), Reply())\n"
+        "refresh.at_session_start(Reply())\n"
         "print(*sorted(set(sys.modules) - before))"
     )
     loaded = subprocess.check_output([sys.executable, "-c", probe], text=True, timeout=60)
     assert loaded.split() == [
-        f"learner.install{name}" for name in ("", ".receipt", ".recognition", ".refresh")
+        *("learner.hosts.wiring", "learner.hosts.wiring.receipt"),
+        *("learner.install", "learner.install.refresh"),
     ]

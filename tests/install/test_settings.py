@@ -7,9 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from learner.errors import LearnerError
-from learner.hosts.claude.settings import Settings
-from learner.install import recognition, wiring
-from learner.install.receipt import Receipt
+from learner.hosts.claude import recognition, setup
+from learner.hosts.claude.rules import set_rules
+from learner.hosts.wiring.hooks import hooks_in, is_ours, program_of, set_hooks
+from learner.hosts.wiring.receipt import Receipt
+from learner.hosts.wiring.settings import Settings
 from tests.install.homes import hook, shell_hook
 
 SPACE = st.sampled_from(["", "", " ", "\n", "\n  ", "\r\n\t", "\n\n    "])
@@ -47,8 +49,8 @@ def spelt(value, draw):
 
 def wire(path, hooks, rules, receipt):
     edited = Settings(str(path), receipt.found_empty)
-    wiring.set_hooks(edited, hooks)
-    wiring.set_rules(edited, rules, receipt)
+    set_hooks(edited, hooks, recognition.is_shell_edition)
+    set_rules(edited, rules, receipt)
     receipt.found_empty = edited.found_empty
     edited.save()
     return edited.changed
@@ -60,7 +62,7 @@ def test_wiring_then_unwiring_gives_back_any_spelling(tmp_path, values, data):
     path, receipt = tmp_path / "settings.json", Receipt()
     original = (data.draw(SPACE) + spelt(values, data.draw) + data.draw(SPACE)).encode()
     path.write_bytes(original)
-    hooks, rules = wiring.hooks_for("/bin/learner"), {"allow": ["A", "C"], "ask": ["B", "D"]}
+    hooks, rules = setup.hooks_for("/bin/learner"), {"allow": ["A", "C"], "ask": ["B", "D"]}
 
     assert wire(path, hooks, rules, receipt)
     wired = json.loads(path.read_bytes())
@@ -78,7 +80,7 @@ def test_additions_follow_the_layout_of_the_file(tmp_path, indent, newline):
     path = tmp_path / "settings.json"
     values = {"model": "opus", "hooks": {"Stop": []}, "permissions": {"allow": ["A", "B"]}}
     path.write_bytes(json.dumps(values, indent=indent).replace("\n", newline).encode())
-    wire(path, wiring.hooks_for("/bin/learner"), {"allow": ["C"], "ask": ["D", "E"]}, Receipt())
+    wire(path, setup.hooks_for("/bin/learner"), {"allow": ["C"], "ask": ["D", "E"]}, Receipt())
     text = path.read_bytes().decode()
     if indent:
         assert text == json.dumps(json.loads(text), indent=indent).replace("\n", newline)
@@ -125,14 +127,14 @@ def test_unusable_settings_are_refused(tmp_path, text, message):
     "program", ["/usr/bin/learner", "/home/o'neil x/[a ]/learner", "/exec hook/learner ]x/learner"]
 )
 def test_every_shipped_hook_is_recognised_at_any_path(program):
-    for _, _, entry in recognition.hooks_in({"hooks": wiring.hooks_for(program)}):
+    for _, _, entry in hooks_in({"hooks": setup.hooks_for(program)}):
         assert "CLAUDE_PLUGIN_ROOT" not in entry["command"]
-        assert recognition.is_ours(entry)
+        assert is_ours(entry)
 
 
 def test_the_hooks_of_the_first_release_stay_recognised():
     command = "[ -x /usr/bin/learner ] || exit 0; exec /usr/bin/learner hook Stop"
-    assert recognition.program_of(hook(command)) == "/usr/bin/learner"
+    assert program_of(hook(command)) == "/usr/bin/learner"
 
 
 @pytest.mark.parametrize(
@@ -150,5 +152,5 @@ def test_the_hooks_of_the_first_release_stay_recognised():
     ],
 )
 def test_other_peoples_hooks_are_not_claimed(command):
-    assert not recognition.is_ours(hook(command))
+    assert not is_ours(hook(command))
     assert not recognition.is_shell_edition(hook(command))

@@ -11,7 +11,7 @@ MODULES = {
     ".".join(path.relative_to(ROOT / "src").with_suffix("").parts).removesuffix(".__init__"): path
     for path in (ROOT / "src/learner").rglob("*.py")
 }
-HOOKS = [name for name in MODULES if name.startswith("learner.hook")]
+HOOKS = [name for name in MODULES if name.startswith(("learner.hook", "learner.hosts"))]
 
 
 def reachable(roots):

@@ -19,11 +19,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from learner.authorship.edits import Place
+    from learner.authorship.edits import EditedFile
     from learner.authorship.lines import Change
     from learner.git.backend import Backend
     from learner.git.repository import Repository
-    from learner.session.events import Event
+    from learner.session.events import Event, Ran, WillRun
 
 MOST_FILES = 200
 # A removed line leaves no words to compare, so it counts only if there was no time for a save.
@@ -32,7 +32,7 @@ QUICK_SECONDS = 2.0
 _PREFIX = "bash-"
 
 
-def before(event: Event) -> None:
+def before(event: WillRun) -> None:
     command = event.command
     if not event.repository or event.config.disabled:
         return
@@ -49,14 +49,14 @@ def before(event: Event) -> None:
             # A changed file that went unread would later be compared with HEAD.
             head = None
             break
-        if not os.path.isdir(path) and (place := edits.place_of(event, path)):
-            originals[place.path] = lines.read_source(path) if os.path.exists(path) else ""
+        if not os.path.isdir(path) and (file := edits.file_at(event, path)):
+            originals[file.path] = lines.read_source(path) if os.path.exists(path) else ""
     if originals or head:
         state = marshal.dumps((time.time(), head, originals))
         files.write(_state_path(event), state, private=True, durable=False)
 
 
-def after(event: Event) -> list[tuple[Place, Change]]:
+def after(event: Ran) -> list[tuple[EditedFile, Change]]:
     """The edits that the command surely made."""
     state = files.read(_state_path(event))
     if state is None:
@@ -76,8 +76,8 @@ def after(event: Event) -> list[tuple[Place, Change]]:
         if original is None or text is None or text == original:
             continue
         change = _spelt_out(event.command, original, text, removals_count=removals_count)
-        if change and (place := edits.place_of(event, path)):
-            made.append((place, change))
+        if change and (file := edits.file_at(event, path)):
+            made.append((file, change))
     return made
 
 
@@ -143,5 +143,5 @@ def _originals_at(
 
 
 def _state_path(event: Event) -> str:
-    call = "".join(filter(str.isalnum, event.text("tool_use_id")))[-100:]
+    call = "".join(filter(str.isalnum, event.call))[-100:]
     return event.session.path(_PREFIX + call)

@@ -11,6 +11,7 @@ from learner.coach import baseline, delegation, recording, scratch, status
 from learner.config import edit, layers
 from learner.errors import LearnerError
 from learner.git.repository import find, require
+from learner.quiz import silence
 from learner.record.vocabulary import DOMAINS, VERDICTS, require_domain
 from learner.session import state as sessions
 
@@ -52,8 +53,8 @@ def on(as_json: bool) -> None:
         if sessions.current() is None:
             output.prose("Reviews begin with your next Claude Code session here.")
         output.prose(edit.SAVED_FOR_PROJECT, colour="dim")
-    if not config.active:
-        output.warn(f"The coach is set, but does nothing yet. {_remedy(config)}")
+    if reason := silence.in_general(config):
+        output.warn(f"The coach is set, but does nothing yet: {reason}")
 
 
 @command.command()
@@ -105,7 +106,8 @@ def watch(once: bool) -> None:
 
     tree = _tree()
     if not (tree.config.coach and tree.config.active):
-        raise LearnerError(f"The coach is off in {tree.repository.root}.\n{_remedy(tree.config)}")
+        reason = silence.in_general(tree.config) or "it was not turned on.\nRun `learner coach on`."
+        raise LearnerError(f"The coach is off in {tree.repository.root}: {reason}")
     for line in announcements(tree, sessions.current()):
         output.say(line)
         if once:
@@ -183,11 +185,3 @@ def _show_state(*, as_json: bool) -> None:
         output.print_json(facts)
     else:
         output.prose(f"Coach: {lines['Coach']}")
-
-
-def _remedy(config: layers.Config) -> str:
-    if config.unreadable:
-        return config.problems[0]
-    if config.level is None:
-        return "It needs a level: run `learner config level=C`, or D, J, S or E."
-    return "Run `learner coach on`." if config.enabled else "Run `learner on`."

@@ -13,9 +13,9 @@ from learner.errors import LearnerError
 from learner.frozen import libraries
 from learner.git import repository as repositories
 from learner.git.repository import Repository
-from learner.install import checkup, silence
-from learner.install.checkup import Finding
-from learner.quiz import pacing
+from learner.hosts.wiring.plan import Finding
+from learner.install import checkup
+from learner.quiz import pacing, silence
 
 _MARKS = {"ok": ("✓", "green"), "note": ("!", "yellow"), "problem": ("✗", "red")}
 
@@ -54,7 +54,7 @@ def _questions(repository: Repository | None) -> Iterator[Finding]:
     yield from (Finding("config", "problem", problem) for problem in config.problems)
     if config.retired:
         yield Finding("config", "note", f"No longer used: {', '.join(config.retired)}.")
-    if reason := silence.in_general(config, repository):
+    if reason := silence.in_general(config):
         yield Finding("questions", "note", f"Nothing is being asked: {reason}")
         return
     try:

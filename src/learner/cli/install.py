@@ -2,12 +2,13 @@
 
 import click
 
-from learner import __version__, files
+from learner import __version__, files, hosts
 from learner.cli import output, plans
 from learner.config import edit
 from learner.config.keys import LEVELS, read_level
-from learner.install import executable, installing, receipt
-from learner.install.plan import Plan
+from learner.hosts.wiring import executable, receipt
+from learner.hosts.wiring.plan import Plan
+from learner.install import installing
 
 _USUAL_LEVEL = "C"
 
@@ -16,7 +17,14 @@ _USUAL_LEVEL = "C"
 @click.option("--level", metavar="D|J|C|S|E", help="How deep questions go, Discovering to Expert.")
 @click.option("--synthesis", metavar="off|rare|normal|often", help="How often to ask how it fits.")
 @click.option("--blanks", metavar="N", help="Holes in a fill exercise.")
-@click.option("--pi", is_flag=True, help="Install into Pi instead of Claude Code.")
+@click.option(
+    "--agent",
+    "agents",
+    multiple=True,
+    type=click.Choice(list(hosts.REGISTRY), case_sensitive=False),
+    help="Install into this agent instead of Claude Code. Repeat it for several.",
+)
+@click.option("--pi", is_flag=True, help="The same as --agent pi.")
 @click.option("--checkout", hidden=True, help="For scripts/install: where this copy was built.")
 @click.option("--origin", hidden=True, expose_value=False, help="The shell edition's; ignored.")
 @output.dry_run_option
@@ -26,6 +34,7 @@ def command(
     level: str | None,
     synthesis: str | None,
     blanks: str | None,
+    agents: tuple[str, ...],
     pi: bool,
     checkout: str | None,
     dry_run: bool,
@@ -40,16 +49,11 @@ def command(
     flags = {"level": level, "synthesisFrequency": synthesis, "blanksPerExercise": blanks}
     chosen = edit.parse_assignments([f"{key}={text}" for key, text in flags.items() if text])
     program = executable.stable_path()
-    missing = installing.missing_folders(pi=pi)
-
-    def make_plan() -> Plan:
-        if pi:
-            return installing.for_pi(program, missing)
-        return installing.for_claude(program, checkout, missing)
-
+    names = list(dict.fromkeys([*agents, *["pi"] * pi])) or [hosts.DEFAULT]
+    missing = installing.missing_folders(names)
     # Whatever would stop the install does so here, before any question or lock file.
-    plan = make_plan()
-    lacks_level = not pi and "level" not in chosen and installing.needs_level()
+    plan, then = installing.plan_for(names, program, checkout, missing)
+    lacks_level = names != ["pi"] and "level" not in chosen and installing.needs_level()
     if lacks_level and (yes or (output.has_terminal() and not as_json)):
         chosen["level"] = _USUAL_LEVEL if yes or dry_run else _ask_level()
         lacks_level = False
@@ -58,7 +62,6 @@ def command(
         installing.configure(plan, chosen)
         if lacks_level:
             plan.notes.append("No question comes until you set a level: `learner config level=C`.")
-        then = "Start Pi and type /learning." if pi else "Start Claude Code and work as usual."
         plans.follow(
             plan,
             dry_run=dry_run,
@@ -71,7 +74,7 @@ def command(
         follow(plan)
         return
     with files.Lock(receipt.lock_path()):
-        follow(make_plan())
+        follow(installing.plan_for(names, program, checkout, missing)[0])
 
 
 def _ask_level() -> str:

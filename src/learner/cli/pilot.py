@@ -7,7 +7,7 @@ from datetime import datetime
 
 import click
 
-from learner import textfile
+from learner import hosts, textfile
 from learner.cli import output, pilot_views
 from learner.config import edit, layers
 from learner.errors import LearnerError
@@ -67,7 +67,7 @@ def score(as_json: bool) -> None:
     """Print digests of the oldest waiting sessions, for the judge."""
     from learner.pilot import scoring
 
-    batch = scoring.next_batch()
+    batch = scoring.next_batch(hosts.transcripts(hosts.DEFAULT))
     if as_json:
         output.print_json({"sessions": batch.digests, "waiting": batch.waiting})
     else:
@@ -92,7 +92,8 @@ def submit(session: str, as_json: bool) -> None:
         raise LearnerError(
             f"The scores are over {submission.SIZE_LIMIT} bytes.\nSend one line for each axis."
         )
-    recorded = dashboard.as_data(scoring.submit(session, textfile.decode(data)))
+    reader = hosts.transcripts(hosts.DEFAULT)
+    recorded = dashboard.as_data(scoring.submit(reader, session, textfile.decode(data)))
     _report(as_json, f"Recorded {pilot_views.scores_in_words(recorded)}.", **recorded)
 
 

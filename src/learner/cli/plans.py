@@ -1,7 +1,7 @@
 """Carrying out, or only showing, a plan of `install` or `uninstall`, as a list of marked lines."""
 
 from learner.cli import output
-from learner.install.plan import Plan
+from learner.hosts.wiring.plan import Plan
 
 
 def follow(plan: Plan, *, dry_run: bool, as_json: bool, closing: str, if_idle: str) -> None:

@@ -16,8 +16,8 @@ from learner.cuts import store
 from learner.errors import LearnerError
 from learner.git import repository as repositories
 from learner.git.repository import Repository
-from learner.install import recognition, settings_layers
-from learner.quiz import pacing, salvo, status
+from learner.install import checkup
+from learner.quiz import pacing, salvo, silence, status
 from learner.quiz.status import Standing
 
 _MOST_LISTED = 10
@@ -34,32 +34,15 @@ def _level(repository: Repository | None, config: Config) -> Part:
 
 
 def _questions(repository: Repository | None, config: Config) -> Part:
-    paused_until, installed = pacing.paused_until(), _is_installed(repository)
-    if config.disabled:
-        line = "off: this repository is under disabledPaths"
-    elif config.unreadable:
-        line = "off until the settings can be read"
-    elif not config.enabled:
-        line = "off: `learner on` turns them on"
-    elif not installed:
-        line = "off: Learner is not wired into Claude Code. Run `learner install`"
-    elif config.level is None:
-        line = "off until a level is set"
+    paused_until, installed = pacing.paused_until(), checkup.is_wired(repository)
+    if reason := silence.in_general(config, wired=installed):
+        line = f"off: {' '.join(reason.splitlines())}"
     else:
         line = f"paused until {clock.local_time(paused_until)}" if paused_until else "on"
     until = clock.stamp(paused_until) if paused_until else None
     fields = {"enabled": config.active, "installed": installed, "paused_until": until}
     salvo_line, salvo_fields = salvo.status_part(config)
     return {"Questions": line, **(salvo_line if installed else {})}, fields | salvo_fields
-
-
-def _is_installed(repository: Repository | None) -> bool:
-    """Whether Claude Code's settings hold our hooks or our plugin, as a project's own may."""
-    places = (recognition.settings_path(), *settings_layers.of_project(repository))
-    return any(
-        recognition.is_wired(each) or recognition.PLUGIN in recognition.enabled_plugins(each)
-        for each in map(settings_layers.read, places)
-    )
 
 
 def _pilot(repository: Repository | None, config: Config) -> Part:

@@ -9,8 +9,10 @@ from learner import files, paths
 from learner.cli import output, plans
 from learner.errors import LearnerError
 from learner.fill import uninstalling
-from learner.install import executable, origin, project, receipt, removing
-from learner.install.plan import shown
+from learner.hosts.claude import shell_edition
+from learner.hosts.wiring import executable, receipt
+from learner.install import origin, removing
+from learner.paths import shown
 
 
 @click.command("uninstall")
@@ -35,7 +37,7 @@ def command(purge: bool, folder: str | None, dry_run: bool, yes: bool, as_json: 
         return
     if not os.path.isdir(folder):
         raise LearnerError(f"{folder!r} is not a folder.\nGive --project a repository's path.")
-    plan = project.clear(folder, purge=purge)
+    plan = shell_edition.clear_project(folder, purge=purge)
     if purge and plan.summaries:
         question = f"Delete Learner's settings and notes in {folder} for good?"
         output.require_consent(question, given=yes or dry_run)

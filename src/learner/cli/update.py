@@ -6,7 +6,8 @@ import click
 
 from learner import __version__
 from learner.cli import output
-from learner.install import executable, origin
+from learner.hosts.wiring import executable
+from learner.install import origin
 
 
 @click.command("update")

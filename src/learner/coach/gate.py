@@ -32,13 +32,23 @@ def reserved(session: Session, repository: Repository, config: Config, path: str
     return relative
 
 
-def deny(reply: Reply, relative: str) -> None:
-    reply.deny(
-        f"Learner's coach is on: the developer writes {listed([relative], 1)}, and you review. "
-        "Do not write it another way or paste the finished code: say what has to change and "
-        "where. Only if they ask you to write it, run "
-        f"`learner coach delegate {delegation.suggestion(relative)}`, which they must approve."
-    )
+def before_edit(
+    session: Session, reply: Reply, repository: Repository, config: Config, path: str
+) -> None:
+    real = os.path.realpath(path)
+    if real == os.path.realpath(paths.global_config()) or any(
+        name.endswith(paths.project_config("")) for name in (path, real)
+    ):
+        from learner.coach import decisions
+
+        reply.ask_person(decisions.QUESTION)
+    elif not reply.denials and (relative := reserved(session, repository, config, path)):
+        reply.deny(
+            f"Learner's coach is on: the developer writes {listed([relative], 1)}, and you "
+            "review. Do not write it another way or paste the finished code: say what has to "
+            "change and where. Only if they ask you to write it, run "
+            f"`learner coach delegate {delegation.suggestion(relative)}`, which they must approve."
+        )
 
 
 def report(reply: Reply, slipped: list[str]) -> None:
@@ -48,11 +58,4 @@ def report(reply: Reply, slipped: list[str]) -> None:
     reply.tell_model(
         f"Learner's coach is on, and that command changed {names}, which the developer writes. "
         "Make no more such edits. Tell them what you changed, and ask whether to undo it."
-    )
-
-
-def is_settings_file(path: str) -> bool:
-    real = os.path.realpath(path)
-    return real == os.path.realpath(paths.global_config()) or any(
-        name.endswith(paths.project_config("")) for name in (path, real)
     )

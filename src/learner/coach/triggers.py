@@ -5,7 +5,7 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learner.git.repository import Repository
-    from learner.session.events import Event
+    from learner.session.events import Event, Started
     from learner.session.reply import Reply
 
 _ROLE = (
@@ -18,16 +18,16 @@ _START = (
 )
 
 
-def at_session_start(event: Event, reply: Reply, repository: Repository) -> None:
+def at_session_start(event: Started, reply: Reply, repository: Repository) -> None:
     reply.tell_model(_ROLE)
-    if event.text("source") != "compact" and _is_wanted(event) and not _is_watched(repository):
+    if event.source != "compact" and _is_wanted(event) and not _is_watched(repository):
         reply.tell_model(_START)
 
 
 def at_prompt(event: Event, reply: Reply, repository: Repository) -> None:
     """Warn once if nothing watches. The first prompt comes before the model can start anything."""
     state = event.session.read("coach")
-    if state.get("warned") or not _is_wanted(event) or event.text("prompt").startswith("<"):
+    if state.get("warned") or not _is_wanted(event):
         return
     if not state:
         event.session.write("coach", {"warned": False})

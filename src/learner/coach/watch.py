@@ -6,13 +6,12 @@ import os
 import time
 from collections.abc import Iterator
 
-from learner import clock, process
+from learner import caller, clock, process
 from learner.coach import baseline, scratch
 from learner.coach.cadence import Cadence
 from learner.coach.work import Tree, Work
 from learner.config import layers
 from learner.git.command import GitError
-from learner.hosts.claude import client
 from learner.session.reply import listed
 from learner.session.state import Session
 
@@ -26,7 +25,7 @@ def announcements(tree: Tree, session: Session | None) -> Iterator[str]:
     """Ends when the client does, the coach is turned off, another watcher starts, or on idling."""
     repository = tree.repository
     owner = session if session and session.is_running() else None
-    starter = client.pid()
+    starter = caller.pid or os.getppid()
     born = process.birthmark(starter)
     baseline.load(repository)
     scratch.become_watcher(repository, owner)

@@ -12,7 +12,6 @@ from learner.config import layers
 from learner.config.keys import KEYS
 from learner.errors import LearnerError
 from learner.git.repository import Repository
-from learner.session import state
 
 IGNORE_LINE = ".claude/learner.local.json"
 SAVED_FOR_PROJECT = f"Saved in {IGNORE_LINE}, which .gitignore lists."
@@ -89,7 +88,7 @@ def _update(path: str, values: Mapping[str, object], *, private: bool) -> None:
     with files.Lock(paths.data_file("config.lock")):
         textfile.read_object(path, limit=layers.FILE_LIMIT)
         if values.get("coach"):
-            state.note_coach_in_use()
+            layers.note_coach_in_use()
         before = files.read(path) or b""
         old_text = textfile.decode(before)
         # Unlike orjson, the standard parser keeps an integer of any size exact.

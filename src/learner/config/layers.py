@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from learner import files, paths, textfile
+from learner import caller, files, paths, textfile
 from learner.config import disabled
 from learner.config.keys import KEYS, RETIRED, STYLES
 from learner.errors import LearnerError
@@ -95,14 +95,30 @@ def project_folders(repository: Repository) -> list[str]:
     # A worktree has no copy of its checkout's ignored file, and the shell edition kept the file
     # in the folder where Claude Code was started.
     folders = [repository.main_root]
-    started_in = os.environ.get("CLAUDE_PROJECT_DIR", "")
-    if paths.is_within(started_in, repository.root):
-        folders.append(started_in)
+    if paths.is_within(caller.started_in, repository.root):
+        folders.append(caller.started_in)
     return [*dict.fromkeys(f for f in folders if f != repository.root), repository.root]
 
 
 def canonical_name(name: str) -> str | None:
     return _BY_LOWER_CASE.get(name.strip().lower())
+
+
+def note_coach_in_use() -> None:
+    """Until this has run, hooks.json lets the shell alone answer most edits, in every session."""
+    path = f"{paths.sessions_dir()}/.coach-in-use"
+    if not os.path.exists(path):
+        files.write(path, b"", private=True)
+
+
+def not_yet_reported(retired: list[str]) -> list[str]:
+    """Settings that no longer do anything are left in place, and named once."""
+    path = paths.data_file("retired-keys")
+    reported = (textfile.read_text(path) or "").split()
+    fresh = [name for name in dict.fromkeys(retired) if name not in reported]
+    for name in fresh:
+        files.append_line(path, name.encode(), durable=False)
+    return fresh
 
 
 def _apply(config: Config, path: str, *, project: bool) -> None:

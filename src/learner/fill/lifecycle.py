@@ -9,7 +9,7 @@ from learner.errors import LearnerError, log_failure
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learner.cuts.snapshot import Exercise
-    from learner.session.events import Event
+    from learner.session.events import Event, Started
     from learner.session.reply import Reply
 
 # A filled exercise that nobody checked would keep its file out of every quiz for ever.
@@ -18,11 +18,11 @@ _LOCK_WAIT_SECONDS = 1.0
 _MOST_NAMED = 10
 
 
-def at_session_start(event: Event, reply: Reply) -> None:
+def at_session_start(event: Started, reply: Reply) -> None:
     """Announce the abandoned exercises here, and drop the snapshots that are past their time."""
     now = clock.now()
     left = store.open_in(event.repository.root if event.repository else event.cwd)
-    if left and not event.config.disabled and event.text("source") != "compact":
+    if left and not event.config.disabled and event.source != "compact":
         abandoned = [e for e in left if not e.is_live(now) and not _close_if_forgotten(e, now)]
         if abandoned:
             _announce(abandoned, reply)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from learner.git.repository import Repository
     from learner.guardrail.open_holes import OpenHoles
-    from learner.session.events import Event
+    from learner.session.events import WillRun
     from learner.session.reply import Reply
 
 _GIT_OPTIONS_WITH_VALUE = ("-c", "--git-dir", "--work-tree", "--namespace")
@@ -72,7 +72,7 @@ class _Call:
         return False
 
 
-def before_bash(event: Event, reply: Reply) -> None:
+def before_bash(event: WillRun, reply: Reply) -> None:
     from learner.config import layers
     from learner.git.repository import find
 

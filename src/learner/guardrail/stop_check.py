@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learner.git.repository import Repository
     from learner.guardrail.open_holes import OpenHoles
-    from learner.session.events import Event
+    from learner.session.events import TurnEnded
     from learner.session.reply import Reply
 
 MOST_BLOCKS = 2
@@ -23,7 +23,7 @@ MOST_NAMED = 20
 TIME_LIMIT_SECONDS = 24.0
 
 
-def at_stop(event: Event, reply: Reply, repository: Repository) -> None:
+def at_stop(event: TurnEnded, reply: Reply, repository: Repository) -> None:
     found = open_holes.of_exercises(repository)
     complete = True
     try:
@@ -47,7 +47,7 @@ def at_stop(event: Event, reply: Reply, repository: Repository) -> None:
         reply.block(_reason(abandoned))
 
 
-def _may_have_moved(event: Event, repository: Repository, marked: list[str]) -> bool:
+def _may_have_moved(event: TurnEnded, repository: Repository, marked: list[str]) -> bool:
     """Whether to search the tree for an exercise's file: once for each sign of a rename."""
     moved = [e.id for e in store.open_in(repository.root) if e.may_have_moved()]
     if not moved:
@@ -62,7 +62,7 @@ def _may_have_moved(event: Event, repository: Repository, marked: list[str]) -> 
 
 
 def _spend_a_block(
-    event: Event, repository: Repository, abandoned: OpenHoles, *, complete: bool
+    event: TurnEnded, repository: Repository, abandoned: OpenHoles, *, complete: bool
 ) -> bool:
     state = event.session.read("guardrail")
     place = ascii(repository.root)
@@ -78,7 +78,7 @@ def _spend_a_block(
             event.session.write("guardrail", state | {place: after})
         except LearnerError:
             # With nowhere to count, the client's own flag is what bounds the loop.
-            return blocking and not event.fields.get("stop_hook_active")
+            return blocking and not event.continued
     return blocking
 
 

@@ -1,1 +1,1 @@
-"""One module per Claude Code event: a payload comes in and a reply goes out."""
+"""`learner hook`: a host reads the payload, the features take their steps, a reply goes out."""

@@ -3,34 +3,38 @@
 from __future__ import annotations
 
 import os
-import sys
 
+from learner import caller, hosts
 from learner.errors import log_failure
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
 
-EVENTS = {
-    "SessionStart": "session_start",
-    "UserPromptSubmit": "user_prompt_submit",
-    "PreToolUse": "pre_tool_use",
-    "PostToolUse": "post_tool_use",
-    "PostToolUseFailure": "post_tool_use_failure",
-    "SubagentStop": "subagent_stop",
-    "Stop": "stop",
-    "SessionEnd": "session_end",
-}
+    from learner.session.events import Event
+    from learner.session.reply import Reply
+
+# The names of Claude Code's events serve every host.
+EVENTS = (
+    *("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure"),
+    *("SubagentStop", "Stop", "SessionEnd"),
+)
 PAYLOAD_LIMIT = 256 * 1024 * 1024
 
 
-def serve(event_name: str) -> NoReturn:
+def serve(arguments: list[str]) -> NoReturn:
+    """`arguments` are the event's name and perhaps `--host NAME`, in either order."""
     try:
-        answer = _answer(event_name, _read_payload())
+        words = " ".join(arguments).replace("--host=", "--host ").split()
+        host = hosts.DEFAULT
+        if "--host" in words[:-1]:
+            host = words.pop(words.index("--host") + 1)
+            words.remove("--host")
+        answer = _answer(host, "".join(words[:1]), _read_payload())
         while answer:
             answer = answer[os.write(1, answer) :]
     except BaseException:
-        log_failure(f"hook {event_name}")
+        log_failure(f"hook {' '.join(arguments)}")
     # Tearing the interpreter down would take longer than most hooks do.
     os._exit(0)
 
@@ -44,10 +48,10 @@ def _read_payload() -> bytearray:
     return payload
 
 
-def _answer(written_name: str, payload: bytearray) -> bytes:
+def _answer(host_name: str, written_name: str, payload: bytearray) -> bytes:
     spelling = written_name.replace("-", "").replace("_", "").lower()
-    event_name = next((name for name in EVENTS if name.lower() == spelling), None)
-    if event_name is None or not payload.strip():
+    name = next((name for name in EVENTS if name.lower() == spelling), None)
+    if name is None or host_name not in hosts.REGISTRY or not payload.strip():
         return b""
 
     from learner.frozen.shortcuts import preload_orjson
@@ -55,27 +59,43 @@ def _answer(written_name: str, payload: bytearray) -> bytes:
     preload_orjson()
     import orjson
 
-    from learner.session.events import Event
+    from learner.hook import backlog
+    from learner.hosts import payloads
     from learner.session.reply import Reply
 
-    try:
-        fields = orjson.loads(payload)
-    except orjson.JSONDecodeError:
-        # JavaScript may cut a string inside a surrogate pair, which only this parser accepts.
-        import json
+    host = hosts.hooks(host_name)
+    host.enter()
+    caller.host = host_name
 
-        fields = json.loads(payload)
-    if not isinstance(fields, dict) or not fields.get("session_id"):
+    def read(name: str, payload: bytes | bytearray) -> Event | None:
+        fields = payloads.parse(payload)
+        return host.read(name, fields) if isinstance(fields, dict) else None
+
+    def take_steps(event: Event, reply: Reply) -> None:
+        from learner.hook.steps import STEPS
+
+        own = next(steps for kind, steps in STEPS.items() if isinstance(event, kind))
+        for step in (host.prepare, *own):
+            try:
+                step(event, reply)
+            except Exception:
+                # A fault in one feature must not silence the guardrail or cost the session.
+                log_failure(f"hook {name}, {step.__name__}")
+
+    def note_edit(payload: bytes | bytearray) -> None:
+        if edited := read("PostToolUse", payload):
+            take_steps(edited, Reply())
+
+    event, reply = read(name, payload), Reply()
+    if event is None:
         return b""
-
-    module = f"learner.hook.{EVENTS[event_name]}"
-    __import__(module)
-    event, reply = Event(fields), Reply()
-    for step in sys.modules[module].STEPS:
-        try:
-            step(event, reply)
-        except Exception:
-            # A fault in one feature must not silence the guardrail or cost the session.
-            log_failure(f"hook {event_name}, {step.__name__}")
-    answer = reply.as_object(event_name)
+    if backlog.is_in_background():
+        backlog.catch_up(event.session, note_edit, payload)
+        return b""
+    try:
+        backlog.catch_up(event.session, note_edit)
+    except Exception:
+        log_failure(f"hook {name}, catch_up")
+    take_steps(event, reply)
+    answer = host.render(name, reply)
     return orjson.dumps(answer) if answer else b""

@@ -1,1 +1,92 @@
-"""The coding agents that Learner works inside."""
+"""The coding agents that Learner works inside: a folder for each, with these modules in it."""
+
+from __future__ import annotations
+
+import sys
+
+from learner import __version__
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any, Protocol
+
+    from learner.git.repository import Repository
+    from learner.hosts.wiring.plan import Finding, Plan
+    from learner.hosts.wiring.receipt import Receipt
+    from learner.session.events import Event
+    from learner.session.reply import Reply
+    from learner.session.transcripts import Transcripts
+
+    class Hooks(Protocol):
+        """`hooks.py`, which every hook and command imports, so it must be light."""
+
+        def enter(self) -> None:
+            """Fill in `learner.caller` from the agent's variables, if they are set."""
+
+        def read(self, name: str, payload: dict[str, Any]) -> Event | None:
+            """The event in the payload of `learner hook NAME`; None if it is of no concern."""
+
+        def prepare(self, event: Event, reply: Reply) -> None:
+            """Do what only this agent needs, before the features get the event."""
+
+        def render(self, name: str, reply: Reply) -> dict[str, object]:
+            """The JSON to print; empty when there is nothing to say."""
+
+    class Setup(Protocol):
+        """`setup.py`. Each function adds steps to a plan, and changes nothing itself."""
+
+        def homes(self) -> list[str]:
+            """The folders that an install fills."""
+
+        def install(self, plan: Plan, receipt: Receipt, executable: str) -> str:
+            """Returns what the person does next."""
+
+        def refresh(self, plan: Plan, receipt: Receipt) -> bool:
+            """Renew installed skills. Returns whether the settings need `learner install` too."""
+
+        def uninstall(self, plan: Plan, receipt: Receipt) -> None: ...
+
+        def is_wired(self, repository: Repository | None) -> bool: ...
+
+        def check(self, receipt: Receipt, repository: Repository | None) -> Iterator[Finding]: ...
+
+
+# Each folder's name, with the name that people know the agent by.
+REGISTRY = {
+    "claude": "Claude Code",
+    "pi": "Pi",
+}
+DEFAULT = "claude"
+
+
+def enter() -> None:
+    """Find out which agent, if any, has started this command."""
+    for name in REGISTRY:
+        hooks(name).enter()
+
+
+def hooks(name: str) -> Hooks:
+    module: Hooks = _module(name, "hooks")
+    return module
+
+
+def setup(name: str) -> Setup:
+    module: Setup = _module(name, "setup")
+    return module
+
+
+def transcripts(name: str) -> Transcripts:
+    """`transcript.py`, which only a host whose `Ended` events name a transcript needs."""
+    module: Transcripts = _module(name, "transcript")
+    return module
+
+
+def rewiring_advice(name: str) -> str:
+    option = "" if name == DEFAULT else f" --agent {name}"
+    return f"Learner {__version__} has new hooks or rules: run `learner install{option}`."
+
+
+def _module(host: str, part: str) -> Any:
+    __import__(name := f"learner.hosts.{host}.{part}")
+    return sys.modules[name]

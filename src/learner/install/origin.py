@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from learner import textfile
 from learner.errors import LearnerError
-from learner.install import receipt as receipts
+from learner.hosts.wiring import receipt as receipts
 
 _DPKG_LISTS = "/var/lib/dpkg/info/learner*.list"
 _VERSION = re.compile(r"v?(\d{1,9})\.(\d{1,9})\.(\d{1,9})")

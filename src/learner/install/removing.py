@@ -3,49 +3,29 @@
 import os
 from functools import partial
 
-from learner import files, paths, textfile
+from learner import files, hosts, paths, textfile
 from learner.errors import LearnerError
 from learner.frozen import cache
-from learner.hosts.claude.settings import Settings
-from learner.install import folders, installing, recognition, shell_edition, skills, wiring
-from learner.install import receipt as receipts
-from learner.install.plan import Plan, remove_drafts, remove_if_empty, shown
-from learner.install.receipt import Receipt
+from learner.hosts.wiring import folders
+from learner.hosts.wiring import receipt as receipts
+from learner.hosts.wiring.plan import Plan, remove_drafts, remove_if_empty
+from learner.hosts.wiring.receipt import Receipt
+from learner.paths import shown
 
 # Caches and counts in the data folder that hold nothing of the person's.
 _DERIVED = ("index-v", "pacing.json", "retired-keys")
 
 
 def everything(*, purge: bool) -> Plan:
-    settings, receipt = installing.read_state()
-    before = settings.values()
-    plan = Plan()
-    wiring.set_hooks(settings, {})
-    wiring.set_rules(settings, {}, receipt)
-    if settings.changed:
-        plan.add(
-            partial(_save, settings, receipt),
-            f"Take Learner's hooks and permission rules out of {shown(settings.path)}",
-        )
-    backup = installing.backup_path()
-    if (
-        os.path.isfile(backup)
-        and folders.digest(files.read(backup) or b"") == receipt.backup_digest
-    ):
-        plan.remove(backup)
-    for folder in {paths.claude_dir(), os.path.dirname(os.path.realpath(settings.path))}:
-        plan.add(partial(remove_drafts, folder))
-
-    shell_edition.clear(plan, before)
-    skills.take_from_claude(plan)
-    for agent_dir in sorted({*receipt.pi_dirs, skills.pi_dir()}):
-        skills.take_from_pi(plan, agent_dir)
+    receipt, plan = receipts.load() or Receipt(), Plan()
+    for name in hosts.REGISTRY:
+        hosts.setup(name).uninstall(plan, receipt)
     # Twice: the receipt must outlive the folders that it names, but lies inside one of them.
     remove_made_folders = partial(_remove_if_empty, receipt.made_folders)
     plan.add(remove_made_folders)
     if purge:
-        # The notes so far say what is set aside in the data folder, which is about to go.
-        plan.notes.clear()
+        # What is set aside in the data folder is about to go.
+        plan.notes = [note for note in plan.notes if shown(folders.set_aside_dir()) not in note]
         _purge(plan)
     else:
         plan.add(_remove_scratch_state)
@@ -53,24 +33,11 @@ def everything(*, purge: bool) -> Plan:
     # Last, because this very process loads its libraries from there.
     for folder in cache.all_cache_dirs():
         plan.remove(folder)
-    for name in recognition.enabled_plugins(before):
-        plan.notes.append(
-            f"The plugin still runs. Remove it with `claude plugin uninstall {name}`."
-        )
     return plan
 
 
 def has_data() -> bool:
     return os.path.lexists(paths.global_config()) or os.path.lexists(paths.data_dir())
-
-
-def _save(settings: Settings, receipt: Receipt) -> None:
-    if receipt.settings_were == "missing" and not (
-        settings.values() or os.path.islink(settings.path)
-    ):
-        files.remove(settings.path)
-    else:
-        settings.save(receipt.blank_text if receipt.settings_were == "blank" else None)
 
 
 def _remove_scratch_state() -> None:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from learner import clock
 from learner.errors import LearnerError
-from learner.hosts.claude.transcript_words import one_line
 from learner.pilot import dashboard, evidence, indices, logbook, secrets, stamps, store
+from learner.session.transcripts import one_line
 
 CONSTRAINT_LIMIT = 200
 LONGEST_DAYS = 90

@@ -9,11 +9,10 @@ from dataclasses import dataclass, field
 
 from learner import clock
 from learner.authorship import devlines
-from learner.hosts.claude import transcript
-from learner.hosts.claude.transcript_words import one_line
 from learner.pilot import queue, spans, store, uncommitted
 from learner.pilot.privacy import PrivatePlaces
-from learner.session.events import Event
+from learner.session.events import Ended
+from learner.session.transcripts import Transcripts, Turn, one_line
 
 BURST_SECONDS = 300
 
@@ -28,20 +27,20 @@ class Counts:
     edits: int = 0
     lines: int = 0
 
-    def add_work(self, turn: transcript.Turn) -> None:
+    def add_work(self, turn: Turn) -> None:
         self.tools += turn.tools
         self.edits += turn.edits
         self.lines += turn.lines
 
 
-def enqueue(event: Event) -> None:
-    session_id, path = event.session.id, event.text("transcript_path")
+def enqueue(event: Ended, reader: Transcripts) -> None:
+    session_id, path = event.session.id, event.transcript
     if session_id.split() != [session_id] or not (session_id + path).isprintable():
         return
     path = os.path.join(event.cwd, path)
     while True:
         start = spans.marks(session_id, "after")
-        counts = _count(path, start)
+        counts = _count(reader, path, start)
         if not counts.words:
             return
         entry = _entry(event, path, counts)
@@ -54,10 +53,10 @@ def enqueue(event: Event) -> None:
                 return
 
 
-def _count(path: str, span: spans.Span) -> Counts:
+def _count(reader: Transcripts, path: str, span: spans.Span) -> Counts:
     counts, is_private = Counts(), PrivatePlaces()
     recent: deque[float] = deque()
-    for turn in transcript.turns(path, is_private):
+    for turn in reader.turns(path, is_private):
         if not spans.holds(span, turn.began):
             continue
         counts.add_work(turn)
@@ -69,14 +68,14 @@ def _count(path: str, span: spans.Span) -> Counts:
             while turn.began - recent[0] > BURST_SECONDS:
                 recent.popleft()
             counts.burst = max(counts.burst, len(recent))
-    for other in transcript.of_subagents(path) if counts.words else ():
-        for turn in transcript.turns(other, is_private):
+    for other in reader.of_subagents(path) if counts.words else ():
+        for turn in reader.turns(other, is_private):
             if spans.holds(span, turn.ended):
                 counts.add_work(turn)
     return counts
 
 
-def _entry(event: Event, path: str, counts: Counts) -> queue.Entry:
+def _entry(event: Ended, path: str, counts: Counts) -> queue.Entry:
     claude_lines = max(counts.lines, 0)
     developer_lines, estimated = _developer_lines(event, counts.began, claude_lines)
     name = one_line(event.repository.name).replace("=", "-") if event.repository else ""
@@ -100,7 +99,7 @@ def _entry(event: Event, path: str, counts: Counts) -> queue.Entry:
     return {name: "-" if value is None else str(value) for name, value in values.items()}
 
 
-def _developer_lines(event: Event, began: float, claude: int) -> tuple[int | None, int | None]:
+def _developer_lines(event: Ended, began: float, claude: int) -> tuple[int | None, int | None]:
     """The larger of the coach's tally and the estimate, with 1 if it is the estimate."""
     tallied = devlines.total(event.session.id)
     estimate = None

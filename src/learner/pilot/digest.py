@@ -6,9 +6,9 @@ import heapq
 from collections.abc import Iterator
 from typing import TypedDict
 
-from learner.hosts.claude import transcript
 from learner.pilot import queue, secrets, spans
 from learner.pilot.privacy import PrivatePlaces
+from learner.session.transcripts import Transcripts, Turn
 
 MESSAGES = 40
 OPENING_MESSAGES = 5
@@ -31,19 +31,19 @@ class Digest(TypedDict):
     messages: list[Message]
 
 
-def typed_turns(entry: queue.Entry, span: spans.Span) -> Iterator[transcript.Turn]:
+def typed_turns(reader: Transcripts, entry: queue.Entry, span: spans.Span) -> Iterator[Turn]:
     """The turns of a queued session that are to be scored, as privacy stands today."""
-    path = transcript.locate(entry["jsonl"], entry["sid"])
-    for turn in transcript.turns(path, PrivatePlaces()) if path else ():
+    path = reader.locate(entry["jsonl"], entry["sid"])
+    for turn in reader.turns(path, PrivatePlaces()) if path else ():
         if turn.passages and spans.holds(span, turn.began):
             yield turn
 
 
-def build(entry: queue.Entry, span: spans.Span) -> Digest:
+def build(reader: Transcripts, entry: queue.Entry, span: spans.Span) -> Digest:
     """Of a long session it keeps the opening messages and the longest, which say the most."""
-    chosen: list[tuple[bool, int, int, bool, transcript.Turn]] = []
+    chosen: list[tuple[bool, int, int, bool, Turn]] = []
     total, asked = 0, False
-    for total, turn in enumerate(typed_turns(entry, span), 1):
+    for total, turn in enumerate(typed_turns(reader, entry, span), 1):
         length = sum(map(len, turn.passages))
         heapq.heappush(chosen, (total <= OPENING_MESSAGES, length, total, asked, turn))
         if len(chosen) > MESSAGES:

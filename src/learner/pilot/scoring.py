@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from learner import clock
 from learner.authorship import devlines
 from learner.errors import LearnerError
-from learner.hosts.claude import transcript
 from learner.pilot import (
     digest,
     evidence,
@@ -21,6 +20,7 @@ from learner.pilot import (
     submission,
 )
 from learner.pilot.logbook import JUDGED_AXES, Logbook, Row
+from learner.session.transcripts import Transcripts
 
 # Three digests stay under the 30,000 characters that the client shows of a command's output.
 BATCH = 3
@@ -32,7 +32,7 @@ class Batch:
     waiting: int
 
 
-def next_batch() -> Batch:
+def next_batch(reader: Transcripts) -> Batch:
     """The oldest waiting sessions. Those with no message left to judge are settled on the way."""
     privacy.require_allowed_here()
     store.await_counting()
@@ -43,9 +43,9 @@ def next_batch() -> Batch:
             if len(digests) == BATCH:
                 break
             span = spans.get(session_id)
-            if transcript.locate(entry["jsonl"], session_id) is None:
+            if reader.locate(entry["jsonl"], session_id) is None:
                 _record(entry, {}, note="transcript gone")
-            elif (found := digest.build(entry, span))["messages"]:
+            elif (found := digest.build(reader, entry, span))["messages"]:
                 digests.append(found)
                 spans.put(session_id, span | {"shown": span.get("until", -1)})
             else:
@@ -54,7 +54,7 @@ def next_batch() -> Batch:
         return Batch(digests, waiting=len(queue.entries()) - len(digests))
 
 
-def submit(session_id: str, text: str) -> Row:
+def submit(reader: Transcripts, session_id: str, text: str) -> Row:
     privacy.require_allowed_here()
     judgments = submission.parse(text)
     store.await_counting()
@@ -68,12 +68,14 @@ def submit(session_id: str, text: str) -> Row:
             )
         span = spans.get(session_id)
         went_on = "shown" in span and span["shown"] != span.get("until", -1)
-        if went_on or next(digest.typed_turns(entry, span), None) is None:
+        if went_on or next(digest.typed_turns(reader, entry, span), None) is None:
             raise LearnerError(
                 f"Session {session_id} has changed since its digest, so nothing was recorded.\n"
                 "Run `learner pilot score` again."
             )
-        passages = (text for turn in digest.typed_turns(entry, span) for text in turn.passages)
+        passages = (
+            text for turn in digest.typed_turns(reader, entry, span) for text in turn.passages
+        )
         return _record(entry, submission.verify(judgments, passages))
 
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from learner.errors import LearnerError
-from learner.hosts.claude.transcript_words import one_line
 from learner.pilot import secrets
 from learner.pilot.logbook import JUDGED_AXES
+from learner.session.transcripts import one_line
 
 QUOTE_LIMIT = 200
 SIZE_LIMIT = 16 * 1024

@@ -11,8 +11,11 @@ from learner.pilot import store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from learner.session.events import Event
+    from collections.abc import Callable
+
+    from learner.session.events import Ended, Event, Prompted, Started
     from learner.session.reply import Reply
+    from learner.session.transcripts import Transcripts
 
 VAGUE_BELOW_WORDS = 8
 _QUESTION_WORDS = ("why", "what", "how", "when", "where", "who")
@@ -28,8 +31,8 @@ _BRIEF_DUE = (
 )
 
 
-def at_session_start(event: Event, reply: Reply) -> None:
-    source = event.text("source")
+def at_session_start(event: Started, reply: Reply) -> None:
+    source = event.source
     if source == "fork" and not _in_disabled_folder(event):
         from learner.pilot import spans
 
@@ -40,8 +43,8 @@ def at_session_start(event: Event, reply: Reply) -> None:
         reply.tell_model(due)
 
 
-def at_prompt(event: Event, reply: Reply) -> None:
-    if not (event.config.pilotNudge and is_vague(event.text("prompt"))):
+def at_prompt(event: Prompted, reply: Reply) -> None:
+    if not (event.config.pilotNudge and is_vague(event.text)):
         return
     if event.session.read("pilot").get("nudged") or not _may_speak(event):
         return
@@ -53,9 +56,9 @@ def at_prompt(event: Event, reply: Reply) -> None:
         reply.notify(f"Pilot: your manoeuvre until {live.until} is “{live.constraint[:200]}”.")
 
 
-def at_session_end(event: Event, reply: Reply) -> None:
+def at_session_end(event: Ended, load_reader: Callable[[], Transcripts]) -> None:
     """Count the transcript in a detached process, so that the client exits at once."""
-    if not event.text("transcript_path") or _in_disabled_folder(event):
+    if _in_disabled_folder(event):
         return
     store.announce_counting()
     if os.fork():
@@ -69,7 +72,7 @@ def at_session_end(event: Event, reply: Reply) -> None:
         os.nice(10)
         from learner.pilot import counting
 
-        counting.enqueue(event)
+        counting.enqueue(event, load_reader())
     except BaseException:
         log_failure("hook SessionEnd, counting for Pilot")
     finally:

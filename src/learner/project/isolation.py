@@ -7,7 +7,7 @@ import re
 import shlex
 import signal
 
-from learner import files, paths, process
+from learner import caller, files, paths, process
 from learner.project import testrun
 from learner.project.copy_contents import is_environment
 from learner.project.testrun import TestRun
@@ -18,7 +18,7 @@ _SCRIPT = "activate.sh"
 BESIDE = (_PYTHON_FOLDER, _SCRIPT)
 
 _RUN_MARK = "LEARNER_DRILL_RUN"
-_NOT_MOVED = ("PWD", "OLDPWD", "_", "HOME", "CLAUDE_PROJECT_DIR", "CLAUDE_CONFIG_DIR")
+_NOT_MOVED = ("PWD", "OLDPWD", "_", "HOME")
 _UNSET = "unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR PYTHONPYCACHEPREFIX"
 # A bug that loops for ever must end even if Learner is killed and can stop nothing itself.
 _WATCHDOG = "( (while kill -0 $PPID; do sleep 1; done; kill -9 0) >/dev/null 2>&1 & )"
@@ -136,7 +136,9 @@ def _variables(folder: str, moves: Moves) -> dict[str, str]:
     found = {
         name: moved
         for name, value in os.environ.items()
-        if name not in _NOT_MOVED and name.isidentifier() and (moved := moves.text(value)) != value
+        if name not in (*_NOT_MOVED, *caller.folder_variables)
+        and name.isidentifier()
+        and (moved := moves.text(value)) != value
     }
 
     def put_first(name: str, *entries: str) -> None:

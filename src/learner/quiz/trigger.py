@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from learner.git.repository import Repository
-    from learner.session.events import Event
+    from learner.session.events import TurnEnded
     from learner.session.reply import Reply
     from learner.session.state import Session
 
@@ -27,17 +27,17 @@ _NAMED_ON_SCREEN = 5
 _BYTES_ON_SCREEN = 120
 
 
-def may_speak(event: Event) -> bool:
+def may_speak(event: TurnEnded) -> bool:
     """Whether this Stop may be answered with a question of any kind."""
     return (
         event.config.active
         and (event.attended or event.config.unattended)
-        and not event.fields.get("stop_hook_active")
-        and not _ends_in_question(event.text("last_assistant_message"))
+        and not event.continued
+        and not _ends_in_question(event.last_message)
     )
 
 
-def at_stop(event: Event, reply: Reply, repository: Repository) -> None:
+def at_stop(event: TurnEnded, reply: Reply, repository: Repository) -> None:
     from learner.authorship import journal
 
     session = event.session
@@ -84,7 +84,7 @@ def topic(session: Session, repository: Repository) -> dict[str, list[int]]:
     return dict(list(standing.items())[: MOST_FILES[state["mode"]]])
 
 
-def notice_moving_on(event: Event, reply: Reply) -> None:
+def notice_moving_on(event: TurnEnded, reply: Reply) -> None:
     """Count a question as skipped once a later turn has gone by without it."""
     session = event.session
     still_open = _open_questions(session)
@@ -96,13 +96,11 @@ def notice_moving_on(event: Event, reply: Reply) -> None:
     edits = journal.end(session)
     # A subagent's end starts a turn that the person had no part in, and a turn that ends in
     # a question, with no edit in it, is still about ours.
-    moved_on = not (event.fields.get("stop_hook_active") or watch.get("background")) and (
-        edits > watch.get("edits", edits)
-        or not _ends_in_question(event.text("last_assistant_message"))
+    moved_on = not (event.continued or watch.get("background")) and (
+        edits > watch.get("edits", edits) or not _ends_in_question(event.last_message)
     )
     passed_over = [q for q in still_open if moved_on and q in watch.get("ids", ())]
-    background = bool(event.fields.get("background_tasks"))
-    session.write("waiting", {"ids": still_open, "edits": edits, "background": background})
+    session.write("waiting", {"ids": still_open, "edits": edits, "background": event.busy})
     if passed_over:
         from learner.quiz import pacing
         from learner.record import questions

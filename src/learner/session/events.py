@@ -1,39 +1,31 @@
-"""One hook payload, with the facts that follow from it worked out on demand."""
+"""What happens in a session, whichever agent it is. A host makes these from its payloads."""
 
 from __future__ import annotations
-
-import os
 
 from learner.config import layers
 from learner.git import repository
 from learner.session.state import Session
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
-EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+class Origin:
+    """Where an event comes from. `call` is the agent's id for a tool call."""
+
+    def __init__(self, session_id: str, cwd: str, *, attended: bool, call: str = "") -> None:
+        self.session = Session(session_id)
+        self.cwd = cwd
+        # Whether a person is there to answer.
+        self.attended = attended
+        self.call = call
 
 
-class Event:
-    """`repository` and `config` are those of the edited file if there is one, else of `cwd`."""
+class Event(Origin):
+    """`repository` and `config` are those of `subject`: the first edited file, or else `cwd`."""
 
-    __slots__ = ("_config", "cwd", "fields", "repository", "session")
-
-    def __init__(self, fields: dict[str, Any]) -> None:
-        self.fields = fields
-        self.session = Session(self.text("session_id"))
-        self.cwd = self.text("cwd") or os.getcwd()
-        self.repository = repository.find(self.edited_path or self.cwd)
+    def __init__(self, origin: Origin, subject: str = "") -> None:
+        vars(self).update(vars(origin))
+        self.subject = subject or origin.cwd
+        self.repository = repository.find(self.subject)
         self._config: layers.Config | None = None
-
-    def text(self, name: str) -> str:
-        value = self.fields.get(name)
-        return value if isinstance(value, str) else ""
-
-    def object(self, name: str) -> dict[str, Any]:
-        value = self.fields.get(name)
-        return value if isinstance(value, dict) else {}
 
     @property
     def config(self) -> layers.Config:
@@ -41,29 +33,82 @@ class Event:
             self._config = layers.load(self.repository)
         return self._config
 
-    @property
-    def tool(self) -> str:
-        return self.text("tool_name")
+    def home_of(self, path: str) -> tuple[repository.Repository | None, layers.Config]:
+        """The repository of a file, which may be nested in the session's, and its settings."""
+        home = self.repository if path == self.subject else repository.find(path)
+        same = (home and home.root) == (self.repository and self.repository.root)
+        return home, self.config if same else layers.load(home)
 
-    @property
-    def edited_path(self) -> str | None:
-        """The absolute path that a Write, Edit or NotebookEdit call names."""
-        if self.tool not in EDIT_TOOLS:
-            return None
-        tool_input = self.object("tool_input")
-        path = tool_input.get("file_path") or tool_input.get("notebook_path")
-        return os.path.join(self.cwd, path) if isinstance(path, str) else None
 
-    @property
-    def command(self) -> str:
-        """The command of a Bash call."""
-        command = self.object("tool_input").get("command")
-        return command if self.tool == "Bash" and isinstance(command, str) else ""
+class Started(Event):
+    """`source` is `startup`, `resume`, `clear`, `fork` or `compact`; empty if it is not known."""
 
-    @property
-    def attended(self) -> bool:
-        """Whether a person is there to answer. Old clients only name their entry point."""
-        stated = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED")
-        if stated:
-            return stated != "0"
-        return not os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
+    def __init__(self, origin: Origin, source: str) -> None:
+        super().__init__(origin)
+        self.source = source
+
+
+class Prompted(Event):
+    """The person has sent a message. What the agent tells itself is no such event."""
+
+    def __init__(self, origin: Origin, text: str) -> None:
+        super().__init__(origin)
+        self.text = text
+
+
+class WillEdit(Event):
+    def __init__(self, origin: Origin, paths: list[str]) -> None:
+        super().__init__(origin, paths[0])
+        self.paths = paths
+
+
+class Edit:
+    """One file's change by the agent's account, since the person may have saved it again.
+
+    The texts are those of the `whole` file, or else of the changed passages. `after` is None
+    when the agent does not say.
+    """
+
+    def __init__(self, path: str, before: str, after: str | None, *, whole: bool) -> None:
+        self.path = path
+        self.before = before
+        self.after = after
+        self.whole = whole
+
+
+class Edited(Event):
+    def __init__(self, origin: Origin, edits: list[Edit]) -> None:
+        super().__init__(origin, edits[0].path)
+        self.edits = edits
+
+
+class WillRun(Event):
+    def __init__(self, origin: Origin, command: str) -> None:
+        super().__init__(origin)
+        self.command = command
+
+
+class Ran(Event):
+    """A shell command has ended, well or not."""
+
+    def __init__(self, origin: Origin, command: str) -> None:
+        super().__init__(origin)
+        self.command = command
+
+
+class TurnEnded(Event):
+    """`continued` says that a hook has made this turn go on once already."""
+
+    def __init__(self, origin: Origin, last_message: str, *, continued: bool) -> None:
+        super().__init__(origin)
+        self.last_message = last_message
+        self.continued = continued
+        # The tasks of the subagents still at work, by id, and whether anything at all still runs.
+        self.subagents: dict[str, str] = {}
+        self.busy = False
+
+
+class Ended(Event):
+    def __init__(self, origin: Origin, transcript: str = "") -> None:
+        super().__init__(origin)
+        self.transcript = transcript

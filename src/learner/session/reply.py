@@ -1,6 +1,4 @@
-"""What a hook tells Claude Code. Each feature adds its part, and one object goes out."""
-
-import os
+"""What a hook tells the agent. Each feature adds its part, and one object goes out."""
 
 from learner.textfile import storable
 
@@ -35,26 +33,6 @@ class Reply:
         """Make the client ask before a tool call, whatever its permission rules allow."""
         self.questions.append(reason)
 
-    def as_object(self, event_name: str) -> dict[str, object]:
-        """The JSON to print; empty when there is nothing to say."""
-        answer: dict[str, object] = {}
-        specific: dict[str, str] = {}
-        blocks, contexts = self.blocks, self.contexts
-        if event_name == "Stop" and not _stop_takes_context():
-            blocks, contexts = blocks + contexts, []
-        if blocks:
-            answer.update(decision="block", reason=_joined(blocks))
-        if contexts:
-            specific["additionalContext"] = _joined(contexts)
-        if self.denials or self.questions:
-            specific["permissionDecision"] = "deny" if self.denials else "ask"
-            specific["permissionDecisionReason"] = _joined(self.denials or self.questions)
-        if specific:
-            answer["hookSpecificOutput"] = {"hookEventName": event_name, **specific}
-        if self.notices:
-            answer["systemMessage"] = _joined(self.notices)
-        return answer
-
 
 def listed(names: list[str], most: int) -> str:
     """File names for a message. One with a space, a comma or a control character is quoted."""
@@ -64,11 +42,5 @@ def listed(names: list[str], most: int) -> str:
     return ", ".join(shown) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
-def _stop_takes_context() -> bool:
-    # A block is shown as "Stop hook reported a problem", but an old client rejects context at
-    # a Stop. Only clients that accept it set this variable.
-    return "CLAUDE_CODE_SESSION_ATTENDED" in os.environ
-
-
-def _joined(parts: list[str]) -> str:
+def joined(parts: list[str]) -> str:
     return storable("\n".join(parts))

@@ -1,4 +1,4 @@
-"""Scratch state of one Claude Code session, kept until the session ends."""
+"""Scratch state of one session, kept until the session ends."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import time
 
 import orjson
 
-from learner import files, paths, process, textfile
+from learner import caller, files, paths, process, textfile
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,16 +67,8 @@ class Session:
 
 
 def current() -> Session | None:
-    """The session whose Bash tool started this command; None in a plain terminal."""
-    session_id = os.environ.get("CLAUDE_CODE_SESSION_ID") or os.environ.get("LEARNER_SESSION_ID")
-    return Session(session_id) if session_id else None
-
-
-def note_coach_in_use() -> None:
-    """Until this has run, hooks.json lets the shell alone answer most edits, in every session."""
-    path = f"{paths.sessions_dir()}/.coach-in-use"
-    if not os.path.exists(path):
-        files.write(path, b"", private=True)
+    """The session whose agent started this command; None in a plain terminal."""
+    return Session(caller.session_id) if caller.session_id else None
 
 
 def prune() -> None:

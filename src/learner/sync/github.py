@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import orjson
 import requests
 
-from learner import __version__, clock, files, process
+from learner import __version__, caller, clock, files, process
 from learner.sync.refusal import Refusal, Unsure
 
 DEFAULT_API = "https://api.github.com"
@@ -23,7 +23,6 @@ _REPLY_LIMIT = 64 * files.MEGABYTE
 _LOOPBACK = ("127.0.0.1", "::1", "localhost")
 _TOKEN = re.compile(r"[!-~]{1,1000}")
 _API_VERSION = "2022-11-28"
-_OUR_VARIABLES = ("LEARNER_GITHUB_TOKEN", "CLAUDE_PLUGIN_OPTION_GITHUB_TOKEN")
 # These were issued for github.com, so no other server may see them.
 _GITHUB_COM_VARIABLES = ("GH_TOKEN", "GITHUB_TOKEN")
 _START_AFRESH = "To start afresh, run `learner sync use gist`."
@@ -211,7 +210,8 @@ def authorities() -> str | None:
 def _find_token(host: str) -> tuple[str, str]:
     """The token, and where it came from."""
     is_github_com = f"https://{host}" == DEFAULT_API
-    for name in _OUR_VARIABLES + (_GITHUB_COM_VARIABLES if is_github_com else ()):
+    ours = ("LEARNER_GITHUB_TOKEN", *caller.token_variables)
+    for name in ours + (_GITHUB_COM_VARIABLES if is_github_com else ()):
         if token := os.environ.get(name, "").strip():
             if not _TOKEN.fullmatch(token):
                 raise Refusal(

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from learner import __version__, clock, textfile, versioned
+from learner import __version__, caller, clock, textfile, versioned
 from learner.record import cards, events, libs, log, memory, recap
 from learner.sync.refusal import Refusal
 from learner.sync.snapshot import MANIFEST, REQUIRED, Snapshot
@@ -73,9 +73,7 @@ def parse(data: bytes, place: str) -> Manifest:
 
 def make(snapshot: Snapshot, over: Manifest | None) -> bytes:
     """The manifest for a push that replaces `over`."""
-    label = os.environ.get("LEARNER_MACHINE_NAME") or os.environ.get(
-        "CLAUDE_PLUGIN_OPTION_MACHINE_NAME"
-    )
+    label = os.environ.get("LEARNER_MACHINE_NAME") or caller.machine_name
     stored = {
         "schemaVersion": VERSION,
         # The shell edition goes by the time alone, which a slow clock must not turn back.

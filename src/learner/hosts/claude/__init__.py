@@ -1,1 +1,1 @@
-"""Claude Code's side: payloads, replies, sessions, settings and transcripts."""
+"""Claude Code: its payloads, variables, replies, transcripts and settings."""

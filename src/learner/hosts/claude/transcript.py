@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 import stat
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
-import orjson
-
 from learner import clock, files, paths
+from learner.hosts.claude.hooks import EDIT_TOOLS
 from learner.hosts.claude.transcript_words import text_in, typed_passages
-from learner.session.events import EDIT_TOOLS
+from learner.hosts.payloads import object_of, objects_of, parse, text_of
+from learner.session.transcripts import Turn
 
 ROW_LIMIT = 8 * files.MEGABYTE
 _EDITS_AWAITED = 1000
@@ -23,20 +21,6 @@ _PATH_IN_TEXT = re.compile(r"""(?<![\w./~:-])(?:~|\$HOME|\.\.)?/[^\s'"`;:,|&<>()
 _QUOTED_PATH = re.compile(r"""["'](/[^'"\n]{1,1000})["']""")
 
 Row = dict[str, Any]
-
-
-@dataclass
-class Turn:
-    """One message from the person, and what Claude did until the next."""
-
-    # A paste splits a message into passages. There are none before the first message.
-    passages: list[str] = field(default_factory=list)
-    began: float = 0
-    ended: float = 0
-    tools: int = 0
-    edits: int = 0
-    lines: int = 0
-    asked_question: bool = False
 
 
 def turns(path: str, is_private: Callable[[str], bool]) -> Iterator[Turn]:
@@ -48,7 +32,7 @@ def turns(path: str, is_private: Callable[[str], bool]) -> Iterator[Turn]:
     awaited: dict[str, int] = {}
     cwd = ""
     for row in _rows(path):
-        cwd = _string(row, "cwd") or cwd
+        cwd = text_of(row, "cwd") or cwd
         passages = typed_passages(row)
         moment = _moment(row) or turn.ended
         if passages:
@@ -88,25 +72,17 @@ def _rows(path: str) -> Iterator[Row]:
         overlong = False
         while line := file.readline(ROW_LIMIT):
             continued, overlong = overlong, len(line) == ROW_LIMIT and not line.endswith(b"\n")
-            if not (continued or overlong) and isinstance(row := _parse(line), dict):
+            try:
+                row = None if continued or overlong else parse(line)
+            except (ValueError, RecursionError):
+                continue
+            if isinstance(row, dict):
                 yield row
-
-
-def _parse(line: bytes) -> object:
-    try:
-        return orjson.loads(line)
-    except orjson.JSONDecodeError:
-        pass
-    try:
-        # JavaScript may cut a string inside a surrogate pair, which only this parser accepts.
-        return json.loads(line)
-    except (ValueError, RecursionError):
-        return None
 
 
 def _moment(row: Row) -> float:
     try:
-        moment = clock.parse(_string(row, "timestamp"))
+        moment = clock.parse(text_of(row, "timestamp"))
     except (ValueError, OverflowError):
         return 0
     return max(moment, 0)
@@ -116,12 +92,12 @@ def _places(row: Row, passages: list[str], cwd: str) -> Iterator[str]:
     """Every path that a row works in, touches or spells out."""
     if cwd:
         yield cwd
-    named = [_object(row, "attachment")]
-    named += (_object(call, "input") for call in _blocks(row, "tool_use"))
+    named = [object_of(row, "attachment")]
+    named += (object_of(call, "input") for call in _blocks(row, "tool_use"))
     texts = list(passages)
     for fields in named:
-        texts += (_string(fields, "command"), _string(fields, "prompt"))
-        yield from (_absolute(fields[name], cwd) for name in _PATH_FIELDS if _string(fields, name))
+        texts += (text_of(fields, "command"), text_of(fields, "prompt"))
+        yield from (_absolute(fields[name], cwd) for name in _PATH_FIELDS if text_of(fields, name))
     for text in texts:
         if "/" in text:
             for found in _PATH_IN_TEXT.findall(text) + _QUOTED_PATH.findall(text):
@@ -135,17 +111,17 @@ def _absolute(path: str, cwd: str) -> str:
 def _count_tools(turn: Turn, row: Row, awaited: dict[str, int]) -> None:
     for call in _blocks(row, "tool_use"):
         turn.tools += 1
-        fields = _object(call, "input")
-        turn.asked_question |= "learner quiz ask" in _string(fields, "command")
+        fields = object_of(call, "input")
+        turn.asked_question |= "learner quiz ask" in text_of(fields, "command")
         if call.get("name") in EDIT_TOOLS:
             lines = _new_lines(fields)
             turn.edits += 1
             turn.lines += lines
             if len(awaited) >= _EDITS_AWAITED:
                 awaited.clear()
-            awaited[_string(call, "id")] = lines
+            awaited[text_of(call, "id")] = lines
     for result in _blocks(row, "tool_result"):
-        refused = awaited.pop(_string(result, "tool_use_id"), None)
+        refused = awaited.pop(text_of(result, "tool_use_id"), None)
         if refused is not None and result.get("is_error"):
             turn.edits -= 1
             turn.lines -= refused
@@ -159,17 +135,4 @@ def _new_lines(fields: Row) -> int:
 
 
 def _blocks(row: Row, kind: str) -> list[Row]:
-    content = _object(row, "message").get("content")
-    if not isinstance(content, list):
-        return []
-    return [block for block in content if isinstance(block, dict) and block.get("type") == kind]
-
-
-def _string(fields: Row, name: str) -> str:
-    value = fields.get(name)
-    return value if isinstance(value, str) else ""
-
-
-def _object(fields: Row, name: str) -> Row:
-    value = fields.get(name)
-    return value if isinstance(value, dict) else {}
+    return [b for b in objects_of(object_of(row, "message"), "content") if b.get("type") == kind]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from learner.textfile import storable
+from learner.session.transcripts import one_line
 
 MESSAGE_LIMIT = 50_000
 _INSERTION_LIMIT = 50
@@ -19,7 +19,6 @@ _NOT_TYPED_OPENINGS = (
 )
 _INSERTED = re.compile(r"<(pasted_content|system-reminder|ide_[a-z_]{1,30})( [^<>]{0,200})?>")
 _PLACEHOLDER = re.compile(r"\[(?:Pasted text|Image) #\d{1,9}[^\[\]]{0,40}\]")
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff]")
 _OUR_COMMANDS = ("learner", "learn", "learning")
 
 
@@ -32,10 +31,6 @@ def typed_passages(row: dict[str, Any]) -> list[str]:
         text = _skill_arguments(text, row)
     typed = _without_insertions(text)[:MESSAGE_LIMIT]
     return [line for passage in _PLACEHOLDER.split(typed) if (line := one_line(passage))]
-
-
-def one_line(text: str) -> str:
-    return " ".join(_CONTROLS.sub(" ", storable(text)).split())
 
 
 def text_in(content: object) -> str:

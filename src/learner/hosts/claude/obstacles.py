@@ -1,13 +1,15 @@
 """Claude Code's own settings that keep a sound installation from working."""
 
 import os
+import sys
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from learner import files, paths
 from learner.git.repository import Repository
-from learner.install import recognition, settings_layers
-from learner.install.plan import shown
+from learner.hosts.claude import recognition
+from learner.hosts.wiring.plan import Finding
+from learner.paths import shown
 
 MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
 _ASK_MANAGER = "Ask whoever manages this machine."
@@ -16,41 +18,39 @@ _ASK_MANAGER = "Ask whoever manages this machine."
 _Layers = dict[str, dict[str, Any]]
 
 
-class Obstacle(NamedTuple):
-    """`check` is its name in `doctor --json`. The message's later lines are the remedy."""
-
-    check: str
-    message: str
-
-
-def find(user: dict[str, Any], repository: Repository | None) -> Iterator[Obstacle]:
+def find(user: dict[str, Any], repository: Repository | None) -> Iterator[Finding]:
     """`user` is the content of the user's own settings.json."""
-    project = {path: settings_layers.read(path) for path in settings_layers.of_project(repository)}
-    managed = {path: settings_layers.read(path) for path in _managed_files()}
+    project = {
+        path: recognition.read_settings(path) for path in recognition.settings_of(repository)
+    }
+    managed = {path: recognition.read_settings(path) for path in _managed_files()}
     layers = {recognition.settings_path(): user, **project, **managed}
     if path := _turned_on(layers, "disableAllHooks"):
         message = f"{shown(path)} sets disableAllHooks, so no hook runs.\nRemove that setting."
-        yield Obstacle("disableAllHooks", message)
+        yield Finding("disableAllHooks", "problem", message)
     yield from _policies(managed, as_plugin=recognition.PLUGIN in recognition.enabled_plugins(user))
     yield from _sandbox(layers)
+    yield from _local_binding(layers)
     yield from _malformed_hooks(user)
 
 
-def _policies(managed: _Layers, *, as_plugin: bool) -> Iterator[Obstacle]:
+def _policies(managed: _Layers, *, as_plugin: bool) -> Iterator[Finding]:
     if path := _turned_on(managed, "allowManagedHooksOnly"):
         message = f"{path} sets allowManagedHooksOnly, so Learner's hooks do not run."
-        yield Obstacle("disableAllHooks", f"{message}\n{_ASK_MANAGER}")
+        yield Finding("disableAllHooks", "problem", f"{message}\n{_ASK_MANAGER}")
     if path := _turned_on(managed, "allowManagedPermissionRulesOnly"):
         message = f"{path} sets allowManagedPermissionRulesOnly, so Learner's rules are ignored."
-        yield Obstacle("policy", f"{message}\n{_ASK_MANAGER}")
+        yield Finding("policy", "problem", f"{message}\n{_ASK_MANAGER}")
     for path, layer in {} if as_plugin else managed.items():
         locked = layer.get("strictPluginOnlyCustomization")
         if locked is True or any(kind in ("hooks", "skills") for kind in _strings(locked)):
             message = f"{path} sets strictPluginOnlyCustomization, so only plugins are loaded."
-            yield Obstacle("policy", f"{message}\nUse Learner's plugin, if you are allowed to.")
+            yield Finding(
+                "policy", "problem", f"{message}\nUse Learner's plugin, if you are allowed to."
+            )
 
 
-def _sandbox(layers: _Layers) -> Iterator[Obstacle]:
+def _sandbox(layers: _Layers) -> Iterator[Finding]:
     """Widening the sandbox is the person's decision, so the installer only says how."""
     path = _turned_on(layers, "sandbox", "enabled")
     if path is None or _turned_on(layers, "sandbox", "filesystem", "disabled"):
@@ -61,22 +61,36 @@ def _sandbox(layers: _Layers) -> Iterator[Obstacle]:
         for entry in _strings(_value(layer, "sandbox", "filesystem", "allowWrite"))
     )
     if not any(paths.is_within(os.path.realpath(paths.data_dir()), place) for place in writable):
-        yield Obstacle(
+        yield Finding(
             "sandbox",
+            "problem",
             f"{shown(path)} turns the sandbox on, where Claude cannot record an answer or cut an "
             f'exercise.\nAdd "{shown(paths.data_dir())}" to sandbox.filesystem.allowWrite in '
             f"{shown(recognition.settings_path())}.",
         )
 
 
-def _malformed_hooks(user: dict[str, Any]) -> Iterator[Obstacle]:
+def _local_binding(layers: _Layers) -> Iterator[Finding]:
+    path = _turned_on(layers, "sandbox", "enabled") if sys.platform == "darwin" else None
+    if path and not _turned_on(layers, "sandbox", "network", "allowLocalBinding"):
+        yield Finding(
+            "sandbox",
+            "problem",
+            f"{shown(path)} turns the sandbox on, where on macOS Claude can start neither a "
+            "course's kernel nor `learner course serve`.\nSet sandbox.network.allowLocalBinding "
+            f"to true in {shown(recognition.settings_path())}.",
+        )
+
+
+def _malformed_hooks(user: dict[str, Any]) -> Iterator[Finding]:
     events = user.get("hooks")
     for event, groups in events.items() if isinstance(events, dict) else ():
         if not isinstance(groups, list) or not all(
             isinstance(_value(group, "hooks"), list) for group in groups
         ):
-            yield Obstacle(
+            yield Finding(
                 "settings",
+                "problem",
                 f"An entry under hooks.{event} has no `hooks` list, so Claude Code may load no "
                 f"hook at all.\nMend it in {shown(recognition.settings_path())}.",
             )

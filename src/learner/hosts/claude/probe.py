@@ -9,7 +9,7 @@ import orjson
 
 from learner import files, paths, process, textfile
 from learner.errors import LearnerError
-from learner.install import recognition
+from learner.hosts.wiring import hooks
 
 _FILE = "probe.py"
 _CODE = (
@@ -50,6 +50,7 @@ class _Session:
             **{k: v for k, v in os.environ.items() if not k.startswith(_OUTER_VARIABLES)},
             **env,
             "CLAUDE_CONFIG_DIR": self._config_dir,
+            "CLAUDE_CODE_SESSION_ID": "doctor",
             "CLAUDE_PROJECT_DIR": self._root,
             "CLAUDE_CODE_SESSION_ATTENDED": "1",
         }
@@ -77,8 +78,8 @@ class _Session:
         tool = fields.get("tool_name")
         return "".join(
             self._run(event, hook, orjson.dumps(payload))
-            for name, group, hook in recognition.hooks_in(self._wired)
-            if name == event and recognition.is_ours(hook) and _matches(group.get("matcher"), tool)
+            for name, group, hook in hooks.hooks_in(self._wired)
+            if name == event and hooks.is_ours(hook) and _matches(group.get("matcher"), tool)
         )
 
     def _run(self, event: str, hook: dict[str, Any], payload: bytes) -> str:

@@ -12,7 +12,8 @@ import orjson
 
 from learner import files, paths, versioned
 from learner.errors import explain
-from learner.install.plan import Plan, is_draft, remove_drafts, remove_if_empty, shown
+from learner.hosts.wiring.plan import Plan, is_draft, remove_drafts, remove_if_empty
+from learner.paths import shown
 
 LISTING = ".learner-files.json"
 FORMAT = 1

@@ -1,14 +1,15 @@
-"""Editing Claude Code's settings.json in place."""
+"""Editing an agent's JSON settings in place."""
 
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Callable
 from typing import Any
 
 from learner import files, textfile
 from learner.errors import LearnerError
-from learner.hosts.claude.settings_tree import Container, Item, Style, parse
+from learner.hosts.wiring.settings_tree import Container, Item, Style, parse
 
 SIZE_LIMIT = 8 * files.MEGABYTE
 DEPTH_LIMIT = 100
@@ -87,6 +88,13 @@ class Settings:
             raise LearnerError(f"Another program has just changed {self.path}.\nTry again.")
         files.write(self.path, textfile.encode(text, like=self.original or b""))
 
+    def save_or_remove(self, was: str, blank_text: str) -> None:
+        """Write the edits. With no setting left, be again what the file `was`: missing or blank."""
+        if was == "missing" and not (self._root.items or os.path.islink(self.path)):
+            files.remove(self.path)
+        else:
+            self.save(blank_text if was == "blank" else None)
+
     def _append(self, parent: Container, place: str, value: object, key: str | None = None) -> Item:
         if not parent.items and place not in self._made:
             self.found_empty[place] = parent.padding
@@ -140,7 +148,7 @@ class Settings:
             raise LearnerError(
                 f"{self.path}:{error.lineno} is not valid JSON ({error.msg}).\n"
                 "Nothing was changed. Fix that line, then try again. "
-                "Claude Code allows no comment and no trailing comma."
+                "JSON allows no comment and no trailing comma."
             ) from error
         if too_deep:
             raise LearnerError(

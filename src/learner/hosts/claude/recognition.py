@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import os
 
-from learner import paths
+from learner import paths, textfile
+from learner.errors import LearnerError
+from learner.hosts.wiring.hooks import command_of, hooks_in, is_wired
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
     from typing import Any
+
+    from learner.git.repository import Repository
+    from learner.session.reply import Reply
 
 PLUGIN = "learner@learner"
 SHELL_PLUGINS = ("learner@learning-with-claude", "learner@claude-community")
@@ -20,12 +24,24 @@ SHELL_SCRIPTS = (
     *("pilot-brief.sh", "pilot-nudge.sh", "pilot-record.sh"),
     *("coach-armed-check.sh", "coach-gate.sh", "coach-watch.sh"),
 )
-_GUARD = "[ -x "
-_LONGEST_PATH = 8192
 
 
 def settings_path() -> str:
     return f"{paths.claude_dir()}/settings.json"
+
+
+def settings_of(repository: Repository | None) -> list[str]:
+    """A project's own files, the weaker first."""
+    names = ("settings.json", "settings.local.json")
+    return [f"{repository.root}/.claude/{name}" for name in names] if repository else []
+
+
+def read_settings(path: str) -> dict[str, Any]:
+    """Empty for a file that cannot be read, from which Claude Code takes nothing either."""
+    try:
+        return textfile.read_object(path) or {}
+    except LearnerError:
+        return {}
 
 
 def plugins_dir() -> str:
@@ -33,41 +49,9 @@ def plugins_dir() -> str:
     return os.path.abspath(os.path.expanduser(chosen))
 
 
-def hooks_in(settings: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any], dict[str, Any]]]:
-    """Each hook with its event and its group. Whatever has the wrong shape is passed over."""
-    events = settings.get("hooks")
-    for event, groups in events.items() if isinstance(events, dict) else ():
-        for group in _objects(groups):
-            for hook in _objects(group.get("hooks")):
-                yield event, group, hook
-
-
-def program_of(hook: object) -> str | None:
-    """The executable, still quoted for the shell, if this is a hook that some version wrote.
-
-    Each of those tests that a program named `learner` exists, then runs its `hook` command.
-    """
-    command = _command(hook)
-    after_guard = command.partition(_GUARD)[2][:_LONGEST_PATH]
-    for ending in ("/learner ]", "/learner' ]", '/learner" ]'):
-        folder, found, _ = after_guard.partition(ending)
-        program = folder + ending.removesuffix(" ]")
-        if found and f" {program} hook " in command:
-            return program
-    return None
-
-
-def is_ours(hook: object) -> bool:
-    return program_of(hook) is not None
-
-
-def is_wired(settings: dict[str, Any]) -> bool:
-    return any(is_ours(hook) for _, _, hook in hooks_in(settings))
-
-
 def is_shell_edition(hook: object) -> bool:
     """Whether a hook runs one of the shell edition's scripts, and nothing besides."""
-    bare = _command(hook).replace('"', "").replace("'", "").replace("}", "")
+    bare = command_of(hook).replace('"', "").replace("'", "").replace("}", "")
     folder, _, rest = bare.rpartition("/hooks/")
     return (
         rest.partition(" ")[0] in SHELL_SCRIPTS
@@ -106,10 +90,9 @@ def double_install(settings: dict[str, Any], *, as_plugin: bool = False) -> str 
     return None
 
 
-def _command(hook: object) -> str:
-    command = hook.get("command") if isinstance(hook, dict) else None
-    return command if isinstance(command, str) else ""
-
-
-def _objects(value: object) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+def warn_if_double(reply: Reply) -> None:
+    settings, as_plugin = read_settings(settings_path()), "CLAUDE_PLUGIN_ROOT" in os.environ
+    cause = double_install(settings, as_plugin=as_plugin)
+    # Both copies come here. The plugin's keeps quiet when the other can see the fault.
+    if cause and not (as_plugin and double_install(settings) and is_wired(settings)):
+        reply.notify(f"🎓 Learner is installed twice: {' '.join(cause.splitlines())}")

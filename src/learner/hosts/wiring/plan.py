@@ -3,9 +3,19 @@
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from typing import Literal
 
-from learner import files, paths
+from learner import files
 from learner.errors import explain
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A line of `doctor`. Only a `problem` makes it fail. Later lines are the remedy."""
+
+    check: str
+    status: Literal["ok", "note", "problem"]
+    message: str
 
 
 @dataclass
@@ -35,12 +45,6 @@ class Plan:
             action()
             if summary:
                 yield summary
-
-
-def shown(path: str) -> str:
-    """A path as people write it."""
-    home = paths.home().rstrip("/")
-    return "~" + path[len(home) :] if home and paths.is_within(path, home) else path
 
 
 def remove_if_empty(folder: str) -> None:

@@ -5,7 +5,6 @@ import shlex
 import shutil
 import sys
 from collections.abc import Iterator
-from typing import Any
 
 from learner import textfile
 from learner.errors import LearnerError
@@ -26,18 +25,11 @@ def stable_path() -> str:
     )
 
 
-def path_problem(executable: str, settings: dict[str, Any]) -> str | None:
-    """Why the `learner` that skills run in Claude's Bash would not be `executable`."""
-    env = settings.get("env")
-    own_path = env.get("PATH") if isinstance(env, dict) else None
-    folder = os.path.dirname(executable)
-    if isinstance(own_path, str):
-        found = shutil.which(NAME, path=own_path)
-        remedy = f"Put {folder} first in env.PATH in Claude Code's settings.json."
-    else:
-        found = shutil.which(NAME)
-        line = f'export PATH={shlex.quote(folder)}:"$PATH"'
-        remedy = f"Add `{line}` to your shell's profile, then open a new terminal."
+def path_problem(executable: str, path: str | None = None, remedy: str = "") -> str | None:
+    """Why the `learner` that skills run, on this PATH or another, would not be `executable`."""
+    found = shutil.which(NAME, path=path)
+    line = f'export PATH={shlex.quote(os.path.dirname(executable))}:"$PATH"'
+    remedy = remedy or f"Add `{line}` to your shell's profile, then open a new terminal."
     if found is None:
         return f"`{NAME}` is not on the PATH, so the skills cannot work.\n{remedy}"
     if not _is_same_program(found, executable):

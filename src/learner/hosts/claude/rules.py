@@ -1,4 +1,4 @@
-"""The permission rules: what a misled model may run unasked, and what only the person decides."""
+"""The permission rules in Claude Code's settings."""
 
 import contextlib
 import os
@@ -6,33 +6,11 @@ import re
 from typing import Any
 
 from learner import paths
-from learner.install import recognition
-from learner.install.plan import shown
-
-# These run no project code, and write only inside the repository and Learner's data folder.
-ALLOWED = {
-    "quiz": (),
-    "status": (),
-    "check": (),
-    "fill": ("cut", "list", "hint", "keep", "diff", "restore"),
-    "coach": ("review", "record"),
-    "pilot": ("submit",),
-    "course": (
-        *("init", "scaffold", "student", "insert", "reconcile", "status"),
-        *("next", "tick", "map", "html", "serve", "drift"),
-    ),
-}
-
-# An ask rule beats any allow rule, however broad.
-ASKED = {
-    "sync": ("push", "pull", "use"),
-    "pilot": ("on", "forget"),
-    "coach": ("off", "delegate"),
-    "config": (),
-    "on": (),
-    "install": (),
-    "uninstall": (),
-}
+from learner.hosts.claude import recognition
+from learner.hosts.wiring.receipt import Receipt
+from learner.hosts.wiring.settings import Settings
+from learner.hosts.wiring.trust import ALLOWED, ASKED
+from learner.paths import shown
 
 # The skills that the model may start by itself. The study methods are for the person alone.
 _MODEL_SKILLS = ("learner", "learn")
@@ -51,6 +29,29 @@ def for_plugin(settings: dict[str, Any]) -> dict[str, list[str]]:
     with contextlib.suppress(LookupError, TypeError):
         folders.append(settings["extraKnownMarketplaces"]["learner"]["source"]["path"] + "/skills")
     return _rules([f"learner:{name}" for name in _MODEL_SKILLS], folders)
+
+
+def set_rules(settings: Settings, wanted: dict[str, list[str]], receipt: Receipt) -> None:
+    """Add the missing rules, noting them in the receipt, and drop those of ours that are over."""
+    for kind, added in (("allow", receipt.allow), ("ask", receipt.ask)):
+        present = _rules_in(settings.values(), kind)
+        for rule in wanted.get(kind, []):
+            if rule not in present:
+                settings.add("permissions", kind, rule)
+                if rule not in added:
+                    added.append(rule)
+    _drop_rules(settings, "allow", [r for r in receipt.allow if r not in wanted.get("allow", [])])
+    _drop_rules(settings, "ask", [r for r in receipt.ask if r not in wanted.get("ask", [])])
+
+
+def _rules_in(settings: dict[str, Any], kind: str) -> list[Any]:
+    permissions = settings.get("permissions")
+    rules = permissions.get(kind) if isinstance(permissions, dict) else None
+    return rules if isinstance(rules, list) else []
+
+
+def _drop_rules(settings: Settings, kind: str, over: list[str]) -> None:
+    settings.remove(("permissions", kind), lambda rule, _: rule in over)
 
 
 def _rules(skills: list[str], readable: list[str]) -> dict[str, list[str]]:

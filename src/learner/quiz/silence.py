@@ -7,8 +7,7 @@ from learner.authorship import material
 from learner.config import layers
 from learner.config.layers import Config
 from learner.git import repository as repositories
-from learner.git.repository import Repository
-from learner.install.plan import shown
+from learner.paths import shown
 
 
 def about_file(path: str) -> str | None:
@@ -28,17 +27,19 @@ def about_file(path: str) -> str | None:
     return material.exclusion(repository, relative, config)
 
 
-def in_general(config: Config, repository: Repository | None) -> str | None:
-    """What in the settings stops automatic questions, with the remedy; None if nothing does."""
-    if repository and config.disabled:
+def in_general(config: Config, *, wired: bool = True) -> str | None:
+    """What stops automatic questions and the coach, with the remedy; None if nothing does."""
+    if config.disabled:
         source = shown(config.sources["disabledPaths"])
         return f"this repository is under disabledPaths.\nTake it out of {source}."
     if config.unreadable:
-        return "the settings cannot be read.\nMend them first."
+        return f"the settings cannot be read.\n{config.problems[0]}"
     if not config.enabled:
         source = config.sources["enabled"]
-        remedy = "learner config enabled=true" if source == paths.global_config() else "learner on"
-        return f"questions are turned off in {shown(source)}.\nRun `{remedy}`."
+        everywhere = ", or `learner config enabled=true`" * (source == paths.global_config())
+        return f"questions are turned off in {shown(source)}.\nRun `learner on`{everywhere}."
+    if not wired:
+        return "Learner is not wired into Claude Code.\nRun `learner install`."
     if config.level is None:
         return "no level is set.\nRun `learner config level=C`, or D, J, S or E."
     return None

@@ -1,0 +1,13 @@
+"""What the agent that started this process says of itself. `hosts.enter` fills it in."""
+
+# Its name in the registry of hosts, and its session. Both are empty in a plain terminal.
+host = ""
+session_id = ""
+# The folder in which the agent was started, and the agent's process.
+started_in = ""
+pid = 0
+# What the person told the agent's plugin manager, for sync.
+machine_name = ""
+token_variables: list[str] = []
+# The agent's variables that name a folder of its own.
+folder_variables: list[str] = []

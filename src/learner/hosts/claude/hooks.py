@@ -1,0 +1,185 @@
+"""Claude Code's payloads and variables as events, and replies as it wants them."""
+
+from __future__ import annotations
+
+import os
+
+from learner import caller, clock, files
+from learner.hosts.payloads import object_of, objects_of, text_of
+from learner.session import events
+from learner.session.reply import joined
+from learner.textfile import storable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from learner.session.reply import Reply
+    from learner.session.state import Session
+
+EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+# No event tells of a subagent that was killed.
+PRESUMED_OVER_SECONDS = 3600
+_MOST_REMEMBERED = 500
+
+
+def enter() -> None:
+    variable = os.environ.get
+    if session_id := variable("CLAUDE_CODE_SESSION_ID") or variable("LEARNER_SESSION_ID"):
+        caller.host, caller.session_id = "claude", session_id
+    caller.started_in = variable("CLAUDE_PROJECT_DIR", "")
+    caller.folder_variables += ["CLAUDE_PROJECT_DIR", "CLAUDE_CONFIG_DIR"]
+    if (pid := variable("CLAUDE_PID", "")).isdecimal():
+        caller.pid = int(pid)
+    caller.machine_name = variable("CLAUDE_PLUGIN_OPTION_MACHINE_NAME", "")
+    caller.token_variables.append("CLAUDE_PLUGIN_OPTION_GITHUB_TOKEN")
+
+
+def read(name: str, payload: dict[str, Any]) -> events.Event | None:
+    if not payload.get("session_id"):
+        return None
+    origin = events.Origin(
+        text_of(payload, "session_id"),
+        text_of(payload, "cwd") or os.getcwd(),
+        attended=_is_attended(),
+        call=text_of(payload, "tool_use_id"),
+    )
+    match name:
+        case "SessionStart":
+            return events.Started(origin, text_of(payload, "source"))
+        case "UserPromptSubmit":
+            # The end of a background task arrives as a prompt, in a tag.
+            prompt = text_of(payload, "prompt")
+            return None if prompt.startswith("<") else events.Prompted(origin, prompt)
+        case "Stop":
+            return _turn_ended(origin, payload)
+        case "SessionEnd":
+            return events.Ended(origin, text_of(payload, "transcript_path"))
+        case "SubagentStop":
+            _count_subagent(origin, text_of(payload, "agent_id"), None)
+            return None
+    return _tool_call(name, origin, payload)
+
+
+def prepare(event: events.Event, reply: Reply) -> None:
+    if isinstance(event, events.Started) and not event.config.disabled:
+        from learner.hosts.claude import recognition
+
+        _name_session_to_bash(event.session)
+        recognition.warn_if_double(reply)
+    elif isinstance(event, _OldTurnEnded) and event.repository and event.config.active:
+        event.subagents = {
+            agent: facts["description"]
+            for agent, facts in event.session.read("agents").items()
+            if facts and clock.now() - facts["at"] < PRESUMED_OVER_SECONDS
+        }
+        event.busy = bool(event.subagents)
+
+
+def render(name: str, reply: Reply) -> dict[str, object]:
+    answer: dict[str, object] = {}
+    specific: dict[str, str] = {}
+    blocks, contexts = reply.blocks, reply.contexts
+    # A block is shown as "Stop hook reported a problem", but an old client rejects context at
+    # a Stop. Only clients that accept it set this variable.
+    if name == "Stop" and "CLAUDE_CODE_SESSION_ATTENDED" not in os.environ:
+        blocks, contexts = blocks + contexts, []
+    if blocks:
+        answer.update(decision="block", reason=joined(blocks))
+    if contexts:
+        specific["additionalContext"] = joined(contexts)
+    if reply.denials or reply.questions:
+        specific["permissionDecision"] = "deny" if reply.denials else "ask"
+        specific["permissionDecisionReason"] = joined(reply.denials or reply.questions)
+    if specific:
+        answer["hookSpecificOutput"] = {"hookEventName": name, **specific}
+    if reply.notices:
+        answer["systemMessage"] = joined(reply.notices)
+    return answer
+
+
+class _OldTurnEnded(events.TurnEnded):
+    """An old client does not list what runs in the background, so its subagents are counted."""
+
+
+def _turn_ended(origin: events.Origin, payload: dict[str, Any]) -> events.TurnEnded:
+    kind = events.TurnEnded if "background_tasks" in payload else _OldTurnEnded
+    said = text_of(payload, "last_assistant_message")
+    event = kind(origin, said, continued=bool(payload.get("stop_hook_active")))
+    event.busy = bool(payload.get("background_tasks"))
+    for task in objects_of(payload, "background_tasks"):
+        at_work = (task.get("type"), task.get("status")) == ("subagent", "running")
+        if at_work and isinstance(task.get("id"), str):
+            event.subagents[task["id"]] = str(task.get("description") or "")
+    return event
+
+
+def _tool_call(name: str, origin: events.Origin, payload: dict[str, Any]) -> events.Event | None:
+    tool = text_of(payload, "tool_name")
+    given, response = object_of(payload, "tool_input"), object_of(payload, "tool_response")
+    if tool == "Bash" and (command := text_of(given, "command")):
+        return (events.WillRun if name == "PreToolUse" else events.Ran)(origin, command)
+    written = text_of(given, "file_path") or text_of(given, "notebook_path")
+    if tool in EDIT_TOOLS and written and name != "PostToolUseFailure":
+        path = os.path.join(origin.cwd, written)
+        if name == "PreToolUse":
+            return events.WillEdit(origin, [path])
+        return events.Edited(origin, [edit_by(tool, path, given, response)])
+    # A subagent in the foreground has ended by now.
+    if tool in ("Agent", "Task") and response.get("status") == "async_launched":
+        facts = {"description": storable(text_of(given, "description")[:200]), "at": clock.now()}
+        _count_subagent(origin, str(response.get("agentId") or ""), facts)
+    return None
+
+
+def edit_by(tool: str, path: str, given: dict[str, Any], response: dict[str, Any]) -> events.Edit:
+    """What a Write, Edit or NotebookEdit did."""
+    told = given | response
+    if tool == "NotebookEdit":
+        from learner.authorship.lines import SOURCE_LIMIT
+
+        before, after = text_of(told, "original_file"), text_of(told, "updated_file")
+        if before and 0 < len(after) <= SOURCE_LIMIT:
+            return events.Edit(path, before, after, whole=True)
+        cell = "" if given.get("edit_mode") == "delete" else text_of(told, "new_source")
+        return events.Edit(path, text_of(told, "old_source"), cell, whole=False)
+    original, content = told.get("originalFile"), told.get("content")
+    content = content if isinstance(content, str) else None
+    old, new = given.get("old_string"), told.get("newString", given.get("new_string"))
+    if isinstance(original, str):
+        if content is None and isinstance(old, str) and isinstance(new, str) and old in original:
+            content = original.replace(old, new, -1 if given.get("replace_all") else 1)
+        if content is not None:
+            return events.Edit(path, original, content, whole=True)
+    if hunks := objects_of(response, "structuredPatch"):
+        rows = [row for hunk in hunks for row in hunk["lines"]]
+        old = "\n".join(row[1:] for row in rows if row[:1] in "- ")
+        new = "\n".join(row[1:] for row in rows if row[:1] in "+ ")
+    if isinstance(old, str) and isinstance(new, str):
+        return events.Edit(path, old, new, whole=False)
+    return events.Edit(path, "", content, whole=True)
+
+
+def _count_subagent(origin: events.Origin, agent: str, facts: dict[str, Any] | None) -> None:
+    event = events.Event(origin)
+    if agent and event.repository and event.config.active:
+        with origin.session.lock():
+            agents = origin.session.read("agents")
+            # A quick agent's end can be reported before its launch.
+            agents[agent] = None if agent in agents else facts
+            origin.session.write("agents", dict(list(agents.items())[-_MOST_REMEMBERED:]))
+
+
+def _is_attended() -> bool:
+    """Old clients only name their entry point."""
+    if stated := os.environ.get("CLAUDE_CODE_SESSION_ATTENDED"):
+        return stated != "0"
+    return not os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
+
+
+def _name_session_to_bash(session: Session) -> None:
+    """Let the commands that Claude runs know their session, which old clients do not tell them."""
+    exports = os.environ.get("CLAUDE_ENV_FILE")
+    if exports and "CLAUDE_CODE_SESSION_ID" not in os.environ:
+        quoted = session.id.replace("'", "'\\''")
+        files.append_line(exports, f"export LEARNER_SESSION_ID='{quoted}'".encode(), durable=False)
