@@ -45,13 +45,14 @@ def case(request):
 def test_every_module_is_registered_and_no_sign_is_claimed_twice():
     modules = {Path(name).stem for name in os.listdir(languages.__path__[0]) if name[0] != "_"}
     assert modules == set(languages.REGISTRY)
-    signs = " ".join(languages.REGISTRY.values()).split()
+    signs = [sign for entry in languages.REGISTRY.values() for sign in entry.signs]
     assert len(signs) == len(set(signs))
 
 
-def test_the_registry_loads_no_language_until_one_is_asked_for():
+def test_what_a_hook_asks_loads_no_language():
     probe = (
-        "import sys; from learner.syntax.languages import language_of; language_of('a.txt');"
+        "import sys; from learner.syntax.comments import comment_of; comment_of('a.py');"
+        "from learner.project.testfiles import is_test; is_test('a.py');"
         "print(*(m for m in sys.modules if 'tree_sitter' in m or '.languages.' in m))"
     )
     assert subprocess.check_output([sys.executable, "-c", probe], text=True) == "\n"
@@ -71,7 +72,7 @@ def test_its_logic_is_cut_and_its_logging_is_not(case):
     answers = [hole.answer_in(text.encode()).replace("$", "") for hole in cut.holes]
     assert answers == ["paid < price", "paid - price + tip"]
     assert not parsing.parse(language, cut.data).root_node.has_error
-    assert all(hole.marker.startswith(f"{language.comment} ") for hole in cut.holes)
+    assert cut.data.decode().count("write the ") == 2
 
 
 def test_every_kind_of_bug_is_found_and_parses(case):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import re
 from collections.abc import Iterable
@@ -24,7 +23,7 @@ def is_test(file: str) -> bool:
     name = os.path.basename(file)
     if _TEST_FOLDER.search(file) or _TEST_FILE.search(name):
         return True
-    language = languages.language_of(name)
+    language = re.search("(?i:test|spec)|IT", name) and languages.language_of(name)
     return bool(language and re.search(language.test_files, name))
 
 
@@ -66,6 +65,8 @@ def _inline_tests(file: str) -> bytes:
 
 
 def _fingerprint(folder: str, name: str, command: str) -> str:
+    import hashlib  # Hooks ask what is a test, and need no digest.
+
     whole = is_harness(name, command)
     if not (whole or _inline_tests(name)) or not os.path.isfile(f"{folder}/{name}"):
         return ""

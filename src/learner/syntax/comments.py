@@ -1,14 +1,13 @@
 """How to write a one-line comment in a file, by its name."""
 
 import os
-from typing import NamedTuple
 
-from learner.syntax.languages import ending_of, interpreter_of, language_of
+from learner.syntax.languages import REGISTRY, ending_of, interpreter_of, name_of
 
 
-class Comment(NamedTuple):
-    leader: str
-    closer: str = ""
+class Comment:
+    def __init__(self, leader: str, closer: str = "") -> None:
+        self.leader, self.closer = leader, closer
 
     def around(self, text: str) -> str:
         return f"{self.leader} {text} {self.closer}".rstrip()
@@ -39,8 +38,8 @@ _BY_KIND = {kind: comment for comment, kinds in _KINDS.items() for kind in kinds
 
 def comment_of(path: str, source: bytes = b"") -> Comment | None:
     """None when the syntax is unknown. `source` tells it for a script with no ending."""
-    if language := language_of(path, source):
-        return Comment(language.comment)
+    if name := name_of(path, source):
+        return Comment(REGISTRY[name].comment)
     return _BY_KIND.get(kind_of(path, source))
 
 

@@ -59,7 +59,6 @@ class Language(Grammar):
     name: str  # what its files are counted under, in a map and a course
     sample: str  # defines a function `f`, for `doctor --libraries`
     nodes: Mapping[str, str]  # this grammar's own node types, for each of the ROLES
-    comment: str = "//"
 
     nesting: bytes = b""  # a pattern that a body must match to hold another function
     name_of: Callable[[Node, Node, bytes], str] = plain_name  # given a node and its parent
@@ -82,7 +81,7 @@ class Language(Grammar):
     # For the import graph: one file's facts, and what leads from them to other files.
     reader: tuple[Callable[[Node, bytes], Facts], Callable[[Project], Resolver]] | None = None
 
-    test_files: str = "(?!)"  # a pattern for their names, beyond `test_a` and `a.spec`
+    test_files: str = "(?!)"  # a pattern for names with test, spec or IT in them, beyond the usual
     test_settings: str = "(?!)"  # a pattern for the files that decide which tests run
     inline_tests: bytes = b""  # a pattern for where the tests in a source file begin
     runners: tuple[Runner, ...] = ()

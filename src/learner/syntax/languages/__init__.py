@@ -8,24 +8,34 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learner.syntax.language import Language
 
-# Each module of this package, with its file endings, its whole names after a `/`, and its
-# interpreters after a `!`. With no file to go by, test runners are tried in this order.
+
+class Entry:
+    """What a hook may know of a language, without paying for its module.
+
+    `signs` are its file endings, its whole names after a `/`, and its interpreters after a `!`.
+    """
+
+    def __init__(self, signs: str, comment: str = "//", *, indents: bool = False) -> None:
+        self.signs, self.comment, self.indents = signs.split(), comment, indents
+
+
+# One line for each module of this package. With no file to go by, runners are tried in this order.
 REGISTRY = {
-    "python": "py pyw !python",
-    "javascript": "js jsx mjs cjs !node",
-    "typescript": "ts mts cts",
-    "tsx": "tsx",
-    "go": "go",
-    "rust": "rs",
-    "java": "java",
-    "kotlin": "kt kts",
-    "csharp": "cs",
-    "ruby": "rb rake gemspec /rakefile /gemfile !ruby",
-    "c": "c",
+    "python": Entry("py pyw !python", "#", indents=True),
+    "javascript": Entry("js jsx mjs cjs !node"),
+    "typescript": Entry("ts mts cts"),
+    "tsx": Entry("tsx"),
+    "go": Entry("go"),
+    "rust": Entry("rs"),
+    "java": Entry("java"),
+    "kotlin": Entry("kt kts"),
+    "csharp": Entry("cs"),
+    "ruby": Entry("rb rake gemspec /rakefile /gemfile !ruby", "#"),
+    "c": Entry("c"),
     # A header may be either, and the C++ grammar reads both.
-    "cpp": "cc cpp cxx c++ h hh hpp hxx h++ ipp inl tpp",
+    "cpp": Entry("cc cpp cxx c++ h hh hpp hxx h++ ipp inl tpp"),
 }
-_BY_SIGN = {sign: name for name, signs in REGISTRY.items() for sign in signs.split()}
+_BY_SIGN = {sign: name for name, entry in REGISTRY.items() for sign in entry.signs}
 
 
 def named(name: str) -> Language:
@@ -37,12 +47,15 @@ def every() -> list[Language]:
     return [named(name) for name in REGISTRY]
 
 
+def name_of(path: str, source: bytes = b"") -> str:
+    """A key of the registry, or "". By the file's name, or by its `#!` line if it has no ending."""
+    ending = ending_of(path)
+    name = _BY_SIGN.get(ending or f"/{os.path.basename(path).lower()}", "")
+    return name or ("" if ending else _BY_SIGN.get(f"!{interpreter_of(source)}", ""))
+
+
 def language_of(path: str, source: bytes = b"") -> Language | None:
-    """By the file's name, or by the `#!` line of `source` when the name has no ending."""
-    name = _BY_SIGN.get(ending_of(path) or f"/{os.path.basename(path).lower()}")
-    if not name and not ending_of(path):
-        name = _BY_SIGN.get(f"!{interpreter_of(source)}")
-    return named(name) if name else None
+    return named(name) if (name := name_of(path, source)) else None
 
 
 def ending_of(path: str) -> str:

@@ -234,7 +234,6 @@ LANGUAGE = Language(
         "updates": "augmented_assignment",
         "infix": "binary_operator boolean_operator comparison_operator augmented_assignment",
     },
-    comment="#",
     nesting=rb"def",
     terminator="",
     catches=_catches,

@@ -26,7 +26,6 @@ LANGUAGE = Language(
         "branches": "case case_match begin rescue ensure for next break",
         "infix": "binary range operator_assignment",
     },
-    comment="#",
     nesting=rb"def",
     terminator="",
     catches=lambda node, source: any(child.type == "rescue" for child in node.named_children),
