@@ -31,6 +31,7 @@ REGISTRY = {
     "kotlin": Entry("kt kts"),
     "csharp": Entry("cs"),
     "ruby": Entry("rb rake gemspec /rakefile /gemfile !ruby", "#"),
+    "php": Entry("php phtml !php"),
     "c": Entry("c"),
     # A header may be either, and the C++ grammar reads both.
     "cpp": Entry("cc cpp cxx c++ h hh hpp hxx h++ ipp inl tpp"),
