@@ -28,7 +28,7 @@ _MACHINES = {"aarch64": "arm64", "amd64": "x86_64"}
 _NOT_THE_PRODUCT = {"doc", "docs", "static", "third_party", "site-packages", "venv"}
 # Languages that Learner has no parser for are still not Python.
 _OTHER_ENDINGS = {
-    **{name: name for name in ("php", "swift", "scala", "dart", "lua", "zig", "vue", "svelte")},
+    **{name: name for name in ("swift", "scala", "dart", "lua", "zig", "vue", "svelte")},
     "ex": "elixir",
     "erl": "erlang",
     "hs": "haskell",

@@ -25,7 +25,7 @@ TASKS = {
 _FILLERS = {
     ': "${{}?is still to be written}"': "sh bash zsh ksh dash",
     "{}()": "lua swift scala sc groovy gradle jl ex exs nim cr gd coffee fs fsx vb pyx pyi r",
-    "{}();": "php dart zig d sol cu m mm glsl hlsl wgsl metal pl pm perl",
+    "{}();": "dart zig d sol cu m mm glsl hlsl wgsl metal pl pm perl",
     "({})": "lisp el clj cljs cljc scm rkt",
     "{}": "hs elm purs ml sml ps1 psm1 fish tcl bat cmd vim asm f90 f95 f03 f08",
     "{};": "sql psql js",

@@ -15,7 +15,7 @@ class Comment:
 
 # Endings, and the whole names and interpreters of files that have none.
 _KINDS = {
-    Comment("//"): "swift scala sc dart php groovy gradle zig sol proto m mm fs fsx d v sv cu glsl "
+    Comment("//"): "swift scala sc dart groovy gradle zig sol proto m mm fs fsx d v sv cu glsl "
     "hlsl wgsl metal scss less sass jsonc json5 prisma gleam odin pas adoc jenkinsfile",
     Comment("#"): "sh bash zsh ksh dash fish ps1 psm1 pl pm perl r jl ex exs nim cr tcl awk pyi "
     "pyx gd coffee yml yaml toml cfg conf properties tf tfvars hcl nix cmake mk bzl bazel star "
