@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from learner.coach.cadence import Cadence
+from learner.coach.watch import Cadence
 from learner.config.layers import Config
 from tests.coach.conftest import code, in_session
 

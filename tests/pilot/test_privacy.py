@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from learner.pilot import privacy, secrets
+from learner.pilot import privacy
 from tests.pilot.conftest import calls, result, scores, typed
 from tests.support.terminal import Terminal
 
@@ -131,12 +131,12 @@ def test_disabling_a_repository_withdraws_its_waiting_session(pilot):
     ],
 )
 def test_obvious_secrets_are_masked(text, masked):
-    assert secrets.mask(text) == masked == secrets.mask(masked)
+    assert privacy.mask(text) == masked == privacy.mask(masked)
 
 
 def test_ordinary_words_are_not():
     text = "the token parser in src/main/java/com/shop/v2/checkout/TokenParser has basic validation"
-    assert secrets.mask(text) == text
+    assert privacy.mask(text) == text
 
 
 def test_a_secret_reaches_neither_the_digest_nor_a_quote(pilot):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learner.hosts.claude import transcript
-from learner.hosts.claude.transcript_words import typed_passages
+from learner.hosts.claude.transcript import typed_passages
 from tests.pilot.conftest import calls, result, typed
 
 HUMAN = {"kind": "human"}

@@ -85,12 +85,12 @@ def submit(session: str, as_json: bool) -> None:
     verification: 1 | another quote
     contradiction: -
     """
-    from learner.pilot import scoring, submission
+    from learner.pilot import scoring
 
-    data = b"" if sys.stdin.isatty() else sys.stdin.buffer.read(submission.SIZE_LIMIT + 1)
-    if len(data) > submission.SIZE_LIMIT:
+    data = b"" if sys.stdin.isatty() else sys.stdin.buffer.read(scoring.SIZE_LIMIT + 1)
+    if len(data) > scoring.SIZE_LIMIT:
         raise LearnerError(
-            f"The scores are over {submission.SIZE_LIMIT} bytes.\nSend one line for each axis."
+            f"The scores are over {scoring.SIZE_LIMIT} bytes.\nSend one line for each axis."
         )
     reader = hosts.transcripts(hosts.DEFAULT)
     recorded = dashboard.as_data(scoring.submit(reader, session, textfile.decode(data)))
@@ -155,13 +155,13 @@ def why(date: datetime | None, as_json: bool) -> None:
 @output.json_option
 def forget(everything: bool, before: datetime | None, yes: bool, as_json: bool) -> None:
     """Remove kept quotes for good. The scores stay."""
-    from learner.pilot import forgetting
+    from learner.pilot import evidence
 
     if everything == bool(before):
         raise click.UsageError("Give either --all or --before DATE.")
     scope = "every quote" if everything else f"the quotes from before {_day(before)}"
     output.require_consent(f"Remove {scope} for good?", given=yes)
-    removed = forgetting.forget(_day(before))
+    removed = evidence.forget(_day(before))
     text = (
         f"Removed {output.counted(removed, 'quote')}. The scores stay.\n"
         "Claude Code's own transcripts are not Learner's, and were not changed."

@@ -11,7 +11,7 @@ from learner.errors import LearnerError
 from learner.fill import uninstalling
 from learner.hosts.claude import shell_edition
 from learner.hosts.wiring import executable, receipt
-from learner.install import origin, removing
+from learner.install import installing, origin
 from learner.paths import shown
 
 
@@ -52,8 +52,8 @@ def command(purge: bool, folder: str | None, dry_run: bool, yes: bool, as_json: 
 
 def _uninstall(*, purge: bool, dry_run: bool, agreed: bool, as_json: bool) -> None:
     # Settings that cannot be parsed stop the command here, before any change.
-    plan = removing.everything(purge=purge)
-    if purge and removing.has_data():
+    plan = installing.plan_removal(purge=purge)
+    if purge and installing.has_data():
         question = f"Delete your settings, record and drill folders in {shown(paths.data_dir())}?"
         output.require_consent(question, given=agreed)
     kept = "" if purge else " Your settings and your record stay."
@@ -70,7 +70,7 @@ def _uninstall(*, purge: bool, dry_run: bool, agreed: bool, as_json: bool) -> No
         # At once, because they say where originals went, and a later step may fail.
         for message in restored:
             (output.progress if as_json else output.prose)(message)
-        plan = removing.everything(purge=purge)
+        plan = installing.plan_removal(purge=purge)
         if restored:
             plan.steps.insert(0, ("Close the open exercises", lambda: None))
         plans.follow(plan, dry_run=False, as_json=as_json, closing=ending, if_idle=idle)

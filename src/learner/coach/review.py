@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from learner import bundled, clock
-from learner.authorship import devlines
-from learner.coach import baseline, diff, imports, scratch
+from learner.authorship import devlines, lines
+from learner.coach import baseline, imports, scratch
 from learner.coach.work import Edited, Tree, Work
 from learner.config.keys import LEVELS
 from learner.git.backend import consult, fork_point
 from learner.record import history, libs, recap, transaction
 from learner.record.vocabulary import fold, shortened
+from learner.session.reply import listed
 from learner.session.state import Session
 
 _MOST_LISTED = 15
@@ -29,6 +32,12 @@ _TIERS = {
     "medium": (("challenge", "library"), 3),
     "large": (("challenge", "library", "structure"), 3),
 }
+# Claude Code shows the model 30,000 characters of a command's output.
+MOST_CHARACTERS = 22_000
+_CONTEXT = 3
+_LONGEST_LINE = 300
+# Matching takes quadratic time at worst.
+_MOST_LINES_MATCHED = 3000
 
 
 class Review(NamedTuple):
@@ -133,10 +142,60 @@ def _libraries(tree: Tree, edited: list[Edited]) -> list[str]:
 def _diff(edited: list[Edited]) -> str:
     largest = sorted(edited, key=lambda file: -file.added - file.removed)[:_MOST_FILES_SHOWN]
     more = len(edited) - len(largest)
-    text = diff.of(sorted(largest, key=lambda file: file.path))
+    text = _numbered_diff(sorted(largest, key=lambda file: file.path))
     return text + (f"\n… and {more} files with smaller changes" if more else "")
 
 
 def _list(title: str, rows: list[str]) -> list[str]:
     shown = [f"- {shortened(row, 100)}" for row in rows[:_MOST_LISTED]]
     return [f"{title}:", *shown] if rows else []
+
+
+def _numbered_diff(edited: list[Edited]) -> str:
+    """Each file gets an equal share of the room that smaller ones have left."""
+    shown, room = {}, MOST_CHARACTERS
+    for done, file in enumerate(sorted(edited, key=lambda file: file.added + file.removed)):
+        rows = [f"== {listed([file.path], 1)} (+{file.added} -{file.removed})"]
+        share = room // (len(edited) - done) - len(rows[0])
+        for row in _rows(file):
+            share -= len(row) + 1
+            if share < 0:
+                rows.append("… cut short: read the file for the rest")
+                break
+            rows.append(row)
+        shown[file.path] = "\n".join(rows)
+        room -= len(shown[file.path]) + 1
+    return "\n".join(shown[file.path] for file in edited)
+
+
+def _rows(file: Edited) -> Iterator[str]:
+    old, new = _lines(file.before), _lines(file.after)
+    start = max(0, _shared_start(old, new) - _CONTEXT)
+    tail = max(0, _shared_start(old[start:][::-1], new[start:][::-1]) - _CONTEXT)
+    old, new = old[start : len(old) - tail], new[start : len(new) - tail]
+    if min(len(old), len(new)) > _MOST_LINES_MATCHED:
+        yield f"… changed from line {start + 1} on, over too long a stretch: read the file"
+        return
+    claudes = set(lines.numbers_of(file.by_claude, file.after))
+    for index, group in enumerate(SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT)):
+        if index:
+            yield "…"
+        for action, old_from, old_to, new_from, new_to in group:
+            if action != "equal":
+                yield from (_row("", "-", line) for line in old[old_from:old_to])
+            for number, line in enumerate(new[new_from:new_to], start + new_from + 1):
+                sign = " " if action == "equal" else "~" if number in claudes else "+"
+                yield _row(str(number), sign, line)
+
+
+def _shared_start(old: list[str], new: list[str]) -> int:
+    pairs = enumerate(zip(old, new, strict=False))
+    return next((index for index, (a, b) in pairs if a != b), min(len(old), len(new)))
+
+
+def _lines(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def _row(number: str, sign: str, line: str) -> str:
+    return f"{number:>4} {sign}{shortened(line, _LONGEST_LINE)}"

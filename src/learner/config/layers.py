@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 from learner import caller, files, paths, textfile
-from learner.config import disabled
 from learner.config.keys import KEYS, RETIRED, STYLES
 from learner.errors import LearnerError
 
@@ -73,7 +72,7 @@ def load(repository: Repository | None) -> Config:
         for folder in project_folders(repository):
             _apply(config, paths.project_config(folder), project=True)
         config.disabled = any(
-            disabled.covers(config.disabledPaths, root)
+            is_disabled(config.disabledPaths, root)
             for root in {repository.root, repository.main_root}
         )
     return config
@@ -159,3 +158,21 @@ def _set(config: Config, name: str, value: object, path: str, *, project: bool) 
         value = [*config.disabledPaths, *value]
     setattr(config, name, value)
     config.sources[name] = path
+
+
+def is_disabled(disabled_paths: list[str], folder: str) -> bool:
+    """Whether a folder, given with its links resolved, is one of the entries or lies below one."""
+    return any(_disables(os.path.expanduser(entry), folder) for entry in disabled_paths)
+
+
+def _disables(entry: str, folder: str) -> bool:
+    if not os.path.isabs(entry):
+        return False
+    if paths.is_within(folder, os.path.realpath(entry)):
+        return True
+    # Where the file system ignores letter case or Unicode form, one folder has many spellings.
+    same_depth = "/".join(folder.split("/")[: os.path.normpath(entry).count("/") + 1])
+    try:
+        return os.path.samefile(entry, same_depth)
+    except OSError:
+        return False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from learner import clock
 from learner.errors import LearnerError
-from learner.pilot import dashboard, evidence, indices, logbook, secrets, stamps, store
+from learner.pilot import dashboard, evidence, indices, logbook, privacy, store
 from learner.session.transcripts import one_line
 
 CONSTRAINT_LIMIT = 200
@@ -26,7 +26,7 @@ def give() -> Facts:
     focus = min(known, key=known.__getitem__, default=None)
     if summary["scored"] >= logbook.ENOUGH_SCORES:
         with store.lock():
-            stamps.update(brief=int(clock.now()), declined=0)
+            store.stamp(brief=int(clock.now()), declined=0)
     scores = indices.scores_of(logbook.Logbook().rows(), focus) if focus else []
     return Facts(
         **summary,
@@ -39,8 +39,8 @@ def give() -> Facts:
 def defer() -> int:
     """Note a "not now", and return how many have come in a row."""
     with store.lock():
-        declined = stamps.read()["declined"] + 1
-        stamps.update(declined=declined)
+        declined = store.read_stamps()["declined"] + 1
+        store.stamp(declined=declined)
     return declined
 
 
@@ -61,7 +61,7 @@ def begin_manoeuvre(axis: str, constraint: str, until: str) -> None:
                 f"Settle it first with `learner pilot manoeuvre --settle {'|'.join(VERDICTS)}`."
             )
         book = logbook.Logbook()
-        book.begin(logbook.Manoeuvre(axis, secrets.mask(constraint), until))
+        book.begin(logbook.Manoeuvre(axis, privacy.mask(constraint), until))
         book.save()
 
 

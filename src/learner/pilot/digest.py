@@ -6,7 +6,7 @@ import heapq
 from collections.abc import Iterator
 from typing import TypedDict
 
-from learner.pilot import queue, secrets, spans
+from learner.pilot import privacy, queue, spans
 from learner.pilot.privacy import PrivatePlaces
 from learner.session.transcripts import Transcripts, Turn
 
@@ -52,7 +52,7 @@ def build(reader: Transcripts, entry: queue.Entry, span: spans.Span) -> Digest:
     messages = [
         Message(
             number=number,
-            text=GAP.join(map(secrets.mask, turn.passages)),
+            text=GAP.join(map(privacy.mask, turn.passages)),
             answers_question=answers,
             edits_after=max(turn.edits, 0),
         )

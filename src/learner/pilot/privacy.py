@@ -1,8 +1,9 @@
-"""The notice that Pilot needs consent to, and the places that it must stay out of."""
+"""The notice that Pilot needs consent to, the places it stays out of, and the secrets it masks."""
 
 import os
+import re
 
-from learner.config import disabled, layers
+from learner.config import layers
 from learner.errors import LearnerError
 from learner.git import repository
 
@@ -21,6 +22,28 @@ machine only. They are never synced.
 `learner pilot off` stops it, and `learner pilot forget --all` removes the quotes."""
 
 _REMEMBERED = 20_000
+MASK = "[masked]"
+
+# Every pattern runs in linear time.
+_PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z ]{0,40}-----|$)")
+_TOKEN = re.compile(
+    r"(?<![\w-])(?:"
+    r"(?:sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|npm_|hf_|pypi-)"
+    r"[\w-]{12,}"
+    r"|(?:AKIA|ASIA)[A-Z0-9]{12,}|AIza[\w-]{20,}|eyJ[\w-]{8,}\.[\w.-]{8,})",
+    re.ASCII,
+)
+_NAME = r"(?:pass(?:word|wd|phrase)|pwd|secret|token|credentials?|(?:api|access|secret)[ _-]?key)"
+_DELIMITED = "|".join((re.escape(MASK), '"[^"]{1,200}"', "'[^']{1,200}'"))
+# The first group of each is kept, and the rest of the match is the secret.
+_LABELLED = (
+    re.compile(rf"""({_NAME}["']? ?[:=] ?)(?:{_DELIMITED}|\S+)""", re.I),
+    re.compile(rf"({_NAME} (?:is )?)(?=\S{{0,60}}\d)\S{{6,}}", re.I),
+    re.compile(r"(\b(?:Bearer|Basic) )(?=\S{0,60}[\d=])[\w.~+/=-]{12,}", re.I),
+    re.compile(r"(://[^\s:/@]{0,100}:)[^\s/]{1,200}(?=@)"),
+)
+_LONG_RUN = re.compile(r"[A-Za-z0-9+/_-]{32,}=*")
+_LETTER_THEN_DIGIT = re.compile(r"[A-Za-z]\d")
 
 
 class PrivatePlaces:
@@ -46,7 +69,7 @@ class PrivatePlaces:
         return self._known[path]
 
     def _decide(self, path: str) -> bool:
-        if disabled.covers(self._disabled_paths, os.path.realpath(path)):
+        if layers.is_disabled(self._disabled_paths, os.path.realpath(path)):
             return True
         found = repository.find(path)
         if found is None:
@@ -68,3 +91,16 @@ def require_allowed_here() -> None:
             f"{os.getcwd()} is under disabledPaths or has Pilot off, so nothing is scored here.\n"
             "Run this in another folder."
         )
+
+
+def mask(text: str) -> str:
+    """`text`, which is on one line, with `MASK` for each secret."""
+    text = _TOKEN.sub(MASK, _PRIVATE_KEY.sub(MASK, text))
+    for pattern in _LABELLED:
+        text = pattern.sub(rf"\1{MASK}", text)
+    return _LONG_RUN.sub(_if_random, text)
+
+
+def _if_random(run: re.Match[str]) -> str:
+    # A long path or identifier has few digits among its letters, and a key has many.
+    return MASK if len(_LETTER_THEN_DIGIT.findall(run[0])) >= 4 else run[0]

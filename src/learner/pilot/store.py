@@ -48,3 +48,29 @@ def await_counting() -> None:
     if os.path.exists(paths.data_file(_COUNTING)):
         with files.Lock(paths.data_file(_COUNTING), wait=120):
             return
+
+
+def read_stamps() -> dict[str, int]:
+    """The lines `score=EPOCH`, `brief=EPOCH` and `declined=COUNT`. The last of a name wins."""
+    found = {"score": 0, "brief": 0, "declined": 0}
+    for line in read_lines(STAMPS):
+        name, value = _split_stamp(line)
+        if value.isdecimal() and len(value) < 15:
+            found[name] = int(value)
+    return found
+
+
+def stamp(**values: int) -> None:
+    """The caller holds `store.lock()`."""
+    kept = [line for line in read_lines(STAMPS) if _split_stamp(line)[0] not in values]
+    write_lines(STAMPS, kept + [f"{name}={value}" for name, value in values.items()])
+
+
+def has_elapsed(stamp: int, seconds: int, now: float) -> bool:
+    # A stamp from a clock that was set far ahead must not silence Pilot until that day.
+    return abs(now - stamp) >= seconds
+
+
+def _split_stamp(line: str) -> tuple[str, str]:
+    name, _, value = line.partition("=")
+    return name.strip().lower(), value.strip()

@@ -88,14 +88,14 @@ def is_vague(prompt: str) -> bool:
 
 
 def _due(event: Event) -> str | None:
-    from learner.pilot import queue, stamps
+    from learner.pilot import queue, store
 
-    config, now, stamped = event.config, clock.now(), stamps.read()
+    config, now, stamped = event.config, clock.now(), store.read_stamps()
     interval = config.pilotJudgeIntervalHours * 3600
-    if stamps.has_elapsed(stamped["score"], interval, now) and not queue.is_empty():
+    if store.has_elapsed(stamped["score"], interval, now) and not queue.is_empty():
         return _SCORING_DUE
     cadence = config.pilotCadenceDays * 86400
-    if stamped["declined"] >= 2 or not stamps.has_elapsed(stamped["brief"], cadence, now):
+    if stamped["declined"] >= 2 or not store.has_elapsed(stamped["brief"], cadence, now):
         return None
     from learner.pilot import logbook
 
@@ -108,7 +108,7 @@ def _may_speak(event: Event) -> bool:
 
 def _in_disabled_folder(event: Event) -> bool:
     # The hooks have checked a repository's root, but Pilot also works outside repositories.
-    from learner.config import disabled
+    from learner.config import layers
 
     listed = event.config.disabledPaths
-    return bool(listed) and disabled.covers(listed, os.path.realpath(event.cwd))
+    return bool(listed) and layers.is_disabled(listed, os.path.realpath(event.cwd))

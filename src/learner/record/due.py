@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable
 
 from learner import clock
-from learner.config import disabled
+from learner.config import layers
 from learner.config.layers import Config
 from learner.git.repository import Repository
 from learner.record import transaction, weak_spots
@@ -40,7 +40,7 @@ def cards_in(repository: Repository, files: Iterable[str] | None, limit: int = 5
 
 def is_disabled(root: str, config: Config) -> bool:
     """Whether a card's repository has been put under `disabledPaths` since."""
-    return bool(root and config.disabledPaths) and disabled.covers(config.disabledPaths, root)
+    return bool(root and config.disabledPaths) and layers.is_disabled(config.disabledPaths, root)
 
 
 def is_here(root: str, repository: Repository | None) -> bool:
