@@ -30,6 +30,8 @@ def measure(bench: Bench) -> None:
     turn += COMMANDS * (times["PreToolUse, Bash"] + times["PostToolUse, Bash"])
     label = f"waited for, {EDITS} edits and {COMMANDS} commands ÷ empty Python"
     bench.report_ratio(label, turn, times["python"], at_most=12)
+    turn += COMMANDS * (times["PreToolUse, Bash, checked"] - times["PreToolUse, Bash"])
+    bench.report_ratio("the same, if Learner must check each command", turn, times["python"])
     hooks.assert_no_failures(bench)
 
 
@@ -40,6 +42,7 @@ def turn_of(bench: Bench, tree: Path) -> dict[str, Work]:
     change = {"file_path": str(file), "old_string": original[-80:], "new_string": "total(1);\n"}
     edit = {"tool_name": "Edit", "tool_input": change, "tool_response": {"originalFile": original}}
     run = {"tool_name": "Bash", "tool_input": {"command": "npm test 2>&1 | tail"}}
+    logged = {"tool_name": "Bash", "tool_input": {"command": "npm test >/dev/null"}}
     sed = {"tool_name": "Bash", "tool_input": {"command": "sed -i s/row/line/ d0/e0/f2.js"}}
 
     def start(session: str) -> Work:
@@ -80,6 +83,7 @@ def turn_of(bench: Bench, tree: Path) -> dict[str, Work]:
         "PostToolUse, Edit": edit_hook(background=False),
         "PostToolUse, Edit, in the background": edit_hook(background=True),
         "PreToolUse, Bash": hooks.hook(bench, "PreToolUse", tree, **run),
+        "PreToolUse, Bash, checked": hooks.hook(bench, "PreToolUse", tree, **logged),
         "PostToolUse, Bash": hooks.hook(bench, "PostToolUse", tree, **run),
         "PreToolUse, Bash that edits": before_sed,
         "PostToolUse, Bash that edits": after(

@@ -5,7 +5,9 @@ import subprocess
 
 import pytest
 
+from learner.hosts.wiring.hooks import hooks_in
 from tests.install.homes import read_settings, write_settings
+from tests.support import FIXTURES
 from tests.support.claude_code import CURRENT, OLD, ClaudeCode
 from tests.support.model import tool
 
@@ -83,3 +85,20 @@ def test_the_real_client_loses_no_edit(sandbox, model, repo, program, ending, de
     assert sorted(ledger(sandbox)) == names
     assert ("a question on" in "".join(model.heard())) == (ending == "stop")
     assert sandbox.failures() == ""
+
+
+def test_the_wiring_of_the_first_release_keeps_working(sandbox, model, repo, claude):
+    wiring = (FIXTURES / "wiring-1.0.0.json").read_text()
+    wiring = wiring.replace(r"\"${CLAUDE_PLUGIN_ROOT}/hooks/learner\"", str(sandbox.executable))
+    current = read_settings(sandbox)
+    write_settings(sandbox, current | json.loads(wiring))
+    model.script(tool("Write", file_path=str(repo / "a.py"), content=CODE))
+    claude.run("Go", repo)
+    assert ledger(sandbox) == ["a.py"]
+    assert "a question on" in model.heard()[-1]
+    sandbox.run("install")
+    assert commands(read_settings(sandbox)) == commands(current)
+
+
+def commands(settings):
+    return sorted(json.dumps([event, hook]) for event, _, hook in hooks_in(settings))

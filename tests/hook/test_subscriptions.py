@@ -1,11 +1,14 @@
-"""The check before an edit starts no process, until a coach could be on."""
+"""The checks before an edit or a command start Learner only if it could have work to do."""
 
 import json
 import subprocess
 import time
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from learner.session import command_line
 from tests.support import ROOT
 
 
@@ -62,3 +65,36 @@ def test_one_written_by_hand_elsewhere_counts_once_it_is_seen(sandbox, repo, oth
     other.write(".claude/learner.local.json", '{"coach": true}')
     sandbox.claude_writes(other, "b.py", "y = 2\n")
     assert starts(sandbox, repo)
+
+
+def reaches_learner(sandbox, repo, command):
+    groups = json.loads((ROOT / "hooks/hooks.json").read_text())["hooks"]["PreToolUse"]
+    (wired,) = (g["hooks"][0]["command"] for g in groups if g["matcher"] == "Bash")
+    payload = json.dumps({"cwd": "/learner/tee", "tool_input": {"command": command}})
+    env = sandbox.env | {"CLAUDE_PLUGIN_ROOT": str(sandbox.home)}
+    return bool(subprocess.check_output(wired, shell=True, env=env, input=payload.encode()))
+
+
+@pytest.mark.parametrize("command", ["npm test 2>&1 | tail", "git status", "ls -l", "cat a.py >&2"])
+def test_the_shell_answers_for_a_command_that_only_looks(sandbox, repo, command):
+    assert not reaches_learner(sandbox, repo, command)
+
+
+@pytest.mark.parametrize("command", ["git commit", "learner coach off", "git push", "gh pr create"])
+def test_the_commands_with_a_gate_reach_learner(sandbox, repo, command):
+    assert reaches_learner(sandbox, repo, command)
+
+
+SIGNS = (*command_line._IN_PLACE_EDITORS, *command_line._WRITERS, *command_line._SCRIPT_WRITES)
+
+
+@settings(max_examples=300)
+@given(
+    st.sampled_from(["", "cd a &&", "x 2>&1"]),
+    st.sampled_from(" \t\n"),
+    st.sampled_from([*sorted(SIGNS), ">", ">>a", ">&a", "&>a", "2>a"]),
+    st.sampled_from(["", " -i a", "\t-i", "\n"]),
+)
+def test_every_command_that_may_write_reaches_learner(sandbox, repo, start, gap, sign, end):
+    command = (start and start + gap) + sign + end
+    assert reaches_learner(sandbox, repo, command) or not command_line.may_write(command)

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -106,6 +108,22 @@ def test_a_managed_policy_is_found_among_its_parts(sandbox, monkeypatch, policy)
     write_files(sandbox.base / "etc/managed-settings.d", {"10-it.json": json.dumps(policy)})
     (found,) = obstacles.find({}, None)
     assert f"10-it.json sets {next(iter(policy))}" in found.message
+
+
+def test_on_macos_a_sandbox_needs_local_binding(sandbox, monkeypatch):
+    monkeypatch.setattr(obstacles.sys, "platform", "darwin")
+    box = {"enabled": True, "filesystem": {"disabled": True}}
+    (found,) = obstacles.find({"sandbox": box}, None)
+    assert "Set sandbox.network.allowLocalBinding to true" in found.message
+    allowed = box | {"network": {"allowLocalBinding": True}}
+    assert not list(obstacles.find({"sandbox": allowed}, None))
+
+
+def test_it_says_which_form_of_the_program_runs(sandbox, request):
+    form = "wheel" if request.config.getoption("--from-source") else "frozen executable"
+    assert f"This is the {form}" in sandbox.run("doctor", expect=1).out
+    wheel = subprocess.run([sys.executable, "-m", "learner", "doctor"], capture_output=True)
+    assert b"This is the wheel" in wheel.stdout
 
 
 def test_broken_settings_are_reported_with_the_line(sandbox):
