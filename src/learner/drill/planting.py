@@ -36,10 +36,6 @@ _DID_NOT_BUILD = re.compile(
 )
 Candidate = tuple[Source, Bug]
 
-_SELDOM_TESTED = re.compile(
-    r"(?:^|/)(?:docs?|examples?|samples?|demos?|scripts?|bench(?:marks?|es)?|migrations|\.[^/]+)/"
-    r"|(?:^|/)(?:setup|noxfile|manage|__main__)\.py$|\.(?:config|d)\.[cm]?[jt]s$|\.kts$"
-)
 _MOST_FILES = 300
 
 
@@ -140,7 +136,7 @@ class Candidates:
         self._written = ledger.read(repository)
         shuffled = chance.sample(sorted(names), len(names))
         self.names = sorted(
-            shuffled, key=lambda name: (bool(_SELDOM_TESTED.search(name)), not self._marks(name))
+            shuffled, key=lambda name: (testfiles.is_aside(name), not self._marks(name))
         )
 
     def in_order(self, names: Iterable[str], *, most_by_claude: int) -> Iterator[Candidate]:
@@ -149,7 +145,7 @@ class Candidates:
         claudes = _in_turn(self._of(name, by_claude=True) for name in names if self._marks(name))
         yield from itertools.islice(claudes, most_by_claude)
         for seldom in (False, True):
-            group = (name for name in names if bool(_SELDOM_TESTED.search(name)) == seldom)
+            group = (name for name in names if testfiles.is_aside(name) == seldom)
             yield from _in_turn(self._of(name, by_claude=False) for name in group)
         yield from claudes
 

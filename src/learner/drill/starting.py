@@ -17,7 +17,7 @@ from learner.drill.store import Drill, Secret
 from learner.errors import LearnerError
 from learner.git import repository as repositories
 from learner.git.repository import Repository
-from learner.project import copies, copy_contents, isolation, testfiles, testrun
+from learner.project import copies, testfiles, testrun
 from learner.project.bugs import Bug, Source
 from learner.textfile import storable
 
@@ -35,11 +35,10 @@ def start(
     seed = random.randrange(1_000_000) if seed is None else seed
     with files.Lock(store.place("start.lock"), wait=1), _new_place(repository) as drill_id:
         tell("Copying the project")
-        project = copy_contents.Inventory(repository)
+        project = copies.Inventory(repository)
         home = store.place(drill_id)
         copy = copies.Copy(project, f"{home}/{repository.name}", f"{home}/{_MASTER}/files")
         copy.make()
-        isolation.prepare(repository.root, copy.folder, copy.moves)
 
         names = [wanted] if wanted else project.sources
         names = [n for n in names if not planting.objection(repository, n, config, command)]
@@ -70,7 +69,7 @@ def start(
             moves=copy.moves.places,
             output=wording.excerpt(run),
             tests=tests,
-            settings=testfiles.settings_among(copy_contents.files_in(copy.folder)),
+            settings=testfiles.settings_among(copies.files_in(copy.folder)),
             untouched=store.footprint(copy.folder),
             secret=_secret(source, bug, chance),
         )

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from learner import files, paths, versioned
 from learner.errors import LearnerError
 from learner.git import repository as repositories
-from learner.project import copy_contents
+from learner.project import copies
 
 VERSION = 1
 
@@ -122,8 +122,8 @@ def select(drill_id: str | None, *, or_ended: bool = False) -> Drill:
 def footprint(folder: str) -> str:
     """Changes whenever a file in a copy does, or something is committed or stashed there."""
     digest = hashlib.sha256()
-    names = copy_contents.files_in(folder, with_packages=True)
-    names += [f".git/logs/{name}" for name in copy_contents.files_in(f"{folder}/.git/logs")]
+    names = copies.files_in(folder, with_packages=True)
+    names += [f".git/logs/{name}" for name in copies.files_in(f"{folder}/.git/logs")]
     for name in names:
         status = os.lstat(f"{folder}/{name}")
         digest.update(b"%s\0%d\0%d\0" % (os.fsencode(name), status.st_size, status.st_mtime_ns))

@@ -12,7 +12,7 @@ from learner.drill import store, wording
 from learner.drill.store import Drill
 from learner.errors import LearnerError, log_failure
 from learner.git import repository as repositories
-from learner.project import copies, copy_contents, isolation, testfiles
+from learner.project import copies, isolation, testfiles
 from learner.project.testrun import TestRun
 
 _LEAST_SECONDS = 30
@@ -59,9 +59,7 @@ def check(drill_id: str | None, timeout: float | None, tell: Callable[[str], Non
     if repository := _repository_of(drill):
         layers.load_enabled(repository)
     timeout = timeout or max(_LEAST_SECONDS, 2 * drill.patience)
-    added = set(testfiles.settings_among(copy_contents.files_in(drill.folder))) - set(
-        drill.settings
-    )
+    added = set(testfiles.settings_among(copies.files_in(drill.folder))) - set(drill.settings)
     if changed := sorted([*testfiles.changed(drill.folder, drill.tests, drill.command), *added]):
         return Check(drill, changed, None, timeout)
     tell(f"Running {drill.command}")

@@ -21,7 +21,6 @@ from learner.fill.recording import Grade
 from learner.fill.working import OpenHole
 from learner.git import repository
 from learner.project import copies, isolation, testfiles, testrun
-from learner.project.copy_contents import Inventory
 from learner.project.testrun import TestRun
 
 _DOUBT = (
@@ -148,7 +147,9 @@ def check(
 
 def _run_in_a_copy(exercise: Exercise, version: bytes, command: str, timeout: float) -> TestRun:
     """Test a version of the exercise's file, while the tree stays as it is."""
-    with _copy(exercise, Inventory(repository.require(exercise.root)), command, timeout) as run:
+    with _copy(
+        exercise, copies.Inventory(repository.require(exercise.root)), command, timeout
+    ) as run:
         return run(version)
 
 
@@ -161,7 +162,7 @@ def _with_holes_open(
 ) -> Control:
     """The control: whether tests that pass on `attempt` notice the holes, run in a copy."""
     try:
-        project = Inventory(repository.require(exercise.root))
+        project = copies.Inventory(repository.require(exercise.root))
         tests = _fingerprint(exercise, project, command)
         if tests in exercise.unnoticed_by:
             return "unnoticed"
@@ -183,7 +184,7 @@ def _with_holes_open(
     return "unnoticed"
 
 
-def _fingerprint(exercise: Exercise, project: Inventory, command: str) -> str:
+def _fingerprint(exercise: Exercise, project: copies.Inventory, command: str) -> str:
     """Of the command and the test files, so that a newly written test gets its chance."""
     digest = hashlib.sha256(os.fsencode(command))
     for name in project.sources:
@@ -195,7 +196,7 @@ def _fingerprint(exercise: Exercise, project: Inventory, command: str) -> str:
 
 @contextmanager
 def _copy(
-    exercise: Exercise, project: Inventory, command: str, timeout: float
+    exercise: Exercise, project: copies.Inventory, command: str, timeout: float
 ) -> Iterator[Callable[[bytes], TestRun]]:
     home = os.path.realpath(tempfile.mkdtemp(prefix="learner-check-"))
     copy = copies.Copy(project, f"{home}/copy/{os.path.basename(project.root)}", f"{home}/master")
@@ -209,7 +210,6 @@ def _copy(
 
     try:
         copy.make()
-        isolation.prepare(project.root, copy.folder, copy.moves)
         yield run
     finally:
         copies.remove(home)

@@ -9,7 +9,6 @@ import signal
 
 from learner import caller, files, paths, process
 from learner.project import testrun
-from learner.project.copy_contents import is_environment
 from learner.project.testrun import TestRun
 
 _PYTHON_FOLDER = ".python"
@@ -112,6 +111,10 @@ def prepare(root: str, folder: str, moves: Moves) -> None:
     exports = [f"export {name}={shlex.quote(value)}" for name, value in variables.items()]
     script = "\n".join([f"cd {shlex.quote(folder)}", _UNSET, *exports, ""])
     files.write(activation_script(folder), os.fsencode(script), private=True, durable=False)
+
+
+def is_environment(folder: str) -> bool:
+    return os.path.isfile(f"{folder}/pyvenv.cfg") or os.path.isdir(f"{folder}/conda-meta")
 
 
 def activation_script(folder: str) -> str:

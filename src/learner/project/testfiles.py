@@ -14,6 +14,10 @@ _TEST_FOLDER = re.compile(
     r"|[^/]*[.a-z]Tests?)/"
 )
 _TEST_FILE = re.compile(r"(?i:^tests?[._-]|[._-](?:tests?|spec|unittest)\.)|\wTests?\.")
+_ASIDE = re.compile(
+    r"(?:^|/)(?:examples?|samples?|demos?|docs?|scripts|bench(?:es|marks?)?|migrations|\.\w+)/"
+    r"|(?:^|/)(?:setup\.py|noxfile\.py|build\.rs|[^/]*\.config\.\w+)$"
+)
 _SCRIPT = re.compile(r"(?:\b(?:python[\d.]*|node|ruby|sh|bash) +|(?:^|[;&|]) *(?=\./))([\w./-]+)")
 _TEST_FUNCTION = re.compile(r"(?:^|\.)[Tt]est(?:_|[A-Z])")
 
@@ -25,6 +29,12 @@ def is_test(file: str) -> bool:
         return True
     language = re.search("(?i:test|spec)|IT", name) and languages.language_of(name)
     return bool(language and re.search(language.test_files, name))
+
+
+def is_aside(path: str) -> bool:
+    """Whether a file is an example, a script or the like, and not the product itself."""
+    # Java's folders are package names, and `com/example/` is the commonest of them.
+    return bool(_ASIDE.search(path.partition("src/main/")[0]))
 
 
 def is_harness(file: str, command: str = "") -> bool:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learner.project import graphs
+from learner.project import import_graph
 from tests.support.sandbox import snapshot
 
 APP = {
@@ -141,10 +141,10 @@ def test_the_digest_keeps_the_highest_ranks_within_its_budget(sandbox, budget):
 
 @given(st.lists(st.lists(st.integers(0, 7), max_size=3), min_size=8, max_size=8))
 def test_reach_through_cycles_agrees_with_a_plain_search(edges):
-    reached = graphs.spread(edges, [1 << node for node in range(8)])
+    reached = import_graph.spread(edges, [1 << node for node in range(8)])
     for start in range(8):
         assert {n for n in range(8) if reached[n] >> start & 1} == set(
-            graphs.distances(edges, [start])
+            import_graph.distances(edges, [start])
         )
 
 

@@ -23,10 +23,6 @@ _VENDORED = re.compile(
 _GENERATED_NAME = re.compile(r"(?:_pb2(?:_grpc)?\.py|\.pb(?:\.gw)?\.go|_pb\.[jt]s|[.-]bundle\.js)$")
 # `com/acme/build/` and `src/build/` are somebody's source, whatever the folder is called.
 _UNDER_SOURCE = re.compile(r"(?:^|/)(?:src|internal|pkg|cmd)/.*/")
-_ASIDE = re.compile(
-    r"(?:^|/)(?:examples?|samples?|demos?|docs?|scripts|bench(?:es|marks?)?|migrations|\.\w+)/"
-    r"|(?:^|/)(?:setup\.py|noxfile\.py|build\.rs|[^/]*\.config\.\w+)$"
-)
 
 
 class Codebase(NamedTuple):
@@ -75,9 +71,3 @@ def _reasons_in_attributes(root: str, paths: list[str], sources: list[str]) -> d
         return {}
     found = attributes_set(root, sources, "linguist-generated", "linguist-vendored")
     return {path: attribute.removeprefix("linguist-") for path, attribute in found.items()}
-
-
-def is_aside(path: str) -> bool:
-    """Whether a file is an example, a script or the like, and not the product itself."""
-    # Java's folders are package names, and `com/example/` is the commonest of them.
-    return bool(_ASIDE.search(path.partition("src/main/")[0]))

@@ -10,10 +10,9 @@ from functools import cached_property
 from itertools import islice
 from os.path import dirname
 
-from learner.course.map import codebase
 from learner.course.map.codebase import Codebase
-from learner.project import graphs
-from learner.project.import_graph import SourceFile
+from learner.project import import_graph
+from learner.project.testfiles import is_aside
 from learner.syntax.facts import RUNS_AS_SCRIPT, Symbol
 
 READING_LENGTH = 15
@@ -42,13 +41,13 @@ class Map:
             [] if file.is_test else [i for i in file.imports if not self.files[i].is_test]
             for file in self.files
         ]
-        self.importers = graphs.reverse(self.imports)
+        self.importers = import_graph.reverse(self.imports)
 
     @cached_property
     def ranked(self) -> list[int]:
         """Every module, the one that teaches the most first."""
         weights = [0.0 if file.is_test else _weight(file) for file in self.files]
-        central = graphs.centrality(self.imports, weights)
+        central = import_graph.centrality(self.imports, weights)
         scores = {
             index: self._score(index, central[index])
             for index, file in enumerate(self.files)
@@ -65,7 +64,7 @@ class Map:
         def standing(index: int) -> tuple[bool, ...]:
             file = self.files[index]
             is_marginal = 5 * languages[file.language] < len(self.ranked)
-            return codebase.is_aside(file.path), is_marginal, not file.entry.startswith("the ")
+            return is_aside(file.path), is_marginal, not file.entry.startswith("the ")
 
         return sorted(found, key=standing)
 
@@ -78,13 +77,13 @@ class Map:
     def reading_order(self) -> list[Stop]:
         """From the outside in: entry points, then the chief modules as their imports lead on."""
         worthy = [i for i in self.ranked if self.files[i].lines]
-        central = [i for i in worthy if not codebase.is_aside(self.files[i].path)] or worthy
+        central = [i for i in worthy if not is_aside(self.files[i].path)] or worthy
         allowed = set(central)
         doors = [i for i in self.entry_points if i in allowed and self._is_door(i)]
         starts = doors[:ENTRY_POINTS_TO_READ]
         rest = (i for i in central if i not in starts and not self._is_hollow(i))
         chosen = [*starts, *islice(rest, READING_LENGTH - len(starts))] or central[:READING_LENGTH]
-        distance = graphs.distances(self.imports, starts)
+        distance = import_graph.distances(self.imports, starts)
         chosen.sort(key=lambda index: distance.get(index, math.inf))
         return [Stop(index, self._why(index, chosen[:at])) for at, index in enumerate(chosen)]
 
@@ -123,7 +122,7 @@ class Map:
         bits = [0] * len(self.files)
         for bit, test in enumerate(self.tests):
             bits[test] = 1 << bit
-        return graphs.spread([file.imports for file in self.files], bits)
+        return import_graph.spread([file.imports for file in self.files], bits)
 
     @cached_property
     def _direct(self) -> dict[int, int]:
@@ -173,17 +172,13 @@ class Map:
         user = next((self.files[i].path for i in earlier if i in users), None)
         if user:
             return f"used by {user}" + (f" and {len(users) - 1} more" if len(users) > 1 else "")
-        if users:
-            return (
-                f"used by {len(users)} modules"
-                if users[1:]
-                else f"used by {self.files[users[0]].path}"
-            )
-        return "no other module imports it"
+        if len(users) == 1:
+            return f"used by {self.files[users[0]].path}"
+        return f"used by {len(users)} modules" if users else "no other module imports it"
 
 
-def _weight(file: SourceFile) -> float:
-    return ASIDE_WEIGHT if codebase.is_aside(file.path) else 1.0
+def _weight(file: import_graph.SourceFile) -> float:
+    return ASIDE_WEIGHT if is_aside(file.path) else 1.0
 
 
 def grouped(found: Map) -> dict[str, list[int]]:

@@ -1,5 +1,6 @@
 """Python: imports at any depth, top-level definitions, `__all__` and console scripts."""
 
+import functools
 import os
 import re
 import shlex
@@ -93,7 +94,7 @@ class Resolver:
         self._project = project
         self._packages = {dirname(p) for p in project.facts if basename(p) == "__init__.py"}
         self._folders = {f for folder in set(map(dirname, project.facts)) for f in upwards(folder)}
-        self._bases: dict[tuple[str, str], str | None] = {}
+        self._base = functools.cache(self._search)
         # The folders that an installed project puts on the path, by the names that they hold.
         self._roots: dict[str, set[str]] = {}
         for path in [*self._folders - {""}, *project.facts]:
@@ -140,13 +141,8 @@ class Resolver:
                     return path
         return None
 
-    def _base(self, folder: str, top: str) -> str | None:
-        """The folder from which a file in `folder` imports the top-level name `top`."""
-        if (folder, top) not in self._bases:
-            self._bases[folder, top] = self._search(folder, top)
-        return self._bases[folder, top]
-
     def _search(self, folder: str, top: str) -> str | None:
+        """The folder from which a file in `folder` imports the top-level name `top`."""
         is_standard = top in sys.stdlib_module_names
         for base in upwards(folder):
             place = below(base, top)
