@@ -1,6 +1,6 @@
 import pytest
 
-from learner.pilot import digest, indices
+from learner.pilot import digest, logbook
 from tests.pilot.conftest import calls, result, scores, typed
 from tests.support.faults import each_fault
 
@@ -103,13 +103,13 @@ def test_a_fault_neither_loses_a_session_nor_scores_it_twice(pilot, every):
     ],
 )
 def test_the_writing_score(developer, claude, score):
-    assert indices.writing_score(developer, claude) == score
+    assert logbook.writing_score(developer, claude) == score
 
 
 def test_an_index_needs_four_scores_takes_the_last_ten_and_rounds_a_half_up():
-    assert indices.index([4, 4, 4]) is None
-    assert indices.index([2, 2, 3, 3]) == 63
-    assert indices.index([0] * 5 + [4] * 10) == 100
+    assert logbook.index_of([4, 4, 4]) is None
+    assert logbook.index_of([2, 2, 3, 3]) == 63
+    assert logbook.index_of([0] * 5 + [4] * 10) == 100
 
 
 @pytest.mark.parametrize(
@@ -121,4 +121,4 @@ def test_an_index_needs_four_scores_takes_the_last_ten_and_rounds_a_half_up():
     ],
 )
 def test_the_profile(values, profile):
-    assert indices.profile(dict(zip(indices.JUDGED_AXES, values, strict=True))) == profile
+    assert logbook.profile(dict(zip(logbook.JUDGED_AXES, values, strict=True))) == profile

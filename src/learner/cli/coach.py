@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 from learner.cli import fields, output
-from learner.coach import baseline, delegation, recording, scratch, status
+from learner.coach import delegation, recording, scratch, status
+from learner.coach.work import load_baseline
 from learner.config import edit, layers
 from learner.errors import LearnerError
 from learner.git.repository import find, require
@@ -44,7 +45,7 @@ def on(as_json: bool) -> None:
     if not layers.load_enabled(repository).coach:
         scratch.of(repository).end()
     edit.set_project(repository, {"coach": True})
-    baseline.load(repository)
+    load_baseline(repository)
     config = layers.load(repository)
     if as_json:
         _show_state(as_json=True)

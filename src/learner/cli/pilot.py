@@ -8,13 +8,21 @@ from datetime import datetime
 import click
 
 from learner import hosts, textfile
-from learner.cli import output, pilot_views
+from learner.cli import output
 from learner.config import edit, layers
 from learner.errors import LearnerError
-from learner.pilot import brief, dashboard, privacy, store
-from learner.pilot.logbook import AXES
+from learner.pilot import brief, dashboard, logbook, privacy, store
+from learner.pilot.logbook import AXES, ENOUGH_SCORES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from learner.pilot.brief import Facts
+    from learner.pilot.dashboard import LiveManoeuvre, Reasons, ScoredSession, Summary
+    from learner.pilot.evidence import Quote
+    from learner.pilot.scoring import Batch
 
 _DATE = click.DateTime(["%Y-%m-%d"])
+_BAR = 20
 
 
 @click.group("pilot", invoke_without_command=True)
@@ -30,7 +38,7 @@ def command(context: click.Context, as_json: bool) -> None:
     if as_json:
         output.print_json(summary)
     else:
-        pilot_views.show_dashboard(summary)
+        _show_dashboard(summary)
 
 
 @command.command("on")
@@ -41,7 +49,7 @@ def turn_on(yes: bool, as_json: bool) -> None:
     if as_json:
         output.progress(privacy.NOTICE)
     else:
-        pilot_views.show_notice(privacy.NOTICE)
+        _show_notice(privacy.NOTICE)
     if not layers.load(None).pilotEnabled:
         output.require_consent("Turn Pilot on?", given=yes)
         edit.set_global({"pilotEnabled": True})
@@ -71,7 +79,7 @@ def score(as_json: bool) -> None:
     if as_json:
         output.print_json({"sessions": batch.digests, "waiting": batch.waiting})
     else:
-        pilot_views.show_batch(batch)
+        _show_batch(batch)
 
 
 @command.command()
@@ -94,7 +102,7 @@ def submit(session: str, as_json: bool) -> None:
         )
     reader = hosts.transcripts(hosts.DEFAULT)
     recorded = dashboard.as_data(scoring.submit(reader, session, textfile.decode(data)))
-    _report(as_json, f"Recorded {pilot_views.scores_in_words(recorded)}.", **recorded)
+    _report(as_json, f"Recorded {_scores_in_words(recorded)}.", **recorded)
 
 
 @command.command("brief")
@@ -108,7 +116,7 @@ def give_brief(defer: bool, as_json: bool) -> None:
     elif as_json:
         output.print_json(brief.give())
     else:
-        pilot_views.show_brief(brief.give())
+        _show_brief(brief.give())
 
 
 @command.command()
@@ -132,7 +140,7 @@ def manoeuvre(
     elif axis:
         brief.begin_manoeuvre(axis, " ".join(constraint), _day(until) or brief.days_ahead(14))
     live = dashboard.live_manoeuvre()
-    text = f"Settled: {settle}." if settle else pilot_views.manoeuvre_line(live)
+    text = f"Settled: {settle}." if settle else _manoeuvre_line(live)
     _report(as_json, text, manoeuvre=live)
 
 
@@ -145,7 +153,7 @@ def why(date: datetime | None, as_json: bool) -> None:
     if as_json:
         output.print_json(reasons)
     else:
-        pilot_views.show_reasons(reasons)
+        _show_reasons(reasons)
 
 
 @command.command()
@@ -178,3 +186,111 @@ def _report(as_json: bool, text: str, **fields: object) -> None:
         output.print_json(fields)
     else:
         output.prose(text)
+
+
+def _show_notice(notice: str) -> None:
+    for line in notice.split("\n"):
+        output.prose(line.removeprefix("- "), lead="- " if line.startswith("- ") else "")
+    output.say()
+
+
+def _show_dashboard(summary: Summary) -> None:
+    if not summary["enabled"]:
+        output.prose("Pilot is off. `learner pilot on` says what it would read, then asks.")
+    if summary["scored"] or summary["manoeuvre"]:
+        _show_results(summary)
+    elif summary["enabled"]:
+        output.prose("Pilot is on, and no session is scored yet.")
+    if summary["queued"] and summary["enabled"]:
+        waiting = output.counted(summary["queued"], "session waits", "sessions wait")
+        output.prose(f"{waiting} to be scored: type `/learner pilot score` in Claude Code.")
+
+
+def _show_batch(batch: Batch) -> None:
+    for digest in batch.digests:
+        shown = f"{len(digest['messages'])} of {output.counted(digest['total'], 'message')}"
+        output.prose(
+            f"Session {digest['id']} ({digest['date']}, {digest['repo']}, {shown})", bold=True
+        )
+        for message in digest["messages"]:
+            answer = " (answers a Learner question)" if message["answers_question"] else ""
+            output.say(f"[{message['number']}]{answer} {message['text']}")
+            if message["edits_after"]:
+                output.prose(
+                    f"    (Claude made {output.counted(message['edits_after'], 'edit')})",
+                    colour="dim",
+                )
+        output.say()
+    if not batch.digests:
+        output.prose("Nothing waits to be scored.")
+    elif batch.waiting:
+        output.prose(f"{batch.waiting} more after these: submit them, then run this again.")
+    else:
+        output.prose("No more after these.")
+
+
+def _show_brief(facts: Facts) -> None:
+    _show_dashboard(facts)
+    if facts["focus"] is None:
+        output.prose(f"No brief yet: it needs {ENOUGH_SCORES} scores on one axis.")
+        return
+    scores = " ".join(map(str, facts["focus_scores"]))
+    output.prose(f"\nFocus: {facts['focus']}, the lowest index. Its scores, oldest first: {scores}")
+    for quote in facts["quotes"]:
+        _show_quote(quote, f"{quote['date']} {quote['repo']}")
+
+
+def _show_reasons(reasons: Reasons) -> None:
+    if not (reasons["sessions"] or reasons["quotes"]):
+        output.prose(
+            f"No session is scored {'on ' + reasons['date'] if reasons['date'] else 'yet'}."
+        )
+        return
+    for session in reasons["sessions"]:
+        output.prose(_scores_in_words(session), bold=True)
+    for quote in reasons["quotes"]:
+        _show_quote(quote, f"{quote['repo']}, {quote['axis']}")
+    if not reasons["quotes"]:
+        output.prose("No quotes are kept for that day.")
+    output.prose("Writing needs no quote: it compares your lines with Claude's.", colour="dim")
+
+
+def _scores_in_words(session: ScoredSession) -> str:
+    scores = ", ".join(f"{axis} {_mark(session, axis)}" for axis in AXES)
+    return f"{session['date']} {session['repo']}: {scores}"
+
+
+def _manoeuvre_line(live: LiveManoeuvre | None) -> str:
+    if live is None:
+        return "Manoeuvre: none"
+    when = "expired on" if live["expired"] else "until"
+    return f"Manoeuvre ({live['axis']}, {when} {live['until']}): {live['constraint']}"
+
+
+def _show_results(summary: Summary) -> None:
+    profile = summary["profile"]
+    meaning = f"{profile} ({logbook.PROFILES[profile]})" if profile else logbook.NO_PROFILE
+    output.prose(f"Profile: {meaning}\n", bold=True)
+    for axis, value in summary["indices"].items():
+        if value is None:
+            output.say(f"  {axis:<14}  —  needs {ENOUGH_SCORES} scores", colour="dim")
+        else:
+            output.say(f"  {axis:<14}{value:>3}  {'█' * (value * _BAR // 100):░<{_BAR}}")
+    output.prose(f"\n{_manoeuvre_line(summary['manoeuvre'])}\n")
+    output.say(f"  {'Date':<12}Dir Ver Con Wri  Repo", colour="dim")
+    for session in summary["recent"]:
+        marks = "".join(f" {_mark(session, axis):<3}" for axis in AXES)
+        note = f" ({session['note']})" if session["note"] else ""
+        output.say(f"  {session['date']:<12}{marks} {session['repo']}{note}")
+    if any(session["estimated"] for session in summary["recent"]):
+        output.prose("  ~ marks an estimate.", colour="dim")
+
+
+def _show_quote(quote: Quote, label: str) -> None:
+    output.prose(f'  {label}: "{quote["text"]}"')
+
+
+def _mark(session: ScoredSession, axis: str) -> str:
+    score = session["scores"][axis]
+    estimate = "~" if axis == "writing" and session["estimated"] else ""
+    return "-" if score is None else f"{score}{estimate}"

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from learner import bundled, clock
 from learner.authorship import devlines, lines
-from learner.coach import baseline, imports, scratch
-from learner.coach.work import Edited, Tree, Work
+from learner.coach import imports, scratch
+from learner.coach.work import Edited, Tree, Work, baseline_at, load_baseline, save_baseline
 from learner.config.keys import LEVELS
 from learner.git.backend import consult, fork_point
 from learner.record import history, libs, recap, transaction
@@ -69,11 +69,11 @@ def begin(tree: Tree, session: Session | None, base: str | None) -> Review:
         rows = libs.parse(transaction.read(libs.NAME))
         themes = recap.themes(transaction.read(recap.NAME, leaving=history.middle))
     with state.lock():
-        fresh = tree.work_since(baseline.load(repository))
-        work = tree.work_since(baseline.at(repository, fork)) if fork else fresh
+        fresh = tree.work_since(load_baseline(repository))
+        work = tree.work_since(baseline_at(repository, fork)) if fork else fresh
         cycle = state.read("review").get("cycle", 0) + bool(work.files)
         if work.files:
-            baseline.save(repository, fresh.reached)
+            save_baseline(repository, fresh.reached)
             state.write("review", {"cycle": cycle, "at": clock.now(), "diff": work.mark})
     if session and tree.config.pilotEnabled and fresh.files:
         devlines.add(session.id, sum(file.added for file in fresh.files))

@@ -7,8 +7,8 @@ import time
 from collections.abc import Iterator
 
 from learner import caller, clock, process
-from learner.coach import baseline, scratch
-from learner.coach.work import Tree, Work
+from learner.coach import scratch
+from learner.coach.work import Tree, Work, ledger_size, load_baseline
 from learner.config import layers
 from learner.config.layers import Config
 from learner.git.command import GitError
@@ -27,7 +27,7 @@ def announcements(tree: Tree, session: Session | None) -> Iterator[str]:
     owner = session if session and session.is_running() else None
     starter = caller.pid or os.getppid()
     born = process.birthmark(starter)
-    baseline.load(repository)
+    load_baseline(repository)
     scratch.become_watcher(repository, owner)
 
     def is_wanted() -> bool:
@@ -71,10 +71,10 @@ class _Eye:
 
     def look(self, tree: Tree, review: object) -> bool:
         try:
-            seen = tree.glance(), review, baseline.ledger_size(tree.repository)
+            seen = tree.glance(), review, ledger_size(tree.repository)
             is_new = seen != self._seen
             if is_new:
-                self.work = tree.work_since(baseline.load(tree.repository))
+                self.work = tree.work_since(load_baseline(tree.repository))
                 self.mark = self.work.mark
         except GitError:
             # Git can fail for a moment in the middle of a rebase or a collection.

@@ -6,12 +6,12 @@ import os
 import stat
 from collections import Counter
 from collections.abc import Callable, Iterable
+from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from learner import files, textfile
 from learner.authorship import ledger, lines, material
-from learner.coach import baseline as baselines
-from learner.coach.baseline import Baseline
+from learner.coach import scratch
 from learner.config.edit import IGNORE_LINE
 from learner.config.layers import Config
 from learner.git import renames
@@ -23,6 +23,18 @@ if TYPE_CHECKING:
 
 MOST_FILES = 500
 MOST_BYTES = 32 * files.MEGABYTE
+
+
+class Baseline(NamedTuple):
+    """The tree at the last review: a commit, the texts that differed, and how long two logs were.
+
+    `ledger_size` is None when the baseline is a bare commit, whose moment in the ledger is unknown.
+    """
+
+    commit: str | None
+    texts: dict[str, str]
+    reflog_size: int
+    ledger_size: int | None = None
 
 
 class Edited(NamedTuple):
@@ -70,15 +82,15 @@ class Tree(NamedTuple):
 
     def _work(self, backend: Backend, baseline: Baseline) -> Work:
         head = backend.resolve("HEAD")
-        reached = baselines.at(self.repository, head)
-        reached = reached._replace(ledger_size=baselines.ledger_size(self.repository))
-        now = baselines.blobs_of(backend, head)
+        reached = baseline_at(self.repository, head)
+        reached = reached._replace(ledger_size=ledger_size(self.repository))
+        now = blobs_of(backend, head)
         # A baseline whose commit has been collected falls back on HEAD.
         moved = baseline.commit != head and (
             not baseline.commit or backend.resolve(baseline.commit)
         )
-        arrived = baselines.arrivals(self.repository, baseline, backend)
-        then = (baselines.blobs_of(backend, baseline.commit) if moved else now) | arrived
+        arrived = arrivals(self.repository, baseline, backend)
+        then = (blobs_of(backend, baseline.commit) if moved else now) | arrived
         kept = {path: text for path, text in baseline.texts.items() if path not in arrived}
         dirty = set(backend.suspects())
         changed = dirty | {path for path in now if now[path] != then.get(path)}
@@ -141,6 +153,61 @@ class Tree(NamedTuple):
                 texts[path] = _clean(text)
                 room -= size
         return texts
+
+
+def load_baseline(repository: Repository) -> Baseline:
+    """The stored baseline. If there is none, HEAD becomes it, so that later commits count."""
+    stored = scratch.of(repository).read("baseline")
+    if stored.keys() == set(Baseline._fields):
+        return Baseline(**stored)
+    fresh = baseline_at(repository, consult(repository, lambda backend: backend.resolve("HEAD")))
+    save_baseline(repository, fresh)
+    return fresh
+
+
+def baseline_at(repository: Repository, commit: str | None) -> Baseline:
+    return Baseline(commit, {}, _size(_reflog(repository)))
+
+
+def save_baseline(repository: Repository, baseline: Baseline) -> None:
+    scratch.of(repository).write("baseline", baseline._asdict())
+
+
+def ledger_size(repository: Repository) -> int:
+    return _size(ledger.path_of(repository))
+
+
+def arrivals(repository: Repository, since: Baseline, backend: Backend) -> dict[str, str]:
+    """The blob of each file that a pull, merge, rebase or checkout has brought since.
+
+    Only the reflog tells those moves of HEAD from the developer's own commits.
+    """
+    log = (files.read(_reflog(repository)) or b"")[since.reflog_size :]
+    moves = [line.partition("\t") for line in log.decode(errors="replace").split("\n") if line]
+    brought: dict[str, str] = {}
+    for is_own, run in groupby(moves, key=lambda move: _is_commit(move[2])):
+        ids = [facts.split(" ")[:2] for facts, _, _ in run]
+        if not is_own:
+            before, after = (blobs_of(backend, commit) for commit in (ids[0][0], ids[-1][-1]))
+            brought |= {path: blob for path, blob in after.items() if before.get(path) != blob}
+    return brought
+
+
+def blobs_of(backend: Backend, commit: str | None) -> dict[str, str]:
+    found = backend.resolve(commit) if commit and commit.strip("0") else None
+    return backend.files(found) if found else {}
+
+
+def _is_commit(action: str) -> bool:
+    return action.startswith("commit") and not action.startswith("commit (merge)")
+
+
+def _reflog(repository: Repository) -> str:
+    return f"{repository.git_dir}/logs/HEAD"
+
+
+def _size(path: str) -> int:
+    return os.path.getsize(path) if os.path.isfile(path) else 0
 
 
 def _compare(path: str, old: str, new: str, net: Counter[str], *, dated: bool) -> Edited | None:

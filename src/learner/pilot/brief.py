@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from learner import clock
 from learner.errors import LearnerError
-from learner.pilot import dashboard, evidence, indices, logbook, privacy, store
+from learner.pilot import dashboard, evidence, logbook, privacy, store
 from learner.session.transcripts import one_line
 
 CONSTRAINT_LIMIT = 200
@@ -27,11 +27,11 @@ def give() -> Facts:
     if summary["scored"] >= logbook.ENOUGH_SCORES:
         with store.lock():
             store.stamp(brief=int(clock.now()), declined=0)
-    scores = indices.scores_of(logbook.Logbook().rows(), focus) if focus else []
+    scores = logbook.scores_of(logbook.Logbook().rows(), focus) if focus else []
     return Facts(
         **summary,
         focus=focus,
-        focus_scores=scores[-indices.WINDOW :],
+        focus_scores=scores[-logbook.WINDOW :],
         quotes=[quote for quote in evidence.quotes() if quote["axis"] == focus][-_QUOTES:],
     )
 

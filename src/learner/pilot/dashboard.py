@@ -6,7 +6,7 @@ from typing import TypedDict
 
 from learner import clock
 from learner.config import layers
-from learner.pilot import evidence, indices, logbook, queue
+from learner.pilot import evidence, logbook, queue
 
 RECENT_ROWS = 5
 
@@ -45,11 +45,11 @@ class Reasons(TypedDict):
 def summary() -> Summary:
     """An index runs from 0 to 100, and is None until its axis has enough scores. No quotes."""
     rows = logbook.Logbook().rows()
-    values = indices.of_rows(rows)
+    values = logbook.indices_of(rows)
     return Summary(
         enabled=layers.load(None).pilotEnabled,
         indices=values,
-        profile=indices.profile(values),
+        profile=logbook.profile(values),
         manoeuvre=live_manoeuvre(),
         recent=[as_data(row) for row in rows[-RECENT_ROWS:]],
         scored=len(rows),
@@ -62,7 +62,7 @@ def status_line() -> str | None:
     if not layers.load(None).pilotEnabled:
         return None
     found = summary()
-    parts = [found["profile"] or indices.NO_PROFILE]
+    parts = [found["profile"] or logbook.NO_PROFILE]
     parts += (f"{axis} {value}" for axis, value in found["indices"].items() if value is not None)
     if found["queued"]:
         parts.append(f"{found['queued']} to score")

@@ -11,6 +11,16 @@ ENOUGH_SCORES = 4
 
 _TABLE_HEAD = ["| Date | Repo | Dir | Ver | Con | Wri | Note |", "|---|---|---|---|---|---|---|"]
 _SCORES = {str(score): score for score in range(5)}
+WINDOW = 10
+NO_PROFILE = "not enough data yet"
+PROFILES = {
+    "Pilot": "you set the course, check the work and push back",
+    "Co-pilot": "you check the work and push back",
+    "Observer": "you check the work, but seldom push back",
+    "Backseat": "you push back more than you check",
+    "Cargo": "you give little direction and take what comes",
+    "Passenger": "you name a destination and mostly take what comes",
+}
 
 
 class Row:
@@ -150,3 +160,55 @@ def _bullet(line: str) -> tuple[str, str]:
 
 def _heading(line: str) -> str:
     return line.strip("# \t\xa0").lower() if line.lstrip().startswith("#") else ""
+
+
+def writing_score(developer: int | None, claude: int) -> int | None:
+    """From the lines that each wrote."""
+    if developer is None or developer == claude == 0:
+        return None
+    if developer == 0 and claude > 50:
+        return 0
+    if developer > claude:
+        return 4
+    return 1 + (developer * 10 >= claude) + (developer * 10 >= claude * 4)
+
+
+def scores_of(rows: list[Row], axis: str) -> list[int]:
+    return [score for row in rows if (score := row.scores[axis]) is not None]
+
+
+def index_of(scores: list[int]) -> int | None:
+    """The mean of the latest scores, from 0 to 100, with a half rounded up."""
+    latest = scores[-WINDOW:]
+    if len(latest) < ENOUGH_SCORES:
+        return None
+    return (sum(latest) * 50 + len(latest)) // (2 * len(latest))
+
+
+def indices_of(rows: list[Row]) -> dict[str, int | None]:
+    return {axis: index_of(scores_of(rows, axis)) for axis in AXES}
+
+
+def profile(values: dict[str, int | None]) -> str | None:
+    direction, verification, contradiction = (values[axis] for axis in JUDGED_AXES)
+    if direction is None or verification is None or contradiction is None:
+        return None
+    if min(direction, verification, contradiction) >= 70:
+        return "Pilot"
+    if verification >= 50:
+        return "Co-pilot" if contradiction >= 50 else "Observer"
+    if contradiction >= 50:
+        return "Backseat"
+    return "Cargo" if direction < 25 and contradiction < 25 else "Passenger"
+
+
+def index_section(rows: list[Row]) -> dict[str, str]:
+    """The Index section of the logbook."""
+    values = indices_of(rows)
+    texts = {
+        axis: f"— ({len(scores_of(rows, axis))} of {ENOUGH_SCORES} scores)"
+        if value is None
+        else str(value)
+        for axis, value in values.items()
+    }
+    return texts | {"profile": profile(values) or NO_PROFILE}

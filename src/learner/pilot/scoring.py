@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from learner import clock
 from learner.authorship import devlines
 from learner.errors import LearnerError
-from learner.pilot import digest, evidence, indices, privacy, queue, spans, store
+from learner.pilot import digest, evidence, logbook, privacy, queue, spans, store
 from learner.pilot.logbook import JUDGED_AXES, Logbook, Row
 from learner.session.transcripts import Transcripts, one_line
 
@@ -80,19 +80,19 @@ def submit(reader: Transcripts, session_id: str, text: str) -> Row:
 
 def _record(entry: queue.Entry, judgments: dict[str, Judgment], note: str = "") -> Row:
     scores = {axis: judgments[axis].score if axis in judgments else None for axis in JUDGED_AXES}
-    scores["writing"] = indices.writing_score(
+    scores["writing"] = logbook.writing_score(
         queue.count(entry, "dev_lines"), queue.count(entry, "cl_lines") or 0
     )
     repo = entry["repo"].replace("|", "¦")
     row = Row(entry["date"], repo, scores, estimated=entry.get("est") == "1", note=note)
-    logbook = Logbook()
-    spans.put(entry["sid"], spans.get(entry["sid"]) | {"rows": len(logbook.rows())})
-    logbook.add_row(row)
-    logbook.set_index(indices.as_text(logbook.rows()))
+    book = Logbook()
+    spans.put(entry["sid"], spans.get(entry["sid"]) | {"rows": len(book.rows())})
+    book.add_row(row)
+    book.set_index(logbook.index_section(book.rows()))
     # The session leaves the queue last, so that a kill never loses it.
     if judgments:
         evidence.add(row.date, repo, {axis: found.quote for axis, found in judgments.items()})
-    logbook.save()
+    book.save()
     _drain(entry["sid"])
     return row
 

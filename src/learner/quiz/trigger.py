@@ -31,7 +31,7 @@ def may_speak(event: TurnEnded) -> bool:
     """Whether this Stop may be answered with a question of any kind."""
     return (
         event.config.active
-        and (event.attended or event.config.unattended)
+        and event.has_reader
         and not event.continued
         and not _ends_in_question(event.last_message)
     )

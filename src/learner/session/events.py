@@ -33,6 +33,11 @@ class Event(Origin):
             self._config = layers.load(self.repository)
         return self._config
 
+    @property
+    def has_reader(self) -> bool:
+        """Whether a person is there, or has asked to be spoken to regardless."""
+        return self.attended or self.config.unattended
+
     def home_of(self, path: str) -> tuple[repository.Repository | None, layers.Config]:
         """The repository of a file, which may be nested in the session's, and its settings."""
         home = self.repository if path == self.subject else repository.find(path)
