@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import importlib
 import os
 import re
 from collections import Counter, deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import cast
 
 from tree_sitter import Tree
 
@@ -14,10 +16,8 @@ from learner import files
 from learner.errors import LearnerError
 from learner.project import testfiles
 from learner.syntax import languages, parsing
-from learner.syntax.facts import Facts, Project, Resolver, Symbol, words_in
+from learner.syntax.facts import Facts, Project, Reader, Symbol, words_in
 from learner.syntax.language import Language
-
-_Resolving = Callable[[Project], Resolver]
 
 _GENERATED_NOTICE = re.compile(
     rb"^\W{1,12}(?:@generated\b|(?:this (?:file|code) (?:is|was|has been) )?"
@@ -50,7 +50,7 @@ def read(root: str, paths: list[str]) -> tuple[list[SourceFile], Counter[str]]:
     """The source files among `paths`, and how many were skipped for each reason."""
     skipped: Counter[str] = Counter()
     sources: list[SourceFile] = []
-    by_resolver: dict[_Resolving, dict[str, Facts]] = {}
+    by_reader: dict[str, dict[str, Facts]] = {}
     others = []
     for path in paths:
         if not (language := languages.language_of(path)):
@@ -59,8 +59,8 @@ def read(root: str, paths: list[str]) -> tuple[list[SourceFile], Counter[str]]:
             skipped[found] += 1
         elif found and language.reader:
             sources.append(found[0])
-            by_resolver.setdefault(language.reader[1], {})[path] = found[1]
-    _link(sources, {r: Project(root, others, facts) for r, facts in by_resolver.items()})
+            by_reader.setdefault(language.reader, {})[path] = found[1]
+    _link(sources, {r: Project(root, others, facts) for r, facts in by_reader.items()})
     return sources, skipped
 
 
@@ -84,7 +84,7 @@ def _read(root: str, path: str, language: Language) -> tuple[SourceFile, Facts] 
     lines = source.count(b"\n") + (source[-1:] not in b"\n")
     if tree.root_node.has_error and _is_broken(tree, lines):
         return "unparsable"
-    facts = language.reader[0](tree.root_node, source)
+    facts = _reader(language.reader).read(tree.root_node, source)
     is_test = testfiles.is_test(path)
     words = (facts.words or words_in(source)) if is_test else ""
     # Overloads and fallbacks define one name several times.
@@ -93,6 +93,10 @@ def _read(root: str, path: str, language: Language) -> tuple[SourceFile, Facts] 
     return SourceFile(
         path, language.name, lines, is_test, symbols, facts.entry, facts.has_own_tests, words
     ), facts
+
+
+def _reader(module: str) -> Reader:
+    return cast(Reader, importlib.import_module(module))
 
 
 def _looks_generated(source: bytes) -> bool:
@@ -110,10 +114,10 @@ def _is_broken(tree: Tree, lines: int) -> bool:
     return len(unread) * LINES_PER_FLAW > lines or 10 * sum(unread) > tree.root_node.end_byte
 
 
-def _link(sources: list[SourceFile], projects: dict[_Resolving, Project]) -> None:
+def _link(sources: list[SourceFile], projects: dict[str, Project]) -> None:
     position = {source.path: index for index, source in enumerate(sources)}
-    for resolving, project in projects.items():
-        resolver = resolving(project)
+    for reader, project in projects.items():
+        resolver = _reader(reader).Resolver(project)
         for path in project.facts:
             imported = set(filter(None, resolver.imports(path))) - {path}
             sources[position[path]].imports = sorted(position[target] for target in imported)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from os.path import basename, dirname
 from typing import Any, NamedTuple, Protocol
 
+import orjson
 from tree_sitter import Node
 
 from learner import files, textfile
@@ -19,6 +20,7 @@ from learner.errors import LearnerError
 MOST_LOOKUPS = 2000
 _WORD_BYTES = bytes(b if chr(b).isalnum() or b == 95 or b > 127 else 32 for b in range(256))
 _COMMENT_OR_STRING = re.compile(rb'//[^\n]*+|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]++|\\.)*+"?', re.S)
+_NOT_JSON = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//[^\n]*+|/\*.*?(?:\*/|\Z)|,(?=\s*+[}\]])', re.S)
 
 RUNS_AS_SCRIPT = "runs as a script"
 
@@ -73,6 +75,14 @@ class Resolver(Protocol):
         """The files that manifests name as ways in, each with the reason."""
 
 
+class Reader(Protocol):
+    """A module that reads one language for the import graph."""
+
+    def read(self, root: Node, source: bytes) -> Facts: ...
+
+    def Resolver(self, project: Project) -> Resolver: ...
+
+
 def text_in(path: str) -> str:
     """The text of a manifest. One that cannot be read says nothing."""
     try:
@@ -90,6 +100,17 @@ def toml_in(text: str, *keys: str) -> dict[str, Any]:
     for key in keys:
         table = table[key] if isinstance(table.get(key), dict) else {}
     return table
+
+
+def json_in(text: str) -> dict[str, Any]:
+    """A tsconfig may have comments and trailing commas. One that is broken says nothing."""
+    for _ in ("comments", "the commas that stood before them"):
+        text = _NOT_JSON.sub(lambda found: found[1] or "", text)
+    try:
+        value = orjson.loads(text)
+    except orjson.JSONDecodeError:
+        return {}
+    return value if isinstance(value, dict) else {}
 
 
 def below(folder: str, path: str) -> str:

@@ -10,7 +10,6 @@ from functools import cache
 
 from tree_sitter import Node
 
-from learner.syntax.facts import Facts, Project, Resolver
 from learner.syntax.parsing import Grammar, field_text
 
 # Given a folder and the project's top, the command that runs that folder's tests, if it has any.
@@ -78,8 +77,8 @@ class Language(Grammar):
     split_libraries: Callable[[str], list[str]] = lambda written: [written]
     standard: str = ""  # the libraries that come with the language
     own_prefixes: Callable[[str, str], list[str]] = own_package  # given the top and a file's text
-    # For the import graph: one file's facts, and what leads from them to other files.
-    reader: tuple[Callable[[Node, bytes], Facts], Callable[[Project], Resolver]] | None = None
+    # For the import graph: the module with its `read` and `Resolver`, as in `facts.Reader`.
+    reader: str = ""
 
     test_files: str = "(?!)"  # a pattern for names with test, spec or IT in them, beyond the usual
     test_settings: str = "(?!)"  # a pattern for the files that decide which tests run

@@ -25,5 +25,5 @@ LANGUAGE = replace(
     loop_parts=lambda loop, children: [("items", children[-2])] if len(children) > 2 else [],
     boundaries={"..": " until ", "..<": ".."},
     standard="java javax kotlin",
-    reader=None,
+    reader="",
 )

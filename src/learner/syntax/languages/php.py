@@ -105,7 +105,7 @@ LANGUAGE = Language(
     catches=_catches,
     library=r"^use (?:function |const )?\\?(\w+)\\",
     own_prefixes=lambda root, text: re.findall(r"^namespace (\w+)", text, re.MULTILINE)[:1],
-    reader=(read, Resolver),
+    reader=__name__,
     test_settings=r"phpunit(?:\.dist)?\.xml(?:\.dist)?|composer\.json",
     runners=(
         when("vendor/bin/pest", "vendor/bin/pest"),
