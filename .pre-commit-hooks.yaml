@@ -1,3 +1,5 @@
+# Both look at what is staged. `pre-commit run --all-files` therefore passes a hole that is
+# committed already: in CI, run `learner check --base main`.
 - id: learner-check
   name: no exercise holes
   description: Refuse a commit that adds an unfinished exercise. pre-commit installs Learner for it.

@@ -163,3 +163,13 @@ def test_the_first_ledger_format_still_opens(sandbox, repo):
     with open(path, "wb") as file:
         file.write((FIXTURES / "formats/ledger-v1/ledger.jsonl").read_bytes())
     assert claudes(repo) == {"app.py": ["check(limit)"]}
+
+
+@pytest.mark.parametrize("command", ["coach review", "report --json"])
+def test_a_ledger_of_a_newer_format_is_refused(sandbox, command):
+    repo = sandbox.repo({"a.py": "x = 1\n"})
+    sandbox.claude_writes(repo, "a.py", "x = 2\n")
+    (path,) = (sandbox.data / "ledger").glob("*.jsonl")
+    path.write_text(path.read_text() + '{"v": 99, "file": "a.py", "added": {"a": [1]}}\n')
+    repo.write("b.py", "y = 1\n")
+    assert "newer" in sandbox.run(*command.split(), cwd=repo, expect=1).err

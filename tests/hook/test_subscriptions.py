@@ -80,7 +80,9 @@ def test_the_shell_answers_for_a_command_that_only_looks(sandbox, repo, command)
     assert not reaches_learner(sandbox, repo, command)
 
 
-@pytest.mark.parametrize("command", ["git commit", "learner coach off", "git push", "gh pr create"])
+@pytest.mark.parametrize(
+    "command", ["git commit", "jj new", "learner coach off", "git push", "gh pr create"]
+)
 def test_the_commands_with_a_gate_reach_learner(sandbox, repo, command):
     assert reaches_learner(sandbox, repo, command)
 

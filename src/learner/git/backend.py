@@ -10,7 +10,7 @@ from learner.git.command import has_git_command
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Collection, Iterable
     from typing import Protocol, TypeVar
 
     from learner.git.repository import Repository
@@ -38,13 +38,19 @@ if TYPE_CHECKING:
         def files(self, commit: str) -> dict[str, str]:
             """The blob id of each file in a commit."""
 
-        def staged_files(self) -> dict[str, str]:
-            """The blob id of each file in the index."""
+        def blobs_in(self, commit: str, blob_ids: set[str]) -> set[str]:
+            """Those of some blobs that a commit has, under any name."""
+
+        def staged_files(self, only: Collection[str] | None = None) -> dict[str, str]:
+            """The blob id of each file in the index, or of `only` some."""
+
+        def staged_changes(self) -> dict[str, str]:
+            """The same, of the files that HEAD does not have as they are there."""
 
         def blob_id(self, commit: str, path: str) -> str | None: ...
 
         def chunks(self, blob_id: str) -> Iterable[bytes]:
-            """A blob's content; nothing if a partial clone has not fetched it."""
+            """A blob's content, also through LFS; nothing if a partial clone has not fetched it."""
 
 
 # Past this many files, starting git costs less than libgit2's slower walk.
@@ -77,6 +83,16 @@ def consult(repository: Repository, question: Callable[[Backend], Answer]) -> An
     from learner.git.cli import CliBackend
 
     return question(CliBackend(repository))
+
+
+def content(backend: Backend, blob_id: str, limit: int) -> bytes | None:
+    """A blob whole, or None if it is larger than the limit."""
+    data = bytearray()
+    for chunk in backend.chunks(blob_id):
+        data += chunk
+        if len(data) > limit:
+            return None
+    return bytes(data)
 
 
 def prefers_git(repository: Repository) -> bool:

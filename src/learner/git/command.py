@@ -134,7 +134,8 @@ class Git:
         return os.waitpid(self._pid, 0)[1]
 
     def _failure(self, cause: str) -> GitError:
+        words = [word for word in self._arguments if word != "-c" and "=" not in word]
         return GitError(
-            f"`git {' '.join(self._arguments[:3])}` failed in {self._root}: {cause}\n"
+            f"`git {' '.join(words[:3])}` failed in {self._root}: {cause}\n"
             "Check that `git status` works there, then try again."
         )

@@ -67,6 +67,14 @@ def may_list_submodule(git_dir: str) -> bool:
     return _SUBMODULE_MODE in _read(git_dir) or _is_split(git_dir)
 
 
+def most_entries_with(git_dir: str, blob_ids: set[str]) -> dict[str, int] | None:
+    """At most how many entries have each id. None if the index does not list every file itself."""
+    if _is_split(git_dir) or os.path.exists(f"{git_dir}/info/sparse-checkout"):
+        return None
+    data = _read(git_dir)
+    return {each: data.count(bytes.fromhex(each)) for each in blob_ids}
+
+
 def staged_files(git_dir: str) -> dict[str, str]:
     """The blob id of each ordinary file that a commit would hold."""
     data = _read(git_dir)

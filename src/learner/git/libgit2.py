@@ -6,12 +6,12 @@ import os
 
 from learner import files
 from learner.frozen.shortcuts import open_repository
-from learner.git import index, settings
+from learner.git import index, lfs, settings
 from learner.git.command import has_git_command
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Collection, Iterable
     from typing import Any
 
     from learner.git.cli import CliBackend
@@ -94,10 +94,18 @@ class Libgit2Backend:
                     found[path] = str(entry.id)
         return found
 
-    def staged_files(self) -> dict[str, str]:
+    def blobs_in(self, commit: str, blob_ids: set[str]) -> set[str]:
+        return blob_ids.intersection(self.files(commit).values())
+
+    def staged_files(self, only: Collection[str] | None = None) -> dict[str, str]:
         # Status refuses a split or sparse index, which the plain reading below would get wrong.
         self._handle.status(untracked_files="no")
-        return index.staged_files(self._repository.git_dir)
+        staged = index.staged_files(self._repository.git_dir)
+        return staged if only is None else {path: staged[path] for path in staged.keys() & only}
+
+    def staged_changes(self) -> dict[str, str]:
+        committed = self.files(head) if (head := self.resolve("HEAD")) else {}
+        return dict(self.staged_files().items() - committed.items())
 
     def blob_id(self, commit: str, path: str) -> str | None:
         try:
@@ -110,7 +118,7 @@ class Libgit2Backend:
         # libgit2 holds a blob whole, where git streams it.
         if self._handle.odb.read_header(blob_id)[1] > _LARGE_BLOB and has_git_command():
             return self._git().chunks(blob_id)
-        return (self._object(blob_id).data,)
+        return lfs.followed(self._repository, (self._object(blob_id).data,))
 
     def _git(self) -> CliBackend:
         from learner.git.cli import CliBackend

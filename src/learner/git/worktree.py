@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 import stat
 
+from learner.git import lfs
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterable, Iterator
 
     from learner.git.repository import Repository
 
@@ -57,14 +59,18 @@ class Worktree:
             os.close(descriptor)
 
     def blob_ids(self, relative: str, *, like: str) -> set[str]:
-        """The ids that a file has as a blob, as it is and with LF line ends.
+        """The ids that a file has as a blob, as it is, with LF line ends and through LFS.
 
         `like` is any id from this repository, and tells which hash it uses.
         """
         import hashlib
 
+        forms: list[Callable[[str], Iterable[bytes]]] = [self.chunks, self._chunks_with_lf]
+        if lfs.is_used(self._repository):
+            pointer = lfs.pointer_to(self.chunks(relative))
+            forms.append(lambda _: [pointer])
         ids = set()
-        for content in (self.chunks, self._chunks_with_lf):
+        for content in forms:
             digest = hashlib.sha1() if len(like) == 40 else hashlib.sha256()
             digest.update(b"blob %d\0" % sum(map(len, content(relative))))
             for chunk in content(relative):

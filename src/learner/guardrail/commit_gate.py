@@ -1,10 +1,11 @@
-"""Denying Claude's `git commit` while the commit would hold an exercise hole."""
+"""Denying an agent's `git commit` or `jj commit` while the commit would hold an exercise hole."""
 
 from __future__ import annotations
 
 import os
 
 from learner import paths
+from learner.git.repository import find
 from learner.session import command_line
 from learner.session.reply import listed
 
@@ -12,6 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from learner.git.backend import Backend
     from learner.git.repository import Repository
     from learner.guardrail.open_holes import OpenHoles
     from learner.session.events import WillRun
@@ -21,8 +23,12 @@ _GIT_OPTIONS_WITH_VALUE = ("-c", "--git-dir", "--work-tree", "--namespace")
 _LONG_OPTIONS_WITH_VALUE = (
     *("--message", "--file", "--author", "--date", "--template", "--cleanup", "--trailer"),
     *("--reuse-message", "--reedit-message", "--fixup", "--squash"),
+    *("--revision", "--from", "--into", "--to", "--tool"),
 )
-_LETTERS_WITH_VALUE = "mFCct"
+_LETTERS_WITH_VALUE = "mFCctr"
+_JJ_OPTIONS_WITH_VALUE = ("--config", "--config-file", "--color", "--at-op", "--at-operation")
+# Each leaves the working copy's changes in a commit below it, which git then has as HEAD.
+_JJ_COMMITS = ("commit", "ci", "new", "squash", "split")
 
 
 class _Call:
@@ -74,7 +80,6 @@ class _Call:
 
 def before_bash(event: WillRun, reply: Reply) -> None:
     from learner.config import layers
-    from learner.git.repository import find
 
     additions: list[_Call] = []
     for call in _git_calls(event.command, event.cwd):
@@ -96,14 +101,26 @@ def _git_calls(command: str, folder: str) -> Iterator[_Call]:
         elif words[0] in ("sh", "bash", "zsh") and len(words) > 2 and words[1].endswith("c"):
             yield from _git_calls(words[2], folder)
         program = command_line.program_of(words)
-        rest, where = iter(program[1:] if program[:1] == ["git"] else ()), folder
+        is_jj = program[:1] == ["jj"]
+        rest, where = iter(program[1:] if is_jj or program[:1] == ["git"] else ()), folder
         for word in rest:
-            if word == "-C":
+            if word in ("-C", "-R", "--repository"):
                 where = os.path.join(where, os.path.expanduser(next(rest, "")))
-            elif word in _GIT_OPTIONS_WITH_VALUE:
+            elif word in (*_GIT_OPTIONS_WITH_VALUE, *_JJ_OPTIONS_WITH_VALUE):
                 next(rest, None)
             elif not word.startswith("-"):
-                yield _Call(where, word, list(rest))
+                call = _Call(where, word, list(rest))
+                yield from _as_git(call) if is_jj else [call]
+
+
+def _as_git(jj: _Call) -> list[_Call]:
+    """jj has no index: it commits whatever is not ignored, or the paths that it is given."""
+    if jj.verb not in _JJ_COMMITS or jj.has("--help", "-h"):
+        return []
+    # A fileset, such as `~cart.py` or `glob:*.py`, may name any file. `new` takes revisions.
+    is_plain = jj.verb != "new" and not any(sign in "".join(jj.paths) for sign in "~:|&(")
+    named = ["--", *jj.paths] if is_plain else []
+    return [_Call(jj.folder, "add", ["-A", *named]), _Call(jj.folder, "commit", named)]
 
 
 def _holes_in(repository: Repository, commit: _Call, additions: list[_Call]) -> OpenHoles:
@@ -111,10 +128,21 @@ def _holes_in(repository: Repository, commit: _Call, additions: list[_Call]) -> 
     from learner.git.worktree import Worktree
     from learner.guardrail import open_holes
 
-    staged, unstaged = open_holes.in_index(repository), open_holes.in_worktree(repository)
+    staged = open_holes.in_index(repository)
+    if not (additions or commit.paths or commit.has("-a", "--all")):
+        return staged
+    unstaged = open_holes.in_worktree(repository)
     if not staged and not unstaged:
         return {}
-    tracked, suspects = consult(repository, lambda b: (b.staged_files(), set(b.suspects())))
+
+    def ask(backend: Backend) -> tuple[dict[str, str], list[str]]:
+        tracked = backend.staged_files({*staged, *unstaged})
+        # Only an exercise can lead to a file that git passes over.
+        cut = [path for path, exercise in unstaged.items() if exercise and path not in tracked]
+        nested = [path for path in cut if not _is_own(repository, path)]
+        return tracked, nested + (backend.ignored(cut) if cut else [])
+
+    tracked, passed_over = consult(repository, ask)
     tree = Worktree(repository)
 
     def is_restaged(path: str) -> bool:
@@ -124,7 +152,7 @@ def _holes_in(repository: Repository, commit: _Call, additions: list[_Call]) -> 
         return any(
             (call.names(absolute) if call.paths else call.has("-A", "--all", "-u", "--update"))
             and (path in tracked or not call.has("-u", "--update"))
-            and (path in suspects or call.has("-f", "--force"))
+            and (path not in passed_over or call.has("-f", "--force"))
             for call in additions
         )
 
@@ -140,6 +168,11 @@ def _holes_in(repository: Repository, commit: _Call, additions: list[_Call]) -> 
     return {
         p: e for p, e in holes.items() if not only_named or commit.names(repository.absolute(p))
     }
+
+
+def _is_own(repository: Repository, path: str) -> bool:
+    home = find(repository.absolute(path))
+    return home is not None and home.root == repository.root
 
 
 def _reason(holes: OpenHoles) -> str:

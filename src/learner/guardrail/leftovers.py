@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from learner.cuts import marker
 from learner.git.backend import consult, fork_point
+from learner.git.command import has_git_command
 from learner.git.worktree import Worktree
 
 TYPE_CHECKING = False
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from learner.git.backend import Backend
     from learner.git.repository import Repository
 
-_FEW = 4
+_FEW = 20
 
 
 def in_worktree(repository: Repository) -> list[str]:
@@ -25,9 +26,19 @@ def in_worktree(repository: Repository) -> list[str]:
 
 def in_index(repository: Repository) -> list[str]:
     """What the next commit would add."""
-    return consult(
-        repository, lambda backend: _added(backend, backend.resolve("HEAD"), backend.staged_files())
-    )
+    return consult(repository, lambda git: among_staged(repository, git, git.staged_changes()))
+
+
+def among_staged(repository: Repository, backend: Backend, changes: dict[str, str]) -> list[str]:
+    found = _among_blobs(backend, backend.resolve("HEAD"), changes)
+    tree = Worktree(repository)
+    unseen = [path for path in changes.keys() - found if marker.in_file(tree, path)]
+    if not (unseen and has_git_command()):
+        return found
+    from learner.git.cli import filtered
+
+    # What a filter made of a file, such as a cipher, cannot be read. The file stands in for it.
+    return sorted(found + filtered(repository.root, unseen))
 
 
 def on_branch(repository: Repository, base: str) -> list[str]:
@@ -35,7 +46,8 @@ def on_branch(repository: Repository, base: str) -> list[str]:
 
     def ask(backend: Backend) -> list[str]:
         fork, head = fork_point(backend, base)
-        return _added(backend, fork, backend.files(head))
+        changes = backend.files(head).items() - backend.files(fork).items()
+        return _among_blobs(backend, fork, dict(changes))
 
     return consult(repository, ask)
 
@@ -47,37 +59,38 @@ def _in_worktree(repository: Repository, backend: Backend) -> list[str]:
     head = backend.resolve("HEAD") if marked else None
     if head is None:
         return marked
-    # Listing a large commit costs more than looking up a few paths in it.
-    committed = backend.files(head) if len(marked) > _FEW else None
-    fresh = [
-        path
-        for path in marked
-        if not _blob_is_marked(
-            backend, backend.blob_id(head, path) if committed is None else committed.get(path), path
-        )
-    ]
-    if not fresh:
-        return []
-    known = set((committed or backend.files(head)).values())
-    unknown = [path for path in fresh if known.isdisjoint(tree.blob_ids(path, like=head))]
-    from learner.git.cli import converted_ids
+    ids = {path: tree.blob_ids(path, like=head) for path in _unmarked_in(backend, head, marked)}
+    if ids:
+        from learner.git.cli import converted_ids
 
-    # With no git to ask, the file stays reported: a false alarm beats a missed hole.
-    converted = converted_ids(repository.root, unknown)
-    return [path for path in unknown if converted.get(path) not in known]
+        # With no git to ask, the file stays reported: a false alarm beats a missed hole.
+        for path, blob_id in converted_ids(repository.root, list(ids)).items():
+            ids[path].add(blob_id)
+    return _unknown_to(backend, head, ids)
+
+
+def _among_blobs(backend: Backend, commit: str | None, blobs: dict[str, str]) -> list[str]:
+    marked = sorted(path for path in blobs if _blob_is_marked(backend, blobs[path], path))
+    if commit is None:
+        return marked
+    fresh = _unmarked_in(backend, commit, marked)
+    return _unknown_to(backend, commit, {path: {blobs[path]} for path in fresh})
+
+
+def _unmarked_in(backend: Backend, commit: str, paths: list[str]) -> list[str]:
+    # Listing a large commit costs more than looking up a few paths in it.
+    if len(paths) > _FEW:
+        blobs = list(map(backend.files(commit).get, paths))
+    else:
+        blobs = [backend.blob_id(commit, path) for path in paths]
+    return [p for p, b in zip(paths, blobs, strict=True) if not _blob_is_marked(backend, b, p)]
+
+
+def _unknown_to(backend: Backend, commit: str, ids: dict[str, set[str]]) -> list[str]:
+    """The paths whose content, by any of its ids, is not in a commit under another name."""
+    known = backend.blobs_in(commit, set().union(*ids.values())) if ids else set()
+    return [path for path in ids if known.isdisjoint(ids[path])]
 
 
 def _blob_is_marked(backend: Backend, blob_id: str | None, path: str) -> bool:
     return blob_id is not None and marker.in_chunks(backend.chunks(blob_id), path)
-
-
-def _added(backend: Backend, commit: str | None, candidates: dict[str, str]) -> list[str]:
-    committed = backend.files(commit) if commit else {}
-    known = set(committed.values())
-    return sorted(
-        path
-        for path, blob_id in candidates.items()
-        if blob_id not in known
-        and _blob_is_marked(backend, blob_id, path)
-        and not _blob_is_marked(backend, committed.get(path), path)
-    )

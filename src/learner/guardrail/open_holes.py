@@ -47,17 +47,15 @@ def in_index(repository: Repository) -> OpenHoles:
     exercises = {_relative(repository, e.path): e for e in store.open_in(repository.root)}
 
     def staged_holes(backend: Backend) -> OpenHoles:
-        staged, head = backend.staged_files(), backend.resolve("HEAD")
-        return {
+        changes = backend.staged_changes()
+        found: OpenHoles = dict.fromkeys(leftovers.among_staged(repository, backend, changes))
+        return found | {
             path: exercise
             for path, exercise in exercises.items()
-            if path in staged
-            and staged[path] != (head and backend.blob_id(head, path))
-            and exercise.has_hole_in(b"".join(backend.chunks(staged[path])))
+            if path in changes and exercise.has_hole_in(b"".join(backend.chunks(changes[path])))
         }
 
-    found: OpenHoles = dict.fromkeys(leftovers.in_index(repository))
-    return found | consult(repository, staged_holes) if exercises else found
+    return consult(repository, staged_holes)
 
 
 def _relative(repository: Repository, path: str) -> str:

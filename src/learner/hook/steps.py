@@ -125,7 +125,7 @@ def gate_coach_switches(event: events.WillRun, reply: Reply) -> None:
 
 
 def gate_commit(event: events.WillRun, reply: Reply) -> None:
-    if "commit" in event.command and "git" in event.command:
+    if ("commit" in event.command and "git" in event.command) or "jj " in event.command:
         from learner.guardrail import commit_gate
 
         commit_gate.before_bash(event, reply)
