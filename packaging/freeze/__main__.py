@@ -1,23 +1,17 @@
 """The command line of scripts/build."""
 
 import argparse
-import dataclasses
 import sys
 from pathlib import Path
 
-from freeze.executable import build, obstacle
+from freeze.executable import build
 from freeze.stages import CHECKOUT, BuildError
-from freeze.targets import DEBIAN, STANDALONE, TARGETS, this_machine
+from freeze.targets import TARGETS, this_machine
 
 
 def main() -> None:
     parser = argparse.ArgumentParser("scripts/build", description="Build the Learner executable.")
     parser.add_argument("--target", default=this_machine(), help=", ".join(TARGETS))
-    parser.add_argument(
-        "--python",
-        choices=[DEBIAN, STANDALONE],
-        help="where Python comes from (default: debian on Debian 12, else standalone)",
-    )
     parser.add_argument(
         "--output",
         type=Path,
@@ -33,10 +27,9 @@ def main() -> None:
         parser.error("--main needs --output, so that dist/learner stays the real one")
 
     target = TARGETS[arguments.target]
-    python = arguments.python or (STANDALONE if obstacle(target) else target.python)
     output = arguments.output or CHECKOUT / "dist" / (target.name if target.is_foreign else "")
     try:
-        build(dataclasses.replace(target, python=python), output, arguments.main)
+        build(target, output, arguments.main)
     except BuildError as error:
         sys.exit(str(error))
 

@@ -3,10 +3,11 @@
 import hashlib
 import json
 import shutil
+import tarfile
 from pathlib import Path
 from typing import Any
 
-from freeze.stages import run
+import zstandard
 
 ARCHIVE = "python.tar.zst"
 CHECKSUM = "python.sha256"
@@ -17,10 +18,20 @@ NATIVE_MODULES = "lib-dynload"
 def pack(folder: Path, description: dict[str, Any]) -> None:
     """Turn `folder`/python into `ARCHIVE` and its `CHECKSUM`."""
     (folder / "python/PYTHON.json").write_text(json.dumps(description, indent=1))
-    run("tar", "--zstd", "-cf", ARCHIVE, "python", cwd=folder)
+    # Not the system's tar: Apple's adds `._` members, at which PyOxidizer stops, and has no zstd.
+    with (
+        zstandard.open(folder / ARCHIVE, "wb") as stream,
+        tarfile.open(fileobj=stream, mode="w|", format=tarfile.GNU_FORMAT) as tar,
+    ):
+        tar.add(folder / "python", "python")
     shutil.rmtree(folder / "python")
     (folder / CHECKSUM).write_text(sha256(folder / ARCHIVE))
     (folder / NATIVE_MODULES).mkdir()
+
+
+def unpack(archive: Path, folder: Path) -> None:
+    with zstandard.open(archive, "rb") as stream, tarfile.open(fileobj=stream, mode="r|") as tar:
+        tar.extractall(folder, filter="tar")
 
 
 def sha256(file: Path) -> str:

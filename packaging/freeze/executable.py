@@ -8,15 +8,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from freeze import debian, oxidize
-from freeze.debian_python import debian_distribution
+from freeze import oxidize
+from freeze.conda_python import conda_distribution, packages
 from freeze.groups import all_groups, library_groups
 from freeze.launcher import launcher
 from freeze.link import EXECUTABLE, link
 from freeze.stages import BuildError
 from freeze.standalone_python import standalone_distribution
-from freeze.sysroot import sysroot
-from freeze.targets import DEBIAN, Target
+from freeze.targets import Target, this_machine
+from freeze.toolchain import toolchain
 from freeze.wheels import wheels
 
 OTHER_NAMES = ["learner-install", "learner-uninstall"]
@@ -32,11 +32,10 @@ def build(target: Target, output: Path, main_module: Path | None = None) -> Path
 
 def obstacle(target: Target) -> str | None:
     """Say why this machine cannot build `target`, if it cannot."""
-    if target.python != DEBIAN:
-        return f"Build it on a {target.name} machine." if target.is_foreign else None
-    if target.is_macos:
-        return "Debian has no Python for macOS: use --python standalone."
-    return None if debian.is_bookworm() else "Debian's Python needs a Debian 12 machine."
+    both_are_linux = not target.is_macos and this_machine().startswith("linux")
+    if target.is_foreign and not both_are_linux:
+        return f"Build it on a {target.name} machine."
+    return None
 
 
 @contextmanager
@@ -66,21 +65,23 @@ def publish(executable: Path, output: Path) -> Path:
 def _run_stages(target: Target, main_module: Path | None) -> Path:
     # A test's executable gets its own last stages, and leaves the real ones up to date.
     last = target.folder / "other-main" if main_module else target.folder
-    root = sysroot(target)
-    if target.python == DEBIAN:
-        distribution = debian_distribution(target, root)
+    tools = toolchain(target)
+    if target.is_macos:
+        shared, distribution = None, standalone_distribution(target)
     else:
-        distribution = standalone_distribution(target)
-    interpreter = oxidize.interpreter(target, distribution)
+        shared = packages(target)
+        distribution = conda_distribution(target, tools, shared)
+    interpreter = oxidize.interpreter(tools, distribution)
     libraries = wheels(target)
     executable = link(
         last,
-        target,
+        tools,
+        distribution=distribution,
         interpreter=interpreter,
-        launcher=launcher(target, root, interpreter),
-        library=oxidize.library(target, distribution, libraries),
-        groups=all_groups(target, library_groups(target, root, distribution, libraries)),
-        program=oxidize.learner("program", last, target, distribution, main_module),
-        commands=oxidize.learner("commands", last, target, distribution, main_module),
+        launcher=launcher(tools, interpreter),
+        library=oxidize.library(tools, distribution, libraries),
+        groups=all_groups(target, library_groups(tools, shared, distribution, libraries)),
+        program=oxidize.learner("program", last, tools, distribution, main_module),
+        commands=oxidize.learner("commands", last, tools, distribution, main_module),
     )
     return executable.folder / EXECUTABLE

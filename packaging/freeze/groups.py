@@ -12,9 +12,10 @@ import zlib
 from pathlib import Path, PurePath
 
 from freeze.distribution import NATIVE_MODULES
-from freeze.native import add_system_libraries, is_native, strip_symbols, system_library_dates
+from freeze.native import is_native, make_portable
 from freeze.stages import CHECKOUT, Stage, files_under, stage
 from freeze.targets import Target
+from freeze.toolchain import Toolchain
 from freeze.wheels import installed_files
 
 GROUPS = "groups"
@@ -28,8 +29,14 @@ _UNUSED_SUFFIXES = {".pyi", ".pyx", ".pxd", ".pxi", ".c", ".h", ".typed"}
 _UNUSED_NAMES = {"RECORD", "INSTALLER", "REQUESTED", "WHEEL"}
 
 
-def library_groups(target: Target, sysroot: Stage, distribution: Stage, wheels: Stage) -> Stage:
-    """Make a folder of `.packed` groups, each beside the files that it holds."""
+def library_groups(
+    tools: Toolchain, shared: Stage | None, distribution: Stage, wheels: Stage
+) -> Stage:
+    """Make a folder of `.packed` groups, each beside the files that it holds.
+
+    `shared` has the shared libraries for Linux. A wheel for macOS needs only what every Mac has,
+    and any edit would break its signatures.
+    """
 
     def make(folder: Path) -> None:
         for module in (distribution.folder / NATIVE_MODULES).iterdir():
@@ -41,15 +48,12 @@ def library_groups(target: Target, sysroot: Stage, distribution: Stage, wheels: 
                 for file in filter(_is_used, map(PurePath, files)):
                     _copy_or_compile(wheels.folder, file, folder / name)
         for group in sorted(folder.iterdir()):
-            # macOS wheels need only what every Mac has, and any edit would break their signatures.
-            if not target.is_macos:
-                strip_symbols(group, target)
-                add_system_libraries(group, target, sysroot.folder)
+            if shared:
+                make_portable(group, tools, shared.folder)
             _pack(group, _top_level_modules(group))
 
     helper = Path(__file__).with_name("native.py")
-    updates = system_library_dates(target, sysroot.folder)
-    return stage(target.folder / "library-groups", [distribution, wheels, helper, updates], make)
+    return stage(tools.target.folder / "library-groups", [distribution, wheels, helper], make)
 
 
 def all_groups(target: Target, libraries: Stage) -> Stage:

@@ -4,9 +4,8 @@ import os
 import shutil
 from pathlib import Path
 
-from freeze.rust import cargo
 from freeze.stages import CHECKOUT, Stage, stage
-from freeze.targets import Target
+from freeze.toolchain import Toolchain
 
 LIBRARY = "liblearner_launcher.a"
 PYO3_CONFIG = "pyo3-build-config-file.txt"
@@ -14,7 +13,8 @@ PYO3_CONFIG = "pyo3-build-config-file.txt"
 CRATE = CHECKOUT / "packaging" / "launcher"
 
 
-def launcher(target: Target, sysroot: Stage, interpreter: Stage) -> Stage:
+def launcher(tools: Toolchain, interpreter: Stage) -> Stage:
+    target = tools.target
     # Without PyOxidizer's link lines libpython stays out of the crate, for link.py to add.
     pyo3_config = "".join(
         line
@@ -29,16 +29,12 @@ def launcher(target: Target, sysroot: Stage, interpreter: Stage) -> Stage:
         cargo_home = os.environ.get("CARGO_HOME", Path.home() / ".cargo")
         flags = [f"--remap-path-prefix={cargo_home}=cargo"]
         # One of pyembed's crates is also linked as a Python module, which nothing here uses.
-        if target.is_foreign:
-            flags += [f"--sysroot={sysroot.folder}/usr", f"-Clinker={target.tool('gcc')}"]
         if target.is_macos:
             flags.append("-Clink-arg=-Wl,-undefined,dynamic_lookup")
-        cargo(
-            *("build", "--release", "--locked", "--target", target.rust_triple),
+        tools.run(
+            *("cargo", "build", "--release", "--locked", "--target", target.rust_triple),
             cwd=CRATE,
-            debians=target.is_foreign,
             env={
-                **target.environment,
                 "CARGO_TARGET_DIR": str(workshop),
                 "CARGO_ENCODED_RUSTFLAGS": "\x1f".join(flags),
                 "PYO3_CONFIG_FILE": _write_if_changed(workshop / PYO3_CONFIG, pyo3_config),
@@ -50,7 +46,7 @@ def launcher(target: Target, sysroot: Stage, interpreter: Stage) -> Stage:
         shutil.copy(workshop / target.rust_triple / "release" / LIBRARY, folder)
 
     sources = [CRATE / "Cargo.toml", CRATE / "Cargo.lock", CRATE / "src"]
-    return stage(target.folder / "launcher", [*sources, sysroot, pyo3_config, python_config], make)
+    return stage(target.folder / "launcher", [*sources, tools, pyo3_config, python_config], make)
 
 
 def _write_if_changed(path: Path, text: str) -> str:

@@ -2,11 +2,15 @@
 
 from pathlib import Path
 
+from freeze.conda_python import LAYOUT
 from freeze.groups import GROUPS
 from freeze.launcher import LIBRARY, PYO3_CONFIG
+from freeze.native import require_oldest_glibc
 from freeze.oxidize import RESOURCES
-from freeze.stages import Stage, run, stage
+from freeze.relink import GLIBC_VARIABLES, incbin
+from freeze.stages import Stage, stage
 from freeze.targets import Target
+from freeze.toolchain import Toolchain
 
 EXECUTABLE = "learner"
 
@@ -16,8 +20,9 @@ _EXPORTED = ["Py*", "_Py*"]
 
 def link(
     build: Path,
-    target: Target,
+    tools: Toolchain,
     *,
+    distribution: Stage,
     interpreter: Stage,
     launcher: Stage,
     program: Stage,
@@ -25,6 +30,7 @@ def link(
     library: Stage,
     groups: Stage,
 ) -> Stage:
+    target = tools.target
     # The launcher's payload.rs knows the parts by these names.
     payload = {
         "program": program.folder / RESOURCES,
@@ -36,16 +42,21 @@ def link(
     def make(folder: Path) -> None:
         assembly = folder / "payload.s"
         assembly.write_text("".join(_embed(name, file, target) for name, file in payload.items()))
-        with_python = _mach_o_flags if target.is_macos else _elf_flags
-        run(
-            target.tool("gcc"),
-            *("-o", str(folder / EXECUTABLE)),
-            *with_python(interpreter.folder / "libpython3.a", folder),
+        libpython = interpreter.folder / "libpython3.a"
+        if target.is_macos:
+            flags = _mach_o_flags(libpython, folder)
+        else:
+            flags = _elf_flags(libpython, folder, distribution.folder / LAYOUT)
+        tools.run(
+            *("cc", "-o", str(folder / EXECUTABLE), *flags),
             launcher.folder / LIBRARY,
             assembly,
-            *libraries_of_python((interpreter.folder / PYO3_CONFIG).read_text(), target),
-            env=target.environment,
+            *libraries_of_python((interpreter.folder / PYO3_CONFIG).read_text()),
         )
+        if not target.is_macos:
+            # conda-forge's compiler has every program look for libraries in its own folder.
+            tools.run("patchelf", "--remove-rpath", folder / EXECUTABLE)
+            require_oldest_glibc(folder / EXECUTABLE)
 
     return stage(
         build / "executable", [interpreter, launcher, program, commands, library, groups], make
@@ -56,11 +67,10 @@ def _embed(name: str, file: Path, target: Target) -> str:
     """Write the assembly that puts `file` between two symbols, in read-only memory."""
     section, prefix = ("__TEXT,__const", "_") if target.is_macos else (".rodata", "")
     start, end = f"{prefix}learner_{name}_start", f"{prefix}learner_{name}_end"
-    quoted = str(file).replace("\\", "\\\\").replace('"', '\\"')
-    return f'.section {section}\n.globl {start}, {end}\n{start}:\n.incbin "{quoted}"\n{end}:\n'
+    return f".section {section}\n.globl {start}, {end}\n{start}:\n{incbin(file)}\n{end}:\n"
 
 
-def libraries_of_python(pyo3_config: str, target: Target) -> list[str]:
+def libraries_of_python(pyo3_config: str) -> list[str]:
     """Turn the link lines that PyOxidizer wrote for cargo into arguments for the linker."""
     folders, static, shared = [], [], []
     for line in pyo3_config.splitlines():
@@ -75,24 +85,19 @@ def libraries_of_python(pyo3_config: str, target: Target) -> list[str]:
                 shared.append(f"-l{name}")
     # By their paths, or Apple's linker would prefer the system's shared library of that name.
     archives = [str(f / name) for name in static for f in folders if (f / name).exists()]
-    if not target.is_macos:
-        # The lines are in the order of the alphabet, and libssl needs libcrypto.
-        archives = ["-Wl,--start-group", *archives, "-Wl,--end-group"]
-        if "libcrypto.a" in static:
-            # python-build-standalone links this with OpenSSL, but does not record it.
-            archives.append("-l:libatomic.a")
     return [*(f"-L{folder}" for folder in folders), *archives, *shared]
 
 
-def _elf_flags(libpython: Path, folder: Path) -> list[str]:
+def _elf_flags(libpython: Path, folder: Path, layout: Path) -> list[str]:
     exported = folder / "exported.txt"
-    exported.write_text(f"{{ {'; '.join(_EXPORTED)}; }};\n")
+    exported.write_text(f"{{ {'; '.join([*_EXPORTED, *GLIBC_VARIABLES])}; }};\n")
     return [
-        # Debian's profile-optimised libpython is not position-independent, as in its own python3.
+        # Or every start would have to write 36,000 addresses into Python's data.
         "-no-pie",
         "-static-libgcc",
         "-pthread",
         "-Wl,--as-needed,--gc-sections,--strip-all,-O1,-z,noexecstack",
+        *("-T", str(layout)),
         *("-Xlinker", f"--dynamic-list={exported}"),
         *("-Wl,--whole-archive", str(libpython), "-Wl,--no-whole-archive"),
     ]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from freeze.distribution import ARCHIVE, CHECKSUM
 from freeze.stages import CHECKOUT, TOOLS, Stage, run, stage
-from freeze.targets import Target
+from freeze.toolchain import Toolchain
 
 RESOURCES = "packed-resources"
 
@@ -13,22 +13,22 @@ _RECIPE = CHECKOUT / "pyoxidizer.bzl"
 _SOURCE = CHECKOUT / "src" / "learner"
 
 
-def interpreter(target: Target, distribution: Stage) -> Stage:
+def interpreter(tools: Toolchain, distribution: Stage) -> Stage:
     def make(folder: Path) -> None:
-        _oxidize(folder, target, distribution, "interpreter", folder)
+        _oxidize(folder, tools, distribution, "interpreter", folder)
 
-    return stage(target.folder / "interpreter", [_RECIPE, distribution], make)
+    return stage(tools.target.folder / "interpreter", [_RECIPE, distribution], make)
 
 
-def library(target: Target, distribution: Stage, wheels: Stage) -> Stage:
+def library(tools: Toolchain, distribution: Stage, wheels: Stage) -> Stage:
     def make(folder: Path) -> None:
-        _oxidize(folder, target, distribution, "library", wheels.folder)
+        _oxidize(folder, tools, distribution, "library", wheels.folder)
 
-    return stage(target.folder / "library", [_RECIPE, distribution, wheels], make)
+    return stage(tools.target.folder / "library", [_RECIPE, distribution, wheels], make)
 
 
 def learner(
-    part: str, build: Path, target: Target, distribution: Stage, main: Path | None
+    part: str, build: Path, tools: Toolchain, distribution: Stage, main: Path | None
 ) -> Stage:
     """Pack a part of Learner, with the file `main` in place of `learner/__main__.py` if given."""
 
@@ -37,12 +37,14 @@ def learner(
         shutil.copytree(_SOURCE, package, ignore=shutil.ignore_patterns("__pycache__"))
         if main:
             shutil.copy(main, package / "__main__.py")
-        _oxidize(folder, target, distribution, part, package.parent)
+        _oxidize(folder, tools, distribution, part, package.parent)
 
     return stage(build / part, [_RECIPE, distribution, _SOURCE, main or ""], make)
 
 
-def _oxidize(folder: Path, target: Target, distribution: Stage, part: str, packages: Path) -> None:
+def _oxidize(
+    folder: Path, tools: Toolchain, distribution: Stage, part: str, packages: Path
+) -> None:
     # PyOxidizer works in a build folder beside its recipe, and unpacks the distribution there.
     # Keeping that folder with the distribution saves unpacking it for every part.
     workshop = distribution.folder
@@ -53,12 +55,17 @@ def _oxidize(folder: Path, target: Target, distribution: Stage, part: str, packa
         "sha256": (distribution.folder / CHECKSUM).read_text(),
         "packages": packages,
     }
-    run(
-        TOOLS / "pyoxidizer",
-        *("--system-rust", "build", "--release", "--target-triple", target.rust_triple),
+    triple = tools.target.rust_triple
+    settings = {"PYOXIDIZER_CACHE_DIR": str(workshop / "cache")}
+    if tools.target.is_macos:
+        # Left to search, PyOxidizer wants an SDK that still lists macOS 10.9, and none does.
+        settings["SDKROOT"] = run("xcrun", "--sdk", "macosx", "--show-sdk-path").strip()
+    tools.run(
+        str(TOOLS / "pyoxidizer"),
+        *("--system-rust", "build", "--release", "--target-triple", triple),
         *(word for name, value in variables.items() for word in ("--var", name, value)),
         cwd=workshop,
-        env={"PYOXIDIZER_CACHE_DIR": str(workshop / "cache"), **target.environment},
+        env=settings,
     )
-    for product in (workshop / "build" / target.rust_triple / "release" / "resources").iterdir():
+    for product in (workshop / "build" / triple / "release" / "resources").iterdir():
         product.rename(folder / product.name)

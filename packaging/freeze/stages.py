@@ -39,8 +39,8 @@ def stage(
     stamp = folder.with_name(folder.name + ".key")
     if not (folder.is_dir() and stamp.exists() and stamp.read_text() == key):
         started = time.monotonic()
-        if not folder.exists():
-            print(f"building {folder.name}, which the first time can take minutes", file=sys.stderr)
+        # scripts/install reads these lines, to show progress and to name a stage that fails.
+        print(f"==> {folder.name}", file=sys.stderr)
         stamp.unlink(missing_ok=True)
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)

@@ -1,4 +1,4 @@
-"""A pinned python-build-standalone, less the modules that Learner leaves out."""
+"""Python for macOS: a pinned python-build-standalone, less the modules that Learner leaves out."""
 
 import json
 import shutil
@@ -7,7 +7,7 @@ import urllib.request
 from pathlib import Path
 
 from freeze import distribution
-from freeze.stages import CHECKOUT, BuildError, Stage, run, stage
+from freeze.stages import CHECKOUT, BuildError, Stage, stage
 from freeze.targets import Target
 
 LICENCES = "licences"
@@ -21,13 +21,11 @@ _RELEASES = "https://github.com/astral-sh/python-build-standalone/releases/downl
 # The `lto` builds hold LLVM bitcode, which only a matching linker takes; these hold machine code.
 # The checksums are as recorded in default_python_distributions.rs of ntamas/PyOxidizer, b32d2ce2.
 _BUILDS = {
-    "linux-x86_64": ("pgo", "5243224914268384cadf99e745885a35f3eee5c1a3841777b9da91a6b808e4fd"),
-    "linux-arm64": ("noopt", "c11218f63198221beece18cb5237ccdefa41217e9d79504a997949d1ee29d4e1"),
     "macos-arm64": ("pgo", "f3b3fb3e92cabbbc8242f76ecb79b20768a63c631388308f19842eb2a77378b5"),
     "macos-x86_64": ("pgo", "3d1c7ab28290db013c41d1e543737d50ec4686f72ff4e46fe63106e48ef5857d"),
 }
 
-# Here every native module is compiled in. These are the ones that Debian's route goes without.
+# Here every native module is compiled in. These are the ones that Linux goes without.
 _LEFT_OUT = (
     *("_bz2", "_crypt", "_ctypes_test", "_curses", "_dbm", "_gdbm", "_hashlib", "_lsprof", "_lzma"),
     *("_test", "_tkinter", "_uuid", "_xx", "audioop", "nis", "ossaudiodev", "readline", "xx"),
@@ -56,25 +54,28 @@ def download(url: str, file: Path, checksum: str) -> Path:
                 shutil.copyfileobj(answer, stream)
         except OSError as error:
             raise BuildError(
-                f"Cannot download {url}: {error}\n"
-                f"Put that file in {file.parent}, or build on Debian 12 with --python debian."
+                f"Cannot download {url}: {error}\nPut that file in {file.parent}, then build again."
             ) from None
         draft.rename(file)
     if (found := distribution.sha256(file)) != checksum:
+        file.unlink()
         raise BuildError(
-            f"{file} has the checksum {found}, not the pinned {checksum}.\n"
-            "Delete it, then build again."
+            f"{file} had the checksum {found}, not the pinned {checksum}.\n"
+            "It has been deleted. Build again."
         )
     return file
 
 
 def repack(archive: Path, folder: Path) -> None:
-    run("tar", "--zstd", "-xf", archive, cwd=folder)
+    distribution.unpack(archive, folder)
     root = folder / "python"
     description = json.loads((root / "PYTHON.json").read_text())
     modules = description["build_info"]["extensions"]
     for name in [name for name in modules if name.startswith(_LEFT_OUT)]:
         del modules[name]
+    # This one serves only CPython's own build, and defines a function that getpath.o defines too.
+    core = description["build_info"]["core"]
+    core["objs"] = [name for name in core["objs"] if not name.endswith("/getpath_noop.o")]
     # PyOxidizer would take pip and setuptools for part of the standard library.
     for name in ("site-packages", "test"):
         shutil.rmtree(root / description["python_paths"]["stdlib"] / name, ignore_errors=True)

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from freeze.stages import CHECKOUT
 
-DEBIAN, STANDALONE = "debian", "standalone"
-
-# The oldest macOS that every wheel and both standalone Pythons support.
+# The oldest systems that every library has a wheel for.
+OLDEST_GLIBC = "2.28"
 OLDEST_MACOS = "11.0"
 
 
@@ -16,10 +15,7 @@ OLDEST_MACOS = "11.0"
 class Target:
     name: str
     rust_triple: str
-    wheel_platform: str
-    """The newest wheels that will do, as uv's `--python-platform` names them."""
-    python: str
-    """Where Python comes from: `DEBIAN` or `STANDALONE`."""
+    conda_subdir: str
     debian_architecture: str = ""
 
     @property
@@ -31,38 +27,38 @@ class Target:
         return self.name != this_machine()
 
     @property
-    def multiarch(self) -> str:
-        """Debian's name for the architecture, as in /usr/lib/x86_64-linux-gnu."""
-        return self.rust_triple.replace("-unknown", "")
+    def processor(self) -> str:
+        return self.rust_triple.partition("-")[0]
+
+    @property
+    def conda_triple(self) -> str:
+        """What the names of conda-forge's compilers for this target start with."""
+        return self.rust_triple.replace("unknown", "conda")
+
+    @property
+    def wheel_platform(self) -> str:
+        """The newest wheels that will do, as uv's `--python-platform` names them."""
+        manylinux = f"{self.processor}-manylinux_{OLDEST_GLIBC.replace('.', '_')}"
+        return self.rust_triple if self.is_macos else manylinux
 
     @property
     def folder(self) -> Path:
         """Where this target's stages are kept."""
-        suffix = "" if self.python == DEBIAN else f"-{self.python}"
-        return CHECKOUT / "build" / f"{self.name}{suffix}"
+        return CHECKOUT / "build" / self.name
 
     @property
     def environment(self) -> dict[str, str]:
         """What uv, cargo and the C compiler must all be told."""
         return {"MACOSX_DEPLOYMENT_TARGET": OLDEST_MACOS} if self.is_macos else {}
 
-    def tool(self, name: str) -> str:
-        """Name the `gcc` or the `strip` that works on this target's files."""
-        return f"{self.multiarch}-{name}" if self.is_foreign else name
 
-
-# Each target as it is released. Linux stays with Debian's Python until the other has really run.
 TARGETS = {
     target.name: target
     for target in [
-        Target(
-            "linux-x86_64", "x86_64-unknown-linux-gnu", "x86_64-manylinux_2_28", DEBIAN, "amd64"
-        ),
-        Target(
-            "linux-arm64", "aarch64-unknown-linux-gnu", "aarch64-manylinux_2_28", DEBIAN, "arm64"
-        ),
-        Target("macos-arm64", "aarch64-apple-darwin", "aarch64-apple-darwin", STANDALONE),
-        Target("macos-x86_64", "x86_64-apple-darwin", "x86_64-apple-darwin", STANDALONE),
+        Target("linux-x86_64", "x86_64-unknown-linux-gnu", "linux-64", "amd64"),
+        Target("linux-arm64", "aarch64-unknown-linux-gnu", "linux-aarch64", "arm64"),
+        Target("macos-arm64", "aarch64-apple-darwin", "osx-arm64"),
+        Target("macos-x86_64", "x86_64-apple-darwin", "osx-64"),
     ]
 }
 

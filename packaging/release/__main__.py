@@ -6,7 +6,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-from freeze import debian
 from freeze.distribution import sha256
 from freeze.executable import build, obstacle
 from freeze.link import EXECUTABLE
@@ -17,7 +16,8 @@ from release import project as projects
 from release.archive import archive
 from release.contents import lay_out
 from release.deb import deb
-from release.formula import formula
+from release.formula import bottle, formula
+from release.installer import installer
 from release.project import Project
 
 _CHECKSUMS = "SHA256SUMS"
@@ -26,7 +26,8 @@ _EARLIER_RELEASE = ["learner-*.tar.gz", "learner_*.deb", "learner-*.whl"]
 
 def main() -> None:
     parser = argparse.ArgumentParser(
-        "scripts/package", description="Make the archives, packages, formula and wheel."
+        "scripts/package",
+        description="Make the archives, packages, bottles, formula, install.sh and wheel.",
     )
     parser.add_argument(
         "--target", action="append", choices=TARGETS, help="only this one; may be repeated"
@@ -45,8 +46,6 @@ def main() -> None:
     )
     arguments = parser.parse_args()
     try:
-        if not debian.is_bookworm():
-            raise BuildError("Packaging needs Debian 12, whose tools and licence texts it uses.")
         project = projects.read()
         projects.maintainer()  # Better to miss one now than after minutes of building.
         with tempfile.TemporaryDirectory() as folder:
@@ -60,7 +59,7 @@ def main() -> None:
     if left_out := [name for name in TARGETS if name not in executables]:
         print(f"Not in this release: {', '.join(left_out)}.")
     if not project.address:
-        print("The project has no public address, so the formula points at these local files.")
+        print("The project has no public address, so the formula and install.sh use these files.")
 
 
 def _executables(names: list[str] | None, prebuilt: Path | None, workshop: Path) -> dict[str, Path]:
@@ -85,7 +84,8 @@ def _release(
     for name, executable in executables.items():
         target = TARGETS[name]
         contents = lay_out(project, target, executable, workshop)
-        archives[name] = output / archive(project, contents, draft).name
+        archives[name] = output / archive(project, contents, draft / f"{contents.name}.tar.gz").name
+        bottle(project, name, contents, draft)
         if target.debian_architecture:
             deb(project, target, contents, draft)
     run(
@@ -96,7 +96,8 @@ def _release(
     for earlier in [file for pattern in _EARLIER_RELEASE for file in output.glob(pattern)]:
         earlier.unlink()
     files = [Path(shutil.move(file, output)) for file in sorted(draft.iterdir())]
-    files.append(_write(output / "learner.rb", formula(project, archives)))
+    files.append(_write(output / "learner.rb", formula(project, archives, output)))
+    files.append(_write(output / "install.sh", installer(project, archives)))
     files.append(_write(output / "VERSION", f"{project.version}\n"))
     checksums = "".join(f"{sha256(file)}  {file.name}\n" for file in files)
     return [*files, _write(output / _CHECKSUMS, checksums)]

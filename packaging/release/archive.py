@@ -1,4 +1,4 @@
-"""The archive that people download, and that Homebrew installs from."""
+"""The archive that people download, and the form of a Homebrew bottle."""
 
 import gzip
 import tarfile
@@ -8,10 +8,10 @@ from freeze.stages import BuildError
 
 from release.project import Project
 
-LARGEST_DOWNLOAD = 30_000_000
+LARGEST_DOWNLOAD = 40_000_000
 
 
-def archive(project: Project, contents: Path, output: Path) -> Path:
+def archive(project: Project, contents: Path, file: Path) -> Path:
     def without_the_builder(entry: tarfile.TarInfo) -> tarfile.TarInfo:
         entry.uid = entry.gid = 0
         entry.uname = entry.gname = "root"
@@ -19,7 +19,6 @@ def archive(project: Project, contents: Path, output: Path) -> Path:
         entry.mode = 0o755 if entry.mode & 0o100 else 0o644
         return entry
 
-    file = output / f"{contents.name}.tar.gz"
     with (
         gzip.GzipFile(file, "wb", compresslevel=6, mtime=project.timestamp) as compressed,
         tarfile.open(fileobj=compressed, mode="w") as tar,

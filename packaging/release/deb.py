@@ -5,9 +5,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from freeze import debian
-from freeze.stages import CHECKOUT, run
-from freeze.targets import Target
+from freeze.stages import CHECKOUT, BuildError, run
+from freeze.targets import OLDEST_GLIBC, Target
 
 from release.project import Project, maintainer
 
@@ -22,9 +21,8 @@ learner ({version}) stable; urgency=medium
 
 def deb(project: Project, target: Target, contents: Path, output: Path) -> Path:
     architecture = target.debian_architecture
-    debian.install("debhelper")
-    if target.is_foreign:
-        debian.install_cross_compiler(target)
+    if not shutil.which("dh"):
+        raise BuildError("Packaging needs Debian or Ubuntu, and `apt install debhelper`.")
     with tempfile.TemporaryDirectory() as workshop:
         source = Path(workshop, "learner")
         shutil.copytree(contents, source, symlinks=True)
@@ -44,7 +42,8 @@ def _write_packaging(project: Project, folder: Path) -> None:
     if project.address:
         fields += f"Homepage: {project.address}\n"
     control = folder / "control"
-    control.write_text(control.read_text().replace("\n\n", f"\n{fields}\n", 1))
+    text = control.read_text().replace("@GLIBC@", OLDEST_GLIBC)
+    control.write_text(text.replace("\n\n", f"\n{fields}\n", 1))
     date = email.utils.formatdate(project.timestamp).replace("-0000", "+0000")
     changelog = _CHANGELOG.format(version=project.version, maintainer=maintainer(), date=date)
     (folder / "changelog").write_text(changelog)

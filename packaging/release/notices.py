@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from importlib.metadata import PathDistribution
 from pathlib import Path
 
-from freeze import debian
+from freeze.conda_python import packages
 from freeze.launcher import CRATE
-from freeze.native import SYSTEM_LIBRARIES
-from freeze.rust import cargo
-from freeze.stages import CHECKOUT, BuildError, files_under, run
+from freeze.stages import CHECKOUT, BuildError, files_under, stage
 from freeze.standalone_python import LICENCES, standalone_distribution
-from freeze.targets import DEBIAN, Target
+from freeze.targets import TARGETS, Target, this_machine
+from freeze.toolchain import conda, toolchain
 from freeze.wheels import wheels
 
 NOTICES = "THIRD-PARTY-NOTICES.txt"
@@ -23,30 +22,32 @@ Learner for {target}: the licences of the software inside it
 
 Learner's own code has no licence yet. The executable also holds the components
 below, each under its own terms, which nothing here restricts. Their source is
-unchanged, and is published by their makers under these names and versions; for
-those taken from Debian 12, `apt source PACKAGE` fetches it.
+published by their makers under these names and versions. Those
+from conda-forge are built from it by that project's recipes, with their patches.
 """
 _RULE = "=" * 79
 _LICENCE_FILE = re.compile(r"LICEN[CS]E|COPYING|COPYRIGHT|NOTICE|AUTHORS|UNLICENSE", re.IGNORECASE)
 _COMMON_LICENCES = Path("/usr/share/common-licenses")
 
-_FROM_DEBIAN = {
-    "CPython": "libpython3.11-minimal",
-    "Expat": "libexpat1",
-    "zlib": "zlib1g",
-}
-# The libraries that wheels bring. Debian's notice stands in where the wheel has none; pyzmq has.
+# The libraries that wheels bring, each with the conda-forge package that has its licence.
+# pyzmq has those of its own two.
 _INSIDE_WHEELS = {
-    "libcrypto": "libssl3",
-    "libgit2": "libgit2-1.5",
-    "libpcre": "libpcre3",
+    "libcrypto": "openssl",
+    "libgit2": "libgit2",
+    "libpcre": "pcre",
     "libsodium": None,
-    "libssh2": "libssh2-1",
-    "libssl": "libssl3",
+    "libssh2": "libssh2",
+    "libssl": "openssl",
     "libzmq": None,
 }
 # Compiled into PyYAML's native module, so no file name shows it.
-_LIBYAML = "libyaml-0-2"
+_LIBYAML = "yaml"
+_NAMES = {
+    "python": "CPython",
+    "libstdcxx": "libstdc++",
+    "libsqlite": "libsqlite3",
+    "libgcc": "libgcc_s",
+}
 
 
 @dataclass(frozen=True)
@@ -57,43 +58,35 @@ class Component:
 
 def notices(target: Target) -> str:
     libraries = wheels(target).folder
-    docs = _debian_docs()
     components = [
-        *_python(target, docs),
-        *_system_libraries(target, docs),
+        *_python(target),
         *(_wheel(folder) for folder in sorted(libraries.glob("*.dist-info"))),
-        *_inside_wheels(libraries, docs),
+        *_inside_wheels(libraries),
         *_crates(target),
     ]
     return _render(target, [*components, *_cited_by(components)])
 
 
-def _debian_docs() -> Path:
-    packages = [*_FROM_DEBIAN.values(), *SYSTEM_LIBRARIES.values(), *_INSIDE_WHEELS.values()]
-    # libgcc's and libstdc++'s folders are links to that of gcc-12-base.
-    wanted = [*filter(None, packages), _LIBYAML, "gcc-12-base"]
-    architecture = run("dpkg", "--print-architecture").strip()
-    unpacked = debian.unpacked(CHECKOUT / "build/release/licences", architecture, wanted)
-    return unpacked.folder / "usr/share/doc"
-
-
-def _from_debian(title: str, package: str, docs: Path) -> Component:
-    return Component(title, [_read(docs / package / "copyright")])
-
-
-def _python(target: Target, docs: Path) -> Iterator[Component]:
-    if target.python == DEBIAN:
-        for name, package in _FROM_DEBIAN.items():
-            yield _from_debian(f"{name}, from Debian's {package}", package, docs)
+def _python(target: Target) -> Iterator[Component]:
+    if target.is_macos:
+        for file in files_under(standalone_distribution(target).folder / LICENCES):
+            name = file.stem.removeprefix("LICENSE.")
+            yield Component(f"{name}, if python-build-standalone links it", [_read(file)])
         return
-    for file in files_under(standalone_distribution(target).folder / LICENCES):
-        name = file.stem.removeprefix("LICENSE.")
-        yield Component(f"{name}, if python-build-standalone links it", [_read(file)])
+    for package in sorted(packages(target).folder.iterdir()):
+        about = json.loads((package / "info/index.json").read_text())
+        name = _NAMES.get(package.name, package.name)
+        title = f"{name} {about['version']} (conda-forge; {about['license']})"
+        is_sqlite = package.name == "libsqlite"
+        yield Component(title, ["In the public domain."] if is_sqlite else _licences_of(package))
 
 
-def _system_libraries(target: Target, docs: Path) -> Iterator[Component]:
-    for name, package in () if target.is_macos else SYSTEM_LIBRARIES.items():
-        yield _from_debian(f"{name}, as in Debian's {package}", package, docs)
+def _licences_of(package: Path) -> list[str]:
+    # GCC's libraries keep theirs among their files.
+    files = [*files_under(package / "info/licenses"), *files_under(package / "share/licenses")]
+    if not files:
+        raise BuildError(f"conda-forge's {package.name} holds no licence, so it cannot be shipped.")
+    return [_read(file) for file in files]
 
 
 def _wheel(folder: Path) -> Component:
@@ -113,21 +106,28 @@ def _parts_in(bill_of_materials: Path) -> Iterator[str]:
             yield f"  {part['name']} {part.get('version', '')}: {', '.join(filter(None, terms))}"
 
 
-def _inside_wheels(libraries: Path, docs: Path) -> Iterator[Component]:
+def _inside_wheels(libraries: Path) -> Iterator[Component]:
+    wanted = sorted({_LIBYAML, *filter(None, _INSIDE_WHEELS.values())})
+    sources = stage(
+        CHECKOUT / "build/release/licences",
+        wanted,
+        lambda folder: conda("unpack", folder, "linux-64", wanted),
+    ).folder
     files = [*libraries.glob("*.libs/*"), *libraries.glob("*/.dylibs/*")]
     for name in sorted({re.split(r"[-.]", file.name)[0] for file in files}):
         if name not in _INSIDE_WHEELS:
             raise BuildError(f"A wheel now brings {name}. Add its licence in {__file__}.")
         if package := _INSIDE_WHEELS[name]:
-            yield _from_debian(f"{name}, inside a wheel", package, docs)
+            yield Component(f"{name}, inside a wheel", _licences_of(sources / package))
         else:
             yield Component(f"{name}, inside a wheel", ["Its notice is among pyzmq's, above."])
-    yield _from_debian("LibYAML, inside a wheel", _LIBYAML, docs)
+    yield Component("LibYAML, inside a wheel", _licences_of(sources / _LIBYAML))
 
 
 def _crates(target: Target) -> Iterator[Component]:
     options = ["--locked", "--format-version", "1", "--filter-platform", target.rust_triple]
-    crates = json.loads(cargo("metadata", *options, cwd=CRATE))["packages"]
+    tools = toolchain(TARGETS[this_machine()])
+    crates = json.loads(tools.run("cargo", "metadata", *options, cwd=CRATE))["packages"]
     yield Component("The Rust standard library", [_by_name("MIT OR Apache-2.0")])
     for crate in (crate for crate in crates if crate["source"]):
         files = sorted(filter(Path.is_file, Path(crate["manifest_path"]).parent.iterdir()))
@@ -145,7 +145,7 @@ def _by_name(expression: str) -> str:
 
 
 def _cited_by(components: list[Component]) -> Iterator[Component]:
-    """Debian's notices cite files that other systems lack. The LGPL builds on the GPL."""
+    """The standard texts that `_by_name` cites. The LGPL and GCC's exception build on the GPL."""
     everything = "\n".join(text for component in components for text in component.texts)
     cited = {"GPL-3", *re.findall(rf"{_COMMON_LICENCES}/([\w.-]*\w)", everything)}
     for file in (_COMMON_LICENCES / name for name in sorted(cited)):

@@ -22,6 +22,11 @@ class Project:
     timestamp: int
     """The date of every file in the release: that of the last commit."""
 
+    @property
+    def downloads(self) -> str | None:
+        """The address that the names of this release's files are appended to."""
+        return self.address and f"{self.address}/releases/download/v{self.version}"
+
 
 def read(pyproject: str | None = None) -> Project:
     settings = tomllib.loads(pyproject or (CHECKOUT / "pyproject.toml").read_text())

@@ -40,7 +40,8 @@ def bare_machine(probe, sandbox):
     shutil.copy(probe.executable, root)
     linked = subprocess.check_output(["ldd", probe.executable], text=True)
     files = re.findall(r"(/\S+) \(", linked)
-    assert {re.split(r"[-.]", file.split("/")[-1])[0] for file in files} <= {"ld", "libc", "libm"}
+    names = {re.split(r"[-.]", file.split("/")[-1])[0] for file in files}
+    assert names <= {"ld", "libc", "libdl", "libm", "libpthread", "librt", "libutil"}
     glibc = next(file for file in files if "/libc." in file).rpartition("/")[0]
     parts = ("libdl.so.2", "libpthread.so.0", "librt.so.1")
     for file in [*files, *(f"{glibc}/{part}" for part in parts)]:

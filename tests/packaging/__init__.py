@@ -26,14 +26,24 @@ def run(*command, env=None, expect=0, timeout=3000, **options):
     return done.stdout
 
 
-def smoke(folder, sandbox, **env):
-    said = run(ROOT / "scripts/smoke", folder, env=sandbox.env | {"PATH": "/usr/bin:/bin"} | env)
+def smoke(folder, sandbox, *home, **env):
+    env = sandbox.env | {"PATH": "/usr/bin:/bin"} | env
+    said = run(ROOT / "scripts/smoke", folder, *home, env=env)
     assert said.endswith("The smoke test passed.\n")
 
 
 def package(*arguments, **options):
     maintainer = {"DEBFULLNAME": "Test Maintainer", "DEBEMAIL": "test@example.org"}
     return run(ROOT / "scripts/package", *arguments, env=OUTER_ENV | maintainer, **options)
+
+
+def from_conda_forge(name, version):
+    """The folder that holds a tool, and all that it needs."""
+    folder = KEPT / f"{name}-{version}"
+    if not (folder / "bin" / name).exists():
+        command = [ROOT / ".tools/bin/python", "-m", "freeze.conda", "install", folder, "here"]
+        run(*command, f"{name}=={version}", env=OUTER_ENV, cwd=ROOT / "packaging")
+    return folder / "bin"
 
 
 def downloading(sandbox):

@@ -22,7 +22,7 @@ def release(tmp_path_factory):
 def unpacked(release, tmp_path_factory):
     """The one folder in the release's archive."""
     folder = tmp_path_factory.mktemp("unpacked")
-    with tarfile.open(*release.glob("*.tar.gz")) as archive:
+    with tarfile.open(*release.glob("*-linux-x86_64.tar.gz")) as archive:
         archive.extractall(folder)
     [contents] = folder.iterdir()
     return contents

@@ -1,37 +1,52 @@
-"""A minimal Debian 12 with git and no Python, entered with chroot."""
+"""A minimal Debian with git and nothing else, in a folder, with namespaces of its own."""
 
 import os
+import shlex
+import shutil
 
 from tests.packaging import KEPT, run
 from tests.support import OUTER_ENV
 
-_IMAGE = KEPT / "bookworm.tar"
-_ENV = {"PATH": "/usr/sbin:/usr/bin", "HOME": "/root", "DEBIAN_FRONTEND": "noninteractive"}
+_ENV = {"PATH": "/usr/sbin:/usr/bin:/sbin:/bin", "DEBIAN_FRONTEND": "noninteractive"}
 
 
 class DebianRoot:
-    def __init__(self, folder):
+    def __init__(self, folder, suite):
         assert os.geteuid() == 0, "making a Debian root with an ordinary user in it needs root"
-        if not _IMAGE.exists():
+        image = KEPT / f"{suite}.tar"
+        if not image.exists():
             KEPT.mkdir(parents=True, exist_ok=True)
             draft = KEPT / f"draft-{os.getpid()}.tar"
             options = ["--mode=unshare", "--variant=apt", "--include=git"]
-            run("mmdebstrap", *options, "bookworm", draft, env=OUTER_ENV)
-            draft.rename(_IMAGE)
+            run("mmdebstrap", *options, suite, draft, env=OUTER_ENV)
+            draft.rename(image)
         folder.mkdir()
-        run("tar", "-xf", _IMAGE, "-C", folder)
+        run("tar", "-xf", image, "-C", folder)
         self.folder = folder
-        # Whatever apt installs from here on comes from the test's own repository.
-        (self / "etc/apt/sources.list").unlink()
-        self.as_root("useradd --create-home user")
+        self.env = {}
+        run("useradd", "--root", folder, "--create-home", "--shell=/bin/bash", "user", env=_ENV)
 
     def __truediv__(self, name):
         return self.folder / name
 
+    def share_the_network(self):
+        """Reach the package indexes as this machine does, which may be through a proxy."""
+        shutil.copy("/etc/resolv.conf", self / "etc")
+        self.env |= {k: v for k, v in OUTER_ENV.items() if k.lower().endswith("_proxy")}
+        if authorities := OUTER_ENV.get("SSL_CERT_FILE"):
+            shutil.copy(authorities, self / "etc/authorities.pem")
+            names = ["SSL_CERT_FILE", "PIP_CERT", "CARGO_HTTP_CAINFO", "NODE_EXTRA_CA_CERTS"]
+            self.env |= dict.fromkeys(names, "/etc/authorities.pem")
+
     def as_root(self, script, **options):
-        namespaces = ["unshare", "--pid", "--kill-child", "--mount-proc", f"--root={self.folder}"]
-        return run(*namespaces, "sh", "-ec", script, env=_ENV, **options)
+        return self.run_as("root", script, **options)
 
     def as_user(self, script, **options):
-        (self / "tmp/script").write_text(script)
-        return self.as_root("exec runuser --login user -c 'sh -e /tmp/script'", **options)
+        return self.run_as("user", script, **options)
+
+    def run_as(self, name, script, **options):
+        """Run a script in a login shell of `name`."""
+        settings = "".join(f"export {k}={shlex.quote(v)}\n" for k, v in self.env.items())
+        namespaces = ["unshare", "--pid", "--kill-child", "--mount-proc", f"--root={self.folder}"]
+        login = ["runuser", "--login", name, "-c", f"set -e\n{settings}{script}"]
+        return run(*namespaces, *login, env=_ENV, **options)

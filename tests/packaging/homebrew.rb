@@ -45,6 +45,8 @@ class Formula
     %w[macos linux arm intel].each do |name|
       define_method("on_#{name}") { |&block| block.call if [SYSTEM, PROCESSOR].include?(name) }
     end
+    def bottle = nil
+    def depends_on(requirement) = abort("needs #{requirement}")
     def test(&block) = define_method(:test, &block)
   end
 

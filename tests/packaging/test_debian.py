@@ -67,16 +67,13 @@ def test_it_has_no_script_that_could_touch_a_home(deb, tmp_path):
     assert {file.name for file in (tmp_path / "control").iterdir()} == {"control", "md5sums"}
 
 
-def test_it_depends_on_a_glibc_new_enough_for_all_that_it_unpacks(deb, sandbox, tmp_path):
-    needed = re.fullmatch(r"libc6 \(>= 2\.(\d+)\)\n", run("dpkg-deb", "--field", deb, "Depends"))
-    sandbox.run("doctor", "--libraries", env={"XDG_CACHE_HOME": str(tmp_path / "cache")})
-    symbols = run("objdump", "-p", *(tmp_path / "cache").rglob("*.so*"))
-    assert max(map(int, re.findall(r"GLIBC_2\.(\d+)", symbols))) <= int(needed[1])
-
-
-def test_a_user_installs_upgrades_and_removes_it(tmp_path, deb, higher_deb, key, served):
+@pytest.mark.parametrize("suite", ["bullseye", "trixie"])
+def test_a_user_installs_upgrades_and_removes_it(suite, tmp_path, deb, higher_deb, key, served):
     repository, address = served
-    debian = DebianRoot(tmp_path / "root")
+    debian = DebianRoot(tmp_path / "root", suite)
+    # Whatever apt installs comes from the test's own repository.
+    (debian / "etc/apt/sources.list").unlink()
+    (debian / "etc/apt/keyrings").mkdir(exist_ok=True)
     homes = debian / "home"
     untouched = snapshot(homes), snapshot(debian / "root")
 

@@ -7,7 +7,7 @@ from tests.packaging import downloading, run, smoke
 from tests.support import ROOT
 
 UV = ROOT / ".tools/bin/uv"
-PYTHON = "/usr/bin/python3.11"
+PYTHON = ROOT / ".tools/bin/python"
 PRE_COMMIT = [UV, "tool", "run", "--quiet", "--python", PYTHON, "pre-commit==4.7.0"]
 
 pytestmark = pytest.mark.full

@@ -7,8 +7,8 @@ import pytest
 
 from learner import __version__
 from learner.cli.root import COMMANDS
-from tests.packaging import KEPT, package, run, smoke
-from tests.support import OUTER_ENV, ROOT
+from tests.packaging import from_conda_forge, package, run, smoke
+from tests.support import ROOT
 
 
 def test_the_smoke_test_passes_the_built_executable(sandbox):
@@ -43,16 +43,22 @@ def test_a_missing_executable_is_named(tmp_path):
 
 
 def test_the_shell_scripts_are_clean():
-    names = ["apt-repository", "build", "package", "sign-macos", "smoke"]
+    names = [
+        "apt-repository",
+        "build",
+        "package",
+        "setup",
+        "setup-managers",
+        "sign-macos",
+        "smoke",
+        "test",
+    ]
     assert run("shellcheck", ROOT / "hooks/learner", *(ROOT / "scripts" / n for n in names)) == ""
 
 
 @pytest.mark.full
 def test_the_workflow_is_clean():
-    actionlint = KEPT / "actionlint/bin/actionlint"
-    if not actionlint.exists():
-        create = ["micromamba", "create", "-y", "-p", actionlint.parents[1], "-c", "conda-forge"]
-        run(*create, "actionlint=1.7.12", env=OUTER_ENV)
+    actionlint = from_conda_forge("actionlint", "1.7.12") / "actionlint"
     assert run(actionlint, *ROOT.glob(".github/workflows/*.yml")) == ""
 
 
@@ -62,10 +68,11 @@ def test_every_file_has_the_one_version_and_a_checksum(release):
         f"learner-{__version__}-linux-x86_64.tar.gz",
         f"learner_{__version__}_amd64.deb",
         f"learner-{__version__}-py3-none-any.whl",
-        *("learner.rb", "VERSION", "SHA256SUMS"),
+        f"learner-{__version__}.x86_64_linux.bottle.tar.gz",
+        *("install.sh", "learner.rb", "VERSION", "SHA256SUMS"),
     }
-    assert run("sha256sum", "--check", "SHA256SUMS", cwd=release).count(": OK") == 5
-    assert max(file.stat().st_size for file in release.iterdir()) <= 30_000_000
+    assert run("sha256sum", "--check", "SHA256SUMS", cwd=release).count(": OK") == 7
+    assert max(file.stat().st_size for file in release.iterdir()) <= 40_000_000
 
 
 @pytest.mark.full

@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -25,20 +26,44 @@ extra_build_script_line=cargo:rustc-link-search=native={0}
 def test_linux_arm64_is_packaged_and_runs_under_qemu(sandbox, tmp_path):
     package("--target", "linux-arm64", "--output", tmp_path / "release")
     deb = tmp_path / f"release/learner_{__version__}_arm64.deb"
-    assert re.fullmatch(r"libc6 \(>= [\d.]+\)\n", run("dpkg-deb", "--field", deb, "Depends"))
+    assert run("dpkg-deb", "--field", deb, "Depends") == "libc6 (>= 2.28)\n"
     run("dpkg-deb", "--extract", deb, tmp_path / "root")
-    smoke(tmp_path / "root/usr/bin", sandbox, EMULATOR="qemu-aarch64 -L /usr/aarch64-linux-gnu")
+    # The compiler's own glibc is 2.28 itself.
+    glibc = ROOT / "build/linux-arm64/toolchain/aarch64-conda-linux-gnu/sysroot"
+    smoke(tmp_path / "root/usr/bin", sandbox, tmp_path / "new", EMULATOR=f"qemu-aarch64 -L {glibc}")
+    check_portable(tmp_path / "root/usr/bin/learner", tmp_path / "new/.cache")
 
 
-@pytest.mark.parametrize(
-    ("options", "remedy"),
-    [
-        (["--target", "macos-arm64"], "on a macos-arm64 machine"),
-        (["--target", "macos-x86_64", "--python", "debian"], "--python standalone"),
-    ],
-)
-def test_a_target_that_cannot_be_built_here_says_where_it_can(options, remedy):
-    assert remedy in run(ROOT / "scripts/build", *options, env=OUTER_ENV, expect=1)
+def test_this_executable_and_all_that_it_unpacks_need_only_glibc_2_28(sandbox, tmp_path):
+    sandbox.run("doctor", "--libraries", env={"XDG_CACHE_HOME": str(tmp_path / "cache")})
+    check_portable(ROOT / "dist/learner", tmp_path / "cache")
+
+
+def check_portable(executable, cache):
+    libraries = list(cache.rglob("*.so*"))
+    assert {"libstdc++.so.6", "libssl.so.3"} <= {file.name for file in libraries}
+    said = run("readelf", "--wide", "--version-info", "--dynamic", executable, *libraries)
+    assert max(map(int, re.findall(r"GLIBC_2\.(\d+)", said))) <= 28
+    searched = {folder for line in re.findall(r"path: \[(.*)]", said) for folder in line.split(":")}
+    assert [folder for folder in searched if not folder.startswith("$ORIGIN")] == []
+    # conda-forge builds in this folder, and OpenSSL would take its settings from there.
+    assert not [f for f in [executable, *libraries] if b"_placehold_placehold" in f.read_bytes()]
+    segments = re.findall(r"LOAD .* (\w+) (R.[ E]) 0x", run("readelf", "-lW", executable))
+    assert "RWE" not in {access for _, access in segments}
+    assert max(int(size, 16) for size, access in segments if "W" in access) < 3_000_000
+
+
+def test_the_build_stops_at_a_file_that_needs_a_newer_glibc():
+    from freeze.native import require_oldest_glibc
+    from freeze.stages import BuildError
+
+    with pytest.raises(BuildError, match=r"/usr/bin/git needs glibc 2\.3\d, but must run on 2\.28"):
+        require_oldest_glibc(Path("/usr/bin/git"))
+
+
+def test_a_target_that_cannot_be_built_here_says_where_it_can():
+    said = run(ROOT / "scripts/build", "--target", "macos-arm64", env=OUTER_ENV, expect=1)
+    assert "on a macos-arm64 machine" in said
 
 
 @pytest.mark.full
@@ -62,7 +87,7 @@ def test_a_download_is_checked_and_one_that_fails_leaves_nothing(tmp_path):
     from freeze.standalone_python import download
 
     source, file = tmp_path / "source", tmp_path / "downloads/python.tar.zst"
-    with pytest.raises(BuildError, match="--python debian"):
+    with pytest.raises(BuildError, match="Put that file in"):
         download(source.as_uri(), file, "0" * 64)
     assert not file.exists()
     source.write_text("python")
@@ -70,6 +95,7 @@ def test_a_download_is_checked_and_one_that_fails_leaves_nothing(tmp_path):
     file.write_text("changed since")
     with pytest.raises(BuildError, match="not the pinned"):
         download(source.as_uri(), file, sha256(source))
+    assert not file.exists()
 
 
 def test_the_standalone_python_loses_what_learner_leaves_out(tmp_path):
@@ -80,26 +106,27 @@ def test_the_standalone_python_loses_what_learner_leaves_out(tmp_path):
         (tmp_path / "python" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "python" / name).touch()
     extensions = {"extensions": {name: [] for name in modules}}
+    extensions["core"] = {"objs": ["build/Modules/getpath.o", "build/Modules/getpath_noop.o"]}
     distribution.pack(tmp_path, {"python_paths": {"stdlib": "lib"}, "build_info": extensions})
     (tmp_path / "out").mkdir()
 
     standalone_python.repack(tmp_path / distribution.ARCHIVE, tmp_path / "out")
 
-    run("tar", "-xf", tmp_path / "out" / distribution.ARCHIVE, cwd=tmp_path)
+    run("bsdtar", "-xf", tmp_path / "out" / distribution.ARCHIVE, cwd=tmp_path)
     description = json.loads((tmp_path / "python/PYTHON.json").read_text())
     assert list(description["build_info"]["extensions"]) == ["_ssl", "_sqlite3", "_ctypes"]
+    assert description["build_info"]["core"]["objs"] == ["build/Modules/getpath.o"]
     assert [file.name for file in (tmp_path / "python/lib").iterdir()] == ["os.py"]
     assert (tmp_path / "out/licences/LICENSE.zlib.txt").exists()
 
 
 def test_macos_links_its_static_libraries_by_path(tmp_path):
     from freeze.link import libraries_of_python
-    from freeze.targets import TARGETS
 
     archives = [tmp_path / "libcrypto.a", tmp_path / "libssl.a"]
     for file in archives:
         file.touch()
-    assert libraries_of_python(LINK_LINES.format(tmp_path), TARGETS["macos-arm64"]) == [
+    assert libraries_of_python(LINK_LINES.format(tmp_path)) == [
         *("-L/clang", f"-L{tmp_path}", *map(str, archives)),
         *("-framework", "SystemConfiguration", "-lm"),
     ]
