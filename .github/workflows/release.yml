@@ -10,7 +10,7 @@ permissions:
   contents: read
 
 jobs:
-  linux:
+  build:
     name: ${{ matrix.target }}
     strategy:
       fail-fast: false
@@ -18,59 +18,15 @@ jobs:
         include:
           - { target: linux-x86_64, runner: ubuntu-24.04 }
           - { target: linux-arm64, runner: ubuntu-24.04-arm }
-    runs-on: ${{ matrix.runner }}
-    container: debian:12
-    steps:
-      - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git
-      - uses: actions/checkout@v4
-      - run: scripts/build --target ${{ matrix.target }} --python debian
-      - run: scripts/smoke dist
-      - uses: actions/upload-artifact@v4
-        with:
-          name: ${{ matrix.target }}
-          path: dist/learner
-
-  # Tried on glibc 2.28, but not published until it has passed: see docs/releasing.md.
-  linux-standalone:
-    name: ${{ matrix.target }}, standalone Python
-    continue-on-error: true
-    strategy:
-      fail-fast: false
-      matrix:
-        include:
-          - { target: linux-x86_64, runner: ubuntu-24.04 }
-          - { target: linux-arm64, runner: ubuntu-24.04-arm }
-    runs-on: ${{ matrix.runner }}
-    container: almalinux:8
-    steps:
-      - run: |
-          dnf install -y epel-release
-          dnf install -y --enablerepo=powertools \
-            cargo findutils gcc git libatomic-static patchelf python3.11 tar zstd
-      - uses: actions/checkout@v4
-      - run: scripts/build --target ${{ matrix.target }} --python standalone
-      - run: scripts/smoke dist
-      - uses: actions/upload-artifact@v4
-        with:
-          name: trial-${{ matrix.target }}
-          path: dist/learner
-
-  macos:
-    name: ${{ matrix.target }}
-    strategy:
-      fail-fast: false
-      matrix:
-        include:
           - { target: macos-arm64, runner: macos-15 }
           - { target: macos-x86_64, runner: macos-15-intel }
     runs-on: ${{ matrix.runner }}
+    timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
-        with:
-          python-version: "3.11"
+      - uses: actions/checkout@v7
       - run: scripts/build --target ${{ matrix.target }}
       - run: scripts/sign-macos dist/learner
+        if: runner.os == 'macOS'
         env:
           MACOS_CERTIFICATE: ${{ secrets.MACOS_CERTIFICATE }}
           MACOS_CERTIFICATE_PASSWORD: ${{ secrets.MACOS_CERTIFICATE_PASSWORD }}
@@ -79,34 +35,45 @@ jobs:
           APPLE_APP_PASSWORD: ${{ secrets.APPLE_APP_PASSWORD }}
       # After signing, because the hardened runtime decides which libraries may load.
       - run: scripts/smoke dist
-      - uses: actions/upload-artifact@v4
+      # The folder is in the artifact, because one that is downloaded alone gets none of its own.
+      - run: mkdir -p tried/${{ matrix.target }} && cp dist/learner tried/${{ matrix.target }}
+      - uses: actions/upload-artifact@v7
         with:
-          name: ${{ matrix.target }}
-          path: dist/learner
+          name: executable-${{ matrix.target }}
+          path: tried
 
+  # A target that failed has no artifact, and scripts/package leaves it out.
   package:
-    needs: [linux, macos]
+    needs: build
+    if: ${{ !cancelled() }}
     runs-on: ubuntu-24.04
-    container: debian:12
     steps:
+      - uses: actions/checkout@v7
       - run: |
-          apt-get update
-          apt-get install -y --no-install-recommends apt-utils ca-certificates git gnupg lintian
-          git config --global --add safe.directory "$GITHUB_WORKSPACE"
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+          sudo apt-get update
+          sudo apt-get install -y --no-install-recommends apt-utils debhelper lintian
+      - uses: actions/download-artifact@v8
         with:
-          pattern: "{linux,macos}-*"
+          pattern: executable-*
+          merge-multiple: true
           path: build/executables
-      - run: scripts/package --executables build/executables
+      - name: Package, and name the targets that are left out
+        shell: bash
+        run: |
+          scripts/package --executables build/executables | tee build/package.log
+          sed -n '/^Not in this release/p' build/package.log >dist/notes.md
+          sed 's/^/::warning::/' dist/notes.md
         env:
           DEBFULLNAME: ${{ vars.DEBFULLNAME }}
           DEBEMAIL: ${{ vars.DEBEMAIL }}
       - run: lintian --fail-on error dist/release/*.deb
-      - uses: actions/upload-artifact@v4
+        if: hashFiles('dist/release/*.deb') != ''
+      - uses: actions/upload-artifact@v7
         with:
           name: release
-          path: dist/release
+          path: |
+            dist/release
+            dist/notes.md
       - name: Check that this can be published
         if: github.ref_type == 'tag'
         run: |
@@ -117,7 +84,8 @@ jobs:
             echo "Set project.urls.Repository in pyproject.toml to this repository." && exit 1
           fi
       - name: Sign the apt repository
-        if: github.ref_type == 'tag'
+        id: apt
+        if: github.ref_type == 'tag' && hashFiles('dist/release/*.deb') != ''
         run: |
           key=$(mktemp)
           printf '%s\n' "$APT_KEY" >"$key"
@@ -126,14 +94,15 @@ jobs:
         env:
           APT_KEY: ${{ secrets.APT_KEY }}
           APT_KEY_PASSPHRASE: ${{ secrets.APT_KEY_PASSPHRASE }}
-      - uses: actions/upload-pages-artifact@v3
-        if: github.ref_type == 'tag'
+      - uses: actions/upload-pages-artifact@v5
+        if: steps.apt.outcome == 'success'
         with:
           path: dist/apt
 
   publish:
-    if: github.ref_type == 'tag'
     needs: package
+    # Without a status function, a failed build would skip this job too.
+    if: ${{ !cancelled() && needs.package.result == 'success' && github.ref_type == 'tag' }}
     runs-on: ubuntu-24.04
     environment: github-pages
     permissions:
@@ -141,19 +110,19 @@ jobs:
       id-token: write
       pages: write
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           ref: ${{ github.event.repository.default_branch }}
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: release
-          path: dist/release
-      - name: Publish the archives, packages, wheel and checksums
-        run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes dist/release/*
+          path: dist
+      - name: Publish the release's files
+        run: |
+          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes \
+            --notes "$(cat dist/notes.md)" dist/release/*
         env:
           GH_TOKEN: ${{ github.token }}
-      - name: Publish the apt repository
-        uses: actions/deploy-pages@v4
       - name: Publish the formula, with this repository as its tap
         run: |
           install -D -m 644 dist/release/learner.rb Formula/learner.rb
@@ -164,3 +133,6 @@ jobs:
         env:
           NAME: ${{ vars.DEBFULLNAME }}
           EMAIL: ${{ vars.DEBEMAIL }}
+      - name: Publish the apt repository
+        if: hashFiles('dist/release/*.deb') != ''
+        uses: actions/deploy-pages@v5
