@@ -1,6 +1,7 @@
-"""The folders in a repository from which git and Claude Code take orders.
+"""What Learner keeps out of in a repository: secrets, and the folders that hold orders.
 
-Claude Code asks before it writes there, so a command that it may run unasked never does.
+Git and Claude Code take orders from those folders. Claude Code asks before it writes there, so a
+command that it may run unasked never does.
 """
 
 import os
@@ -8,6 +9,16 @@ import os
 from learner import paths
 
 _NAMES = (".git", ".claude")
+_SECRET_ENDINGS = (".env", ".pem", ".key", ".p12", ".pfx", ".p8", ".ppk", ".jks", ".keystore")
+_SECRET_STARTS = (".env.", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
+_SECRET_NAMES = (".envrc", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials")
+
+
+def is_secret(name: str) -> bool:
+    name = name.lower()
+    return (
+        name.endswith(_SECRET_ENDINGS) or name.startswith(_SECRET_STARTS) or name in _SECRET_NAMES
+    )
 
 
 def folder_holding(root: str, real: str) -> str | None:

@@ -24,14 +24,30 @@ def recap_of(sandbox):
     return recap.themes(text), history.rows(text)
 
 
-def test_a_finding_opens_a_theme_but_no_weak_spot_or_event(sandbox, record):
+def test_a_finding_opens_a_theme_and_comes_back_with_the_code_as_it_was(sandbox, repo, record):
+    repo.write("a.py", "def read(x, y):\n    if x:\n        x | y\n")
     record("finding", "--stdin", stdin="theme: Error handling\nnote: a.py:3 `x | y`\nis lost\n")
     themes, [row] = recap_of(sandbox)
     assert themes == [("Code", "Error handling", False)]
     assert row.line == (
         "| 2026-04-01 | app | Code | coach | ⚠️ revisit | a.py:3 `x ¦ y` is lost | Error handling |"
     )
-    assert not {"memory.md", "events.jsonl"} & {path.name for path in sandbox.data.iterdir()}
+    assert "Error handling" in (sandbox.data / "memory.md").read_text()
+    repo.write("a.py", "def read(x, y):\n    return x | y\n")
+    sandbox.env["LEARNER_NOW"] = "2026-04-02T08:00:00Z"
+    [card] = sandbox.run("review", "--json", cwd=repo).json["cards"]
+    assert card["question"].startswith("What goes wrong")
+    assert card["exercise"] == "def read(x, y):\n    if x:\n        x | y"
+
+
+def test_a_missed_question_comes_back_in_its_own_words(sandbox, repo, record):
+    texts = ["--library=httpx", "--angle=timeouts", "--prompt=How long?", "--expected=5 s"]
+    record("library", "--verdict=revisit", *texts)
+    assert [row.style for row in recap_of(sandbox)[1]] == ["coach-lib"]
+    assert "| httpx |" in (sandbox.data / "libs.md").read_text()
+    sandbox.env["LEARNER_NOW"] = "2026-04-02T08:00:00Z"
+    [card] = sandbox.run("review", "--json", cwd=repo).json["cards"]
+    assert (card["question"], card["concept"]) == ("How long?", "httpx: timeouts")
 
 
 def test_two_acks_from_different_diffs_master_a_theme(sandbox, repo, review, record):

@@ -69,6 +69,39 @@ def test_an_exercise_shows_its_code_only_as_the_answer(record):
     assert "round(sum" not in asking and "round(sum" in done
 
 
+def test_a_fills_card_shows_the_function_with_its_holes_and_is_judged_by_the_tests(record):
+    record.repo.commit({"tax.py": "def tax(price):\n    if price > 100:\n        return 20\n"})
+    record.run("fill", "cut", "tax.py")
+    record.run("fill", "restore", "--verdict", "revisit")
+    record.repo.write("tax.py", "")
+    record.day = 30
+    asking, done = review(record, "n")
+    assert "def tax(price):" in asking and "if ___" in asking and "price > 100" not in asking
+    assert "price > 100" in done
+    assert "def tax" not in record.text("events.jsonl")
+
+
+def test_ones_own_grade_schedules_a_card_and_masters_no_theme(record):
+    first = record.quiz("revisit", **MISS)
+    record.day = 1
+    review(record, "y")
+    assert not record.status()["themes"][0]["mastered"]
+    assert [card.judge for card in stored_cards()] == ["model", "person"]
+    record.answer(record.ask("--review-of", first), "ok", **MISS)
+    assert record.status()["themes"][0]["mastered"]
+    record.day = 60
+    review(record, "y")
+    assert record.status()["themes"][0]["mastered"]
+
+
+def test_code_is_highlighted(record):
+    record.quiz("revisit", **MISS)
+    record.day = 1
+    with terminal(record) as screen:
+        screen.wait_for("Enter to reveal")
+        assert re.search(r"\x1b\[35mreturn", screen.screen(colours=True))
+
+
 def test_long_text_breaks_between_words(record):
     words = "Why would the accountants complain about rounding every price separately? " * 3
     record.repo.write("cart.py", CART.replace(", 2)", f", 2)  # {words[:100]}"))

@@ -1,6 +1,10 @@
 """The index is only a cache: whatever happens to it or the logs, it says what they say."""
 
+import time
+from datetime import datetime
+
 import orjson
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -111,10 +115,26 @@ def test_intervals_grow_with_right_answers_and_fall_back_after_a_miss():
     moment = NOW
     for verdict in ("revisit", "ok", "ok", "ok", "revisit"):
         results.append((moment, verdict))
-        intervals.append((schedule.due_after(results) - moment) / DAY)
+        intervals.append(schedule.days_between(moment, schedule.due_after(results)))
         moment = schedule.due_after(results)
     assert intervals[0] == 1 and intervals[:4] == sorted(set(intervals[:4]))
     assert intervals[4] < intervals[2]
+
+
+@pytest.mark.parametrize("zone", ["UTC", "Pacific/Auckland", "America/Los_Angeles"])
+def test_answers_on_the_same_calendar_days_are_due_on_the_same_day(zone, monkeypatch):
+    def due_after_steps_of(hours):
+        start = datetime(2026, 3, 5, 12).timestamp()
+        verdicts = ["revisit", *["ok"] * 5]
+        results = [(start + n * hours * 3600, verdict) for n, verdict in enumerate(verdicts)]
+        return datetime.fromtimestamp(schedule.due_after(results))
+
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", zone)
+        time.tzset()
+        early, late = due_after_steps_of(23.75), due_after_steps_of(24.25)
+    time.tzset()
+    assert early == late == datetime(2026, 3, 22)
 
 
 results = st.tuples(st.integers(0, 60), st.sampled_from("AB"), st.sampled_from(["ok", "revisit"]))

@@ -120,6 +120,37 @@ def test_anki_imports_the_package_and_a_second_import_updates_it(history, cart):
     collection.close()
 
 
+def test_what_the_person_changed_in_anki_outlasts_an_export_of_the_same_record(history, cart):
+    deck = history.sandbox.base / "deck.apkg"
+    cart("revisit", concept="rounding", expected="Old.")
+    assert "hold the code" in history.run("export", "-o", deck).err
+    collection = Collection(str(history.sandbox.base / "collection.anki2"))
+    collection.import_anki_package(ImportAnkiPackageRequest(package_path=str(deck)))
+    note = collection.get_note(collection.find_notes("deck:Learner")[0])
+    assert re.search(r"<pre[^>]*>def \w+\(value\):<br>    ", note["Question"])
+    note["Answer"], note.tags = "In my own words.", ["mine"]
+    collection.update_note(note)
+    collection.models.update_dict(note.note_type() | {"css": ".card { color: red }"})
+
+    history.go_to(40_000)
+    history.run("export", "-o", deck)
+    collection.import_anki_package(ImportAnkiPackageRequest(package_path=str(deck)))
+    note = collection.get_note(note.id)
+    assert (note["Answer"], note.tags) == ("In my own words.", ["mine"])
+    assert note.note_type()["css"] == ".card { color: red }"
+    collection.close()
+
+
+@pytest.mark.parametrize("name", ["md", "csv", "json", "notion"])
+def test_here_leaves_out_every_other_repository(history, cart, name):
+    other = history.sandbox.repo({"x.py": "x = 1\n"}, name="elsewhere")
+    cart("revisit", concept="rounding", theme="Precision")
+    history.answer("x.py", "x", "revisit", repo=other, concept="hush", theme="Hush", prompt="Hush?")
+    assert "hush" in history.run("export", "--format", name).out.lower()
+    here = history.run("export", "--format", name, "--here").out.lower()
+    assert "precision" in here and "hush" not in here and "elsewhere" not in here
+
+
 def test_notion_rows_have_the_shell_editions_counts_and_levels(history, shell_record):
     plan = history.run("export", "--format", "notion").json
     assert plan["database"] == "Learner — Subjects"

@@ -24,8 +24,8 @@ class Terminal:
         self._tmux("kill-server")
         self._folder.cleanup()
 
-    def screen(self):
-        return self._tmux("capture-pane", "-p", "-J", "-S", "-500")
+    def screen(self, *, colours=False):
+        return self._tmux("capture-pane", "-p", "-J", "-S", "-500", *["-e"] * colours)
 
     def wait_for(self, text, timeout=90):
         deadline = time.monotonic() + timeout

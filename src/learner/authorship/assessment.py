@@ -62,7 +62,7 @@ def of_files(
         counts = written.setdefault(moves[old], {})
         for mark, count in written.pop(old).items():
             counts[mark] = counts.get(mark, 0) + count
-    cards, dues = _answers(repository, {*places, *written}, moves) if written else ({}, {})
+    cards, dues = answers_in(repository, {*places, *written}, moves) if written else ({}, {})
     now = clock.now()
     for file, counts in written.items():
         text = _material_text(repository, file, config)
@@ -127,7 +127,7 @@ def _with_other_names(files: Collection[str], moves: Mapping[str, str]) -> set[s
     return {*files, *present, *(old for old, new in moves.items() if new in present)}
 
 
-def _answers(
+def answers_in(
     repository: Repository, files: set[str], moves: Mapping[str, str]
 ) -> tuple[dict[str, list[Card]], dict[str, float]]:
     """The graded cards of each file, oldest first, and when those that were right are due."""

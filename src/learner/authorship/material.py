@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from learner.protected import is_secret
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learner.config.layers import Config
@@ -20,10 +22,6 @@ _GENERATED_PARTS = (".min.", ".generated.")
 _GENERATED_NAMES = ("go.sum", "go.work.sum", "npm-shrinkwrap.json", "learner.local.json")
 # `package-lock.json` is generated, but `file-lock.ts` is somebody's source.
 _LOCK_FORMATS = ("json", "jsonc", "yaml", "yml", "toml", "xml", "txt", "hcl")
-
-_SECRET_ENDINGS = (".env", ".pem", ".key", ".p12", ".pfx", ".p8", ".ppk", ".jks", ".keystore")
-_SECRET_STARTS = (".env.", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
-_SECRET_NAMES = (".envrc", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials")
 
 
 def is_material(repository: Repository, relative: str, config: Config) -> bool:
@@ -55,13 +53,6 @@ def floor_exclusion(relative: str) -> str | None:
     ):
         return "a lock file or a generated file"
     return None
-
-
-def is_secret(name: str) -> bool:
-    name = name.lower()
-    return (
-        name.endswith(_SECRET_ENDINGS) or name.startswith(_SECRET_STARTS) or name in _SECRET_NAMES
-    )
 
 
 def is_course_file(repository: Repository, relative: str) -> bool:

@@ -142,6 +142,9 @@ def review(base: str | None, as_json: bool) -> None:
 @click.option("--note", help="A few words, with FILE:LINE for a finding.")
 @click.option("--library", help="The library that a question was about.")
 @click.option("--angle", help="What about that library was asked.")
+@click.option("--prompt", help="For a miss: the question that a review will ask.")
+@click.option("--expected", help="For a miss: the right answer, shown in a review.")
+@click.option("--concept", help="For a miss: the one idea that it was about.")
 @fields.stdin_option
 @output.json_option
 def record(

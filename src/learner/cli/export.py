@@ -35,11 +35,17 @@ _BY_ENDING = {
 @click.option(
     "--output", "-o", "file", metavar="FILE", help="By default stdout; for anki, learner.apkg."
 )
+@click.option("--here", is_flag=True, help="Only this repository's part of the record.")
 @click.option("--remember", metavar="ID", help="Note the Notion database that now has the rows.")
 @click.option("--parent", metavar="URL", help="With --remember: the page that holds it.")
 @output.json_option
 def command(
-    name: str | None, file: str | None, remember: str | None, parent: str | None, as_json: bool
+    name: str | None,
+    file: str | None,
+    here: bool,
+    remember: str | None,
+    parent: str | None,
+    as_json: bool,
 ) -> None:
     """Write the record as Markdown, CSV, JSON, an Anki deck or rows for Notion.
 
@@ -52,7 +58,8 @@ def command(
         return
     file = None if file == "-" else file
     name = name or (_format_of(file) if file else "json" if as_json else "md")
-    record = contents.read(repositories.find("."))
+    repository = repositories.require() if here else repositories.find(".")
+    record = contents.read(repository, only_here=here)
     if name == "anki":
         from learner.report import anki
 
@@ -71,6 +78,8 @@ def command(
             output.print_json({"ok": True, "format": name, "file": path, "count": count})
         else:
             output.prose(f"Wrote {output.counted(count, noun)} to {path}")
+        if name == "anki":
+            output.warn("The cards hold the code that they ask about. Share the deck with care.")
     elif as_json and name in ("md", "csv"):
         output.print_json({"ok": True, "format": name, "text": data.decode(), "count": count})
     elif output.has_terminal():

@@ -13,17 +13,19 @@ from learner.config import layers
 from learner.git import repository as repositories
 from learner.quiz import choices, review
 from learner.quiz.review import Item
-from learner.record import anchors
+from learner.record import anchors, excerpt
+from learner.record.excerpt import Line
 from learner.record.vocabulary import one_line, shortened
 
 _REMARKS = {
     anchors.CHANGED: "This code has changed since the question was asked.",
     anchors.GONE: "This code is gone.",
-    review.ELSEWHERE: "Its repository is not where it was. Review from inside it to see the code.",
+    excerpt.ELSEWHERE: "Its repository is not where it was. Review from inside it to see the code.",
 }
 _WAYS_OUT = {"s": "skip", "r": "retire", "q": "quit"}
 _GRADES = {"y": "yes", "p": "partly", "n": "no"}
 _LONGEST_LINE = 200
+_COLOURS = {"c": "dim", "k": "magenta", "s": "green", "n": "yellow", "t": "cyan", "f": "blue"}
 
 
 @click.command("review")
@@ -70,6 +72,8 @@ def _described(item: Item) -> dict[str, object]:
         "line": item.code[0].number if item.code else None,
         "code": item.state,
         "due": clock.stamp(item.due),
+        "exercise": card.code or None,
+        "failure": card.failure or None,
     }
 
 
@@ -100,9 +104,14 @@ def _go_through(items: list[Item], total: int) -> None:
 def _put(item: Item) -> str:
     """Show a card, and return the grade or the way out that the person chose."""
     # Here and in the reveal the code comes first, so that it is what scrolls off a short screen.
-    if not item.code_is_answer:
-        _show_code(item)
-    if item.state in _REMARKS:
+    card = item.card
+    if card.code:
+        _show_code([Line(0, text, 0) for text in card.code.split("\n")], card.file)
+    elif not card.is_exercise:
+        _show_code(item.code, card.file)
+    if card.failure:
+        output.say(f"\n{card.failure}", colour="red")
+    if item.state in _REMARKS and not card.code:
         output.prose(f"\n{_REMARKS[item.state]} Type r to retire the card.", colour="yellow")
     output.prose(f"\n{item.question}")
     for label, choice in zip(choices.LABELS, item.card.choices, strict=False):
@@ -119,12 +128,12 @@ def _put(item: Item) -> str:
 
 def _reveal(item: Item) -> None:
     card = item.card
-    if item.code_is_answer:
-        _show_code(item)
+    if card.is_exercise and not (card.code and card.expected):
+        _show_code(item.code, card.file)
     output.prose(f"\n{card.subject}", colour="cyan", bold=True)
     if card.expected:
         output.prose(card.expected)
-    elif not (item.code_is_answer and item.code):
+    elif not (card.is_exercise and item.code):
         note = f" Noted at the time: {card.note}" if card.note else ""
         output.prose(f"No answer was kept with this question.{note}")
 
@@ -140,16 +149,22 @@ def _act(item: Item, action: str) -> None:
         output.say(f"Next in {output.counted(days, 'day')}.{closed}", colour=colour)
 
 
-def _show_code(item: Item) -> None:
-    if not item.code:
+def _show_code(lines: list[Line], file: str) -> None:
+    if not lines:
         return
+    from learner.page import highlight
+
     output.say()
-    code = textwrap.dedent("\n".join(line.text.expandtabs(4) for line in item.code))
-    for line, text in zip(item.code, code.split("\n"), strict=True):
+    code = textwrap.dedent("\n".join(line.text.expandtabs(4) for line in lines)) + "\n"
+    for line, parts in zip(lines, highlight.classed_lines(code, file_name=file), strict=True):
+        text = "".join(part for _, part in parts)
         rows = output.rows_of(shortened(text, _LONGEST_LINE), margin=len(_gutter("")))
-        for number, row in zip_longest([line.number], rows, fillvalue=""):
+        for number, row in zip_longest([line.number or ""], rows, fillvalue=""):
             output.say(_gutter(number), colour="dim", end="")
-            output.say(row)
+            # A line that had to be broken or shortened stays plain.
+            for name, part in parts if rows == [text] else [("", row)]:
+                output.say(part, colour=_COLOURS.get(name), end="")
+            output.say()
         if line.left_out:
             output.say(f"{_gutter('')}… {output.counted(line.left_out, 'more line')}", colour="dim")
 

@@ -10,6 +10,7 @@ from learner.errors import log_failure
 from learner.fill import wording
 from learner.git import repository as repositories
 from learner.git.repository import Repository
+from learner.session import state as sessions
 from learner.textfile import storable
 
 _MOST_EXPECTED = 2000
@@ -28,16 +29,19 @@ class Grade(NamedTuple):
 def ask(exercise: Exercise, repository: Repository, original: bytes) -> None:
     tasks = "; ".join(dict.fromkeys(wording.TASKS[hole.kind] for hole in exercise.holes))
     try:
-        from learner.record import questions
+        from learner.record import excerpt, questions
 
+        line = exercise.holes[0].original[0] + 1
+        holes = [range(*hole.answer) for hole in exercise.holes]
         exercise.question = questions.ask(
             repository,
             prompt=f"Complete {_subject(exercise)}: {tasks}.",
             files=[exercise.file],
-            line=exercise.holes[0].original[0] + 1,
+            line=line,
             kind="fill",
             style="fill",
             source=original,
+            code=excerpt.put_to_person(exercise.file, original, line, holes),
         )
         exercise.save()
     except Exception:
@@ -54,11 +58,14 @@ def answer(exercise: Exercise, grade: Grade, seen: str, *, kept: bytes | None = 
     verdict = grade.verdict or ("revisit" if exercise.revealed else seen)
     try:
         from learner.record import questions
+        from learner.record.vocabulary import MODEL, PERSON, PROGRAM
 
         if layers.load(repositories.find(exercise.root)).disabled:
             return None
         original = exercise.original
-        removed = "\n".join(hole.answer_in(original) for hole in exercise.holes)
+        answers = [hole.answer_in(original) for hole in exercise.holes]
+        numbered = (f"{number}. {answer}" for number, answer in enumerate(answers, 1))
+        removed = "\n".join(numbered if answers[1:] else answers)
         concept = "" if verdict == "skip" else f"Writing {_subject(exercise)}"
         questions.answer(
             exercise.question,
@@ -68,6 +75,7 @@ def answer(exercise: Exercise, grade: Grade, seen: str, *, kept: bytes | None = 
             theme=grade.theme[:_MOST_NAMED],
             note=grade.note[:_MOST_EXPECTED],
             source=None if exercise.copy else kept,
+            judge=PROGRAM if not grade.verdict else MODEL if sessions.current() else PERSON,
         )
     except Exception:
         log_failure("fill, record")

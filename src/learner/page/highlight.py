@@ -46,16 +46,28 @@ _CLASSES = {
 @functools.lru_cache(maxsize=512)
 def coloured_lines(text: str, *, language: str = "", file_name: str = "") -> tuple[str, ...]:
     """The markup of each line of `text`, whose lines end in `\\n`. Each stands by itself."""
+
+    def marked_up(name: str, part: str) -> str:
+        part = html.escape(part, quote=False)
+        return f'<span class="{name}">{part}</span>' if name else part
+
+    lines = classed_lines(text, language=language, file_name=file_name)
+    return tuple("".join(itertools.starmap(marked_up, line)) for line in lines)
+
+
+def classed_lines(
+    text: str, *, language: str = "", file_name: str = ""
+) -> list[list[tuple[str, str]]]:
+    """Each line of `text` as its parts, each after the name of its class, which may be empty."""
     text = storable(text).removesuffix("\n") + "\n"
     lexer = _lexer_for(language.lower(), os.path.basename(file_name))
     tokens = (lexer and _tokens(lexer, text)) or [("", text)]
-    pieces = []
+    lines: list[list[tuple[str, str]]] = [[]]
     for name, run in itertools.groupby(tokens, key=lambda token: token[0]):
-        parts = html.escape("".join(value for _, value in run), quote=False).split("\n")
-        pieces.append(
-            "\n".join(f'<span class="{name}">{p}</span>' if name and p else p for p in parts)
-        )
-    return tuple("".join(pieces).split("\n")[:-1])
+        first, *others = "".join(value for _, value in run).split("\n")
+        lines[-1] += [(name, first)] if first else []
+        lines += [[(name, part)] if part else [] for part in others]
+    return lines[:-1]
 
 
 def _tokens(lexer: Lexer, text: str) -> list[tuple[str, str]] | None:

@@ -2,43 +2,33 @@
 
 from __future__ import annotations
 
-import os
 from functools import cache
 from typing import NamedTuple
 
 from learner import clock
-from learner.authorship.material import is_secret
 from learner.config import layers
 from learner.config.keys import STYLES
 from learner.errors import LearnerError
-from learner.git import repository as repositories
 from learner.git.repository import Repository
-from learner.quiz import excerpt
 from learner.record import (
-    anchors,
     cards,
     due,
     events,
+    excerpt,
     log,
     outcome,
     questions,
     schedule,
     weak_spots,
 )
-from learner.record.anchors import Anchor
 from learner.record.cards import Card
 from learner.record.index import Index
 from learner.record.transaction import reading, transaction
-
-NO_CODE = "none"
-ELSEWHERE = "elsewhere"
-
-# The code is itself the answer to an exercise.
-_EXERCISES = ("fill", "drill")
+from learner.record.vocabulary import PERSON
 
 
 class Item(NamedTuple):
-    """A due card. `state` is one of an anchor's, or NO_CODE, or ELSEWHERE.
+    """A due card. `state` is as `excerpt.of_card` gives it.
 
     `repository` is where its `code` was found.
     """
@@ -53,24 +43,21 @@ class Item(NamedTuple):
     def question(self) -> str:
         return self.card.prompt or f"What do you know about {self.card.subject}?"
 
-    @property
-    def code_is_answer(self) -> bool:
-        return self.card.kind in _EXERCISES or self.card.style == "fill"
-
 
 def due_items(here: Repository | None, *, only_here: bool, limit: int) -> tuple[list[Item], int]:
     """The first due cards, those of this repository and the longest overdue first; and how many."""
     with reading():
         index = Index()
         rows = index.due(clock.now())
-        homes = {root: _repository_at(root, here) for root in {row[2] for row in rows}}
+        homes = {root: due.repository_at(root, here) for root in {row[2] for row in rows}}
         ours = {root for root, home in homes.items() if home and home is here}
         allowed = {root for root in (ours if only_here else homes) if _is_on(root, homes[root])}
         queue = sorted(
             (root not in ours, at, card_id, root) for at, card_id, root in rows if root in allowed
         )
         first = [(index.card(card_id), at, homes[root]) for _, at, card_id, root in queue[:limit]]
-    return [_item(card, at, home) for card, at, home in first if card], len(queue)
+    items = [Item(card, at, home, *excerpt.of_card(card, home)) for card, at, home in first if card]
+    return items, len(queue)
 
 
 def next_due(here: Repository | None, *, only_here: bool) -> float | None:
@@ -78,7 +65,7 @@ def next_due(here: Repository | None, *, only_here: bool) -> float | None:
 
     @cache
     def wanted(root: str) -> bool:
-        home = _repository_at(root, here)
+        home = due.repository_at(root, here)
         return (not only_here or home is here) and _is_on(root, home)
 
     with reading():
@@ -101,13 +88,16 @@ def grade(item: Item, verdict: str) -> tuple[outcome.Outcome, int]:
         verdict=verdict,
         closed_at=now,
         note="",
+        judge=PERSON,
+        code="",
+        failure="",
     )
     with transaction() as change:
         index = Index()
         questions.log_asked(change, card, layers.load(item.repository).level)
         result = outcome.record(change, index, card, item.repository)
         results = sorted([*index.results(old.key), (now, verdict)], key=lambda each: each[0])
-    return result, round((schedule.due_after(results) - now) / schedule.DAY)
+    return result, schedule.days_between(now, schedule.due_after(results))
 
 
 def retire(card_id: str) -> Card:
@@ -123,7 +113,7 @@ def retire(card_id: str) -> Card:
             )
         if not latest.retired:
             change.append(cards.NAME, [log.entry(cards.RETIRED, latest.id, clock.now())])
-        repository = _repository_at(card.root, None)
+        repository = due.repository_at(card.root, None)
         spots = weak_spots.on(weak_spots.read(repository), card.repo, card.subject)
         weak_spots.close(change, repository, spots)
     return card
@@ -132,23 +122,3 @@ def retire(card_id: str) -> Card:
 def _is_on(root: str, repository: Repository | None) -> bool:
     config = layers.load(repository)
     return not config.disabled and not due.is_disabled(root, config)
-
-
-def _repository_at(root: str, here: Repository | None) -> Repository | None:
-    if due.is_here(root, here):
-        return here
-    found = repositories.find(root) if os.path.isdir(root) else None
-    return found if found and found.root == os.path.realpath(root) else None
-
-
-def _item(card: Card, moment: float, repository: Repository | None) -> Item:
-    anchor = card.anchor or Anchor(card.file)
-    if not anchor.file or is_secret(os.path.basename(anchor.file)):
-        return Item(card, moment, repository, NO_CODE, [])
-    if repository is None:
-        return Item(card, moment, None, ELSEWHERE, [])
-    source = questions.read_source(repository, anchor.file)
-    location = anchors.locate(anchor, source)
-    return Item(
-        card, moment, repository, location.state, excerpt.of(anchor, location, source or b"")
-    )

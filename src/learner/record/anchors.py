@@ -56,14 +56,17 @@ def code_of(function: Function, lines: list[bytes]) -> bytes:
     return b"\n".join(lines[function.first_line - 1 : function.last_line])
 
 
-def make(file: str, source: bytes, line: int = 0) -> Anchor:
-    """Anchor to the innermost function around a line, else to the passage that starts there."""
+def make(file: str, source: bytes, line: int = 0, last_line: int = 0) -> Anchor:
+    """Anchor to the innermost function around a line, else to the passage that starts there.
+
+    With `last_line` it is always a passage, and ends there.
+    """
     lines = lines_of(source)
     around = [f for f in _functions(file, source, line) if f.first_line <= line <= f.last_line]
-    if around:
+    if around and not last_line:
         name, code = around[-1].name, code_of(around[-1], lines)
     elif line:
-        name, code = "", b"".join(lines[line - 1 : _passage_end(lines, line)])
+        name, code = "", b"".join(lines[line - 1 : last_line or _passage_end(lines, line)])
     else:
         name, code = "", b"".join(lines)
     code = code.translate(None, _WHITESPACE)

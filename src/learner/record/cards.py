@@ -9,17 +9,31 @@ from learner import clock
 from learner.record import events, log
 from learner.record.anchors import Anchor
 from learner.record.memory import WeakSpot
-from learner.record.vocabulary import VERDICTS, fold, one_line, shortened
+from learner.record.vocabulary import (
+    JUDGES,
+    MODEL,
+    PERSON,
+    PROGRAM,
+    VERDICTS,
+    fold,
+    one_line,
+    shortened,
+)
 
 NAME = "cards.jsonl"
 OPENED = "card.opened"
 CLOSED = "card.closed"
 RETIRED = "card.retired"
+# A line of its own, so that sync can leave it out.
+CODE = "card.code"
 _CONCEPT_FROM_PROMPT = 120
 
 
 class Card(NamedTuple):
-    """Text that the logs lack is empty. `verdict` is ok, revisit, skip, or empty while open."""
+    """Text that the logs lack is empty. `verdict` is ok, revisit, skip, or empty while open.
+
+    An exercise's card keeps the `code` that was put to the person, and a drill's the `failure`.
+    """
 
     id: str
     kind: str
@@ -41,6 +55,9 @@ class Card(NamedTuple):
     concept: str = ""
     expected: str = ""
     retired: bool = False
+    judge: str = MODEL
+    code: str = ""
+    failure: str = ""
 
     @property
     def subject(self) -> str:
@@ -50,6 +67,11 @@ class Card(NamedTuple):
     @property
     def file(self) -> str:
         return self.anchor.file if self.anchor else next(iter(self.files), "")
+
+    @property
+    def is_exercise(self) -> bool:
+        """Whether the code as it stands is the answer."""
+        return self.kind in ("fill", "drill") or self.style == "fill"
 
     @property
     def whereabouts(self) -> str:
@@ -101,9 +123,13 @@ def from_entries(card_id: str, by_type: Mapping[str, log.Entry]) -> Card | None:
     if answered and not (closed or theme):
         # Its card stayed on another machine. Exercises and drills seldom have a theme to go by.
         concept = concept_from(prompt)
+    kind = _text(opened, "kind") or ("fill" if style == "fill" else "quiz")
+    self_graded = opened.get("self_graded") is True
+    # Older cards do not name their judge.
+    implied = PERSON if self_graded else PROGRAM if kind in ("fill", "drill") else MODEL
     return Card(
         id=card_id,
-        kind=_text(opened, "kind") or ("fill" if style == "fill" else "quiz"),
+        kind=kind,
         session=_text(asked, "session"),
         repo=_text(facts, "repo"),
         root=_text(asked, "root"),
@@ -114,7 +140,7 @@ def from_entries(card_id: str, by_type: Mapping[str, log.Entry]) -> Card | None:
         prompt=prompt,
         choices=_texts(opened, "choices"),
         review_of=_text(opened, "review_of"),
-        self_graded=opened.get("self_graded") is True,
+        self_graded=self_graded,
         verdict=verdict,
         closed_at=_moment(outcome),
         theme=theme,
@@ -122,6 +148,9 @@ def from_entries(card_id: str, by_type: Mapping[str, log.Entry]) -> Card | None:
         concept=concept,
         expected=_text(closed, "expected"),
         retired=RETIRED in by_type,
+        judge=closed["judge"] if closed.get("judge") in JUDGES else implied,
+        code=_text(by_type.get(CODE, {}), "code"),
+        failure=_text(by_type.get(CODE, {}), "failure"),
     )
 
 

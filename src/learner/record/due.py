@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from learner import clock
 from learner.config import layers
 from learner.config.layers import Config
+from learner.git import repository as repositories
 from learner.git.repository import Repository
 from learner.record import transaction, weak_spots
 from learner.record.cards import Card
@@ -41,6 +42,14 @@ def cards_in(repository: Repository, files: Iterable[str] | None, limit: int = 5
 def is_disabled(root: str, config: Config) -> bool:
     """Whether a card's repository has been put under `disabledPaths` since."""
     return bool(root and config.disabledPaths) and layers.is_disabled(config.disabledPaths, root)
+
+
+def repository_at(root: str, here: Repository | None) -> Repository | None:
+    """Where a card's code is to be found, if anywhere."""
+    if is_here(root, here):
+        return here
+    found = repositories.find(root) if os.path.isdir(root) else None
+    return found if found and found.root == os.path.realpath(root) else None
 
 
 def is_here(root: str, repository: Repository | None) -> bool:

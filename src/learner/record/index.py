@@ -19,10 +19,11 @@ from learner import files, paths
 from learner.errors import LearnerError
 from learner.record import cards, events, log, schedule
 from learner.record.cards import Card
+from learner.record.vocabulary import PERSON
 from learner.textfile import storable
 
-NAME = "index-v2.sqlite3"
-_EARLIER_NAME = "index-v1.sqlite3"
+NAME = "index-v3.sqlite3"
+_EARLIER_NAMES = ("index-v1.sqlite3", "index-v2.sqlite3")
 
 _LATELY = 1000
 _CHUNK_BYTES = 4 * files.MEGABYTE
@@ -33,7 +34,7 @@ _SCHEMA = (
     "CREATE INDEX entries_by_file ON entries(file, id) WHERE file IS NOT NULL",
     # `worth` ranks the cards of one concept for showing.
     "CREATE TABLE results(id TEXT UNIQUE, concept TEXT, at REAL, verdict TEXT, theme TEXT,"
-    " worth INT, retired INT)",
+    " worth INT, retired INT, judge TEXT)",
     "CREATE INDEX results_by_concept ON results(concept, at)",
     "CREATE INDEX results_by_verdict ON results(verdict, at)",
     # SQLite counts rows by visiting each one.
@@ -111,9 +112,10 @@ class Index:
         return int(self._query(sql, (verdict, since))[0][0])
 
     def themes_lately_right(self) -> list[str]:
-        """Of the latest right answers only, so that a long record costs no more."""
-        latest = "SELECT theme FROM results WHERE verdict = 'ok' ORDER BY at DESC LIMIT ?"
-        return [row[0] for row in self._query(f"SELECT DISTINCT theme FROM ({latest})", (_LATELY,))]
+        """Of the latest judged answers only, so that a long record costs no more."""
+        latest = "SELECT theme, judge FROM results WHERE verdict = 'ok' ORDER BY at DESC LIMIT ?"
+        sql = f"SELECT DISTINCT theme FROM ({latest}) WHERE judge != ?"
+        return [row[0] for row in self._query(sql, (_LATELY, PERSON))]
 
     def next_due(self, now: float, wanted: Callable[[str], bool]) -> float | None:
         """When the first concept that is not yet due will be, among the roots that are wanted."""
@@ -190,8 +192,9 @@ class Index:
     def _open(self, path: str) -> None:
         if path == self._path and not os.path.exists(path):
             os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
-            with contextlib.suppress(OSError):
-                os.remove(paths.data_file(_EARLIER_NAME))
+            for name in _EARLIER_NAMES:
+                with contextlib.suppress(OSError):
+                    os.remove(paths.data_file(name))
         self._database = sqlite3.connect(path)
         # The rollback journal still covers a kill. After a power cut, a cache may be lost.
         self._database.execute("PRAGMA synchronous = OFF")
@@ -272,10 +275,12 @@ class _Follower:
         self._gained.subtract(verdict for _, verdict in old)
         key = card.key if _is_reviewable(card) else None
         worth = 0 if card.self_graded else 1 + 2 * bool(card.expected) + bool(card.prompt)
+        its_standing = (card.retired, card.judge)
         self._query(
-            "INSERT INTO results VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT(id) DO UPDATE SET"
-            " concept = ?2, at = ?3, verdict = ?4, theme = ?5, worth = ?6, retired = ?7",
-            (card_id, key, card.closed_at, card.verdict, card.theme, worth, card.retired),
+            "INSERT INTO results VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT(id) DO UPDATE"
+            " SET concept = ?2, at = ?3, verdict = ?4, theme = ?5, worth = ?6, retired = ?7,"
+            " judge = ?8",
+            (card_id, key, card.closed_at, card.verdict, card.theme, worth, *its_standing),
         )
         return [each for each in (key, old[0][0] if old else None) if each]
 
@@ -297,7 +302,7 @@ class _Follower:
         if not card or not latest:
             self._query("DELETE FROM concepts WHERE key = ?", (key,))
             return
-        due = None if latest[1] else latest[0] + schedule.SHORTEST_INTERVAL
+        due = None if latest[1] else schedule.next_day(latest[0])
         row = (key, shown, card.root, theme, due)
         self._query("REPLACE INTO concepts VALUES (?, ?, ?, ?, ?, 0)", row)
         places = [(key, file) for file in set(card.files)]

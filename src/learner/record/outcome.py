@@ -13,7 +13,7 @@ from learner.record.cards import Card
 from learner.record.index import Index
 from learner.record.memory import WeakSpot
 from learner.record.transaction import Transaction
-from learner.record.vocabulary import cell, fold, shortened
+from learner.record.vocabulary import PERSON, cell, fold, shortened
 
 _NOTE_IN_ROW = 300
 
@@ -51,10 +51,12 @@ def record(
         weak_spots.close(change, repository, tested)
     others = [spot for spot in spots if spot not in tested]
     clear = card.verdict == "ok" and bool(card.theme) and not _held_back(index, card, others)
-    domain = _move_beta_theme(change, repository, card, mastered=clear)
+    domain = None
+    if not _is_own_word(card):
+        domain = _move_beta_theme(change, repository, card, mastered=clear)
     earned = clear and bool(closed or domain or _was_right_before(index, card))
     card, mastered = _update_recap(change, card, domain or card.domain, clear=clear, earned=earned)
-    _log(change, card, anchor)
+    log_result(change, card, anchor)
     return Outcome(card, opened, closed, mastered)
 
 
@@ -78,6 +80,11 @@ def _completed(index: Index, card: Card, tested: str) -> Card:
         concept = cards.concept_from(card.prompt)
     card = card._replace(concept=concept)
     return card._replace(theme=card.theme or index.theme_of(card.key))
+
+
+def _is_own_word(card: Card) -> bool:
+    """Whether only the person says that they were right, which leaves the theme where it is."""
+    return card.verdict == "ok" and card.judge == PERSON
 
 
 def _held_back(index: Index, card: Card, spots: list[WeakSpot]) -> bool:
@@ -109,8 +116,9 @@ def _update_recap(
         listed = recap.find(text, card.domain, card.theme) if card.theme else None
         if listed:
             card = card._replace(theme=listed.name)
-        mastered = earned or (clear and listed is not None)
-        if card.theme and card.verdict != "skip" and (mastered or not clear):
+        counts = card.verdict != "skip" and not _is_own_word(card)
+        mastered = counts and (earned or (clear and listed is not None))
+        if card.theme and counts and (mastered or not clear):
             theme = listed or recap.Theme(domain, cell(card.theme), mastered)
             text = recap.place(text, theme._replace(mastered=mastered))
         style = card.style if card.kind == "quiz" else card.kind
@@ -134,11 +142,12 @@ def _move_beta_theme(
     return listed.domain if listed else None
 
 
-def _log(change: Transaction, card: Card, anchor: Anchor | None) -> None:
+def log_result(change: Transaction, card: Card, anchor: Anchor | None) -> None:
     skipped = card.verdict == "skip"
     closed = log.optional(
         concept=card.concept,
         expected=card.expected,
+        judge="" if skipped else card.judge,
         theme=card.theme if skipped else "",
         anchor=anchor and log.optional(**anchor._asdict()),
     )

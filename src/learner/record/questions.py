@@ -19,6 +19,7 @@ from learner.record.cards import Card
 from learner.record.transaction import Transaction, transaction
 from learner.record.vocabulary import (
     DEFAULT_LEVEL,
+    MODEL,
     MODES,
     cell,
     one_line,
@@ -46,6 +47,7 @@ def ask(
     prompt: str,
     files: Sequence[str] = (),
     line: int | None = None,
+    last_line: int = 0,
     kind: str = "quiz",
     style: str = "code",
     domain: str = "Code",
@@ -53,11 +55,14 @@ def ask(
     choices: Sequence[str] = (),
     source: bytes | None = None,
     review_of: str = "",
+    code: str = "",
+    failure: str = "",
 ) -> str:
     """Log a question for the current session, and return its id.
 
     `files` are repo-relative, and `line` is in the first. Pass `source` when that file's true
-    bytes are not the ones on disk, as while an exercise has holes in it.
+    bytes are not the ones on disk, as while an exercise has holes in it. The card keeps `code`,
+    from `excerpt.put_to_person`, and a test's `failure`.
     """
     config = layers.load_enabled(repository) if repository else layers.load(None)
     prompt = _bounded("prompt", prompt, TEXT_LIMIT)
@@ -66,7 +71,8 @@ def ask(
     if len(files) > FILES_LIMIT:
         raise LearnerError(f"A question can name {FILES_LIMIT} files at most.\nName fewer.")
     revision = Revision(repository, files) if repository and files else None
-    anchor = _anchor(repository, files[0], line or 0, source) if repository and files else None
+    span = (line or 0, last_line)
+    anchor = _anchor(repository, files[0], span, source) if repository and files else None
     session = sessions.current()
     card = Card(
         id=events.new_id(clock.now()),
@@ -81,6 +87,8 @@ def ask(
         prompt=prompt,
         choices=tuple(_bounded("choice", choice, TEXT_LIMIT) for choice in choices),
         review_of=review_of,
+        code=storable(code)[:TEXT_LIMIT],
+        failure=storable(failure)[-TEXT_LIMIT:],
     )
     context = revision.fields() if revision else {}
     # A power cut may take a question that nobody has answered yet, so this waits for no disk.
@@ -105,6 +113,7 @@ def answer(
     note: str = "",
     weak_spot: str = "",
     source: bytes | None = None,
+    judge: str = MODEL,
 ) -> Outcome:
     """Record `ok`, `revisit` or `skip`, once, even after the question's session has ended.
 
@@ -123,6 +132,7 @@ def answer(
         card = card._replace(
             verdict=verdict,
             closed_at=clock.now(),
+            judge=judge,
             concept=one_line(_bounded("concept", concept, NAME_LIMIT)),
             expected=_bounded("expected answer", expected, TEXT_LIMIT),
             theme=cell(_bounded("theme", theme, NAME_LIMIT)),
@@ -133,11 +143,19 @@ def answer(
             found = anchors.locate(card.anchor, source)
             moved = anchors.make(card.anchor.file, source, found.first_line or card.anchor.line)
         result = outcome.record(change, index, card, repository, weak_spot=weak_spot, anchor=moved)
-        if card.session:
-            session = Session(card.session)
-            others = {k: v for k, v in open_questions.kinds(session).items() if k != card.id}
-            open_questions.store(change, session, others)
+        _close_in_session(change, card)
     return result
+
+
+def answer_like(question_id: str, graded: Card) -> None:
+    """Record that one reply answered this question too. It moves no theme a second time."""
+    from learner.record import outcome
+    from learner.record.index import Index
+
+    with transaction() as change:
+        card = _still_open(Index(), question_id)
+        outcome.log_result(change, graded._replace(id=card.id), None)
+        _close_in_session(change, card)
 
 
 def skip(question_id: str) -> Outcome:
@@ -171,7 +189,10 @@ def log_asked(change: Transaction, card: Card, level: str | None, **context: obj
     }
     if anchor and anchor.line:
         asked["anchor"] = {"file": anchor.file, "line": anchor.line}
-    change.append(cards.NAME, [log.entry(cards.OPENED, card.id, now, **opened)])
+    entries = [log.entry(cards.OPENED, card.id, now, **opened)]
+    if kept := log.optional(code=card.code, failure=card.failure):
+        entries.append(log.entry(cards.CODE, card.id, now, **kept))
+    change.append(cards.NAME, entries)
     change.append(events.NAME, [log.entry(events.ASKED, card.id, now, **asked)])
 
 
@@ -183,10 +204,19 @@ def read_source(repository: Repository, file: str) -> bytes | None:
     return filesystem.read(path) if os.path.getsize(path) <= SOURCE_LIMIT else None
 
 
-def _anchor(repository: Repository, file: str, line: int, source: bytes | None) -> Anchor:
+def _anchor(
+    repository: Repository, file: str, span: tuple[int, int], source: bytes | None
+) -> Anchor:
     source = read_source(repository, file) if source is None else source
-    anchor = Anchor(file, line) if source is None else anchors.make(file, source, line)
+    anchor = Anchor(file, span[0]) if source is None else anchors.make(file, source, *span)
     return anchor._replace(file=storable(file))
+
+
+def _close_in_session(change: Transaction, card: Card) -> None:
+    if card.session:
+        session = Session(card.session)
+        others = {k: v for k, v in open_questions.kinds(session).items() if k != card.id}
+        open_questions.store(change, session, others)
 
 
 def _still_open(index: Index, question_id: str) -> Card:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -10,27 +11,42 @@ if TYPE_CHECKING:
     import fsrs
 
 DAY = 86400
-# Nothing comes back sooner, so a fresher answer needs no scheduler to say that it is not due.
-SHORTEST_INTERVAL = DAY
 LONGEST_DAYS = 365
 
 
 def due_after(results: Iterable[tuple[float, str]]) -> float:
-    """`results` are times and verdicts, oldest first. A skip grades nothing, and waits a day."""
-    from datetime import UTC, datetime
+    """The start of the day on which a concept is due. `results` are times and verdicts, in order.
 
+    Only the day of an answer counts, on the person's calendar. A skip grades nothing, and waits
+    for the next day.
+    """
     import fsrs
 
     card = fsrs.Card(card_id=0)
     due = 0.0
     for moment, verdict in results:
         if verdict == "skip":
-            due = max(due, moment + SHORTEST_INTERVAL)
+            due = max(due, next_day(moment))
             continue
         rating = fsrs.Rating.Good if verdict == "ok" else fsrs.Rating.Again
-        card, _ = _scheduler().review_card(card, rating, datetime.fromtimestamp(moment, UTC))
-        due = card.due.timestamp()
+        # The scheduler counts whole 24 hours in UTC, where no clock change shortens a day.
+        day = datetime.combine(date.fromtimestamp(moment), time(), UTC)
+        card, _ = _scheduler().review_card(card, rating, day)
+        due = _start_of(card.due.date())
     return due
+
+
+def next_day(moment: float) -> float:
+    """Nothing comes back sooner, so today's answer needs no scheduler to say that it is not due."""
+    return _start_of(date.fromtimestamp(moment) + timedelta(days=1))
+
+
+def days_between(earlier: float, later: float) -> int:
+    return (date.fromtimestamp(later) - date.fromtimestamp(earlier)).days
+
+
+def _start_of(day: date) -> float:
+    return datetime.combine(day, time()).timestamp()
 
 
 @cache

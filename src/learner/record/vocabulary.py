@@ -8,9 +8,11 @@ from learner.errors import LearnerError
 from learner.textfile import storable
 
 DOMAINS = ("Code", "Architecture", "Tests", "CI/Build", "Data & DB", "Integrations")
-KINDS = ("quiz", "improve", "salvo", "fill", "drill", "course", "review")
+KINDS = ("quiz", "improve", "salvo", "fill", "drill", "course", "review", "explain", "think")
 MODES = ("granular", "synthesis")
 VERDICTS = ("ok", "revisit")
+# Who judged an answer. The person's own grade schedules a card, but proves nothing.
+PROGRAM, MODEL, PERSON = JUDGES = ("program", "model", "person")
 # Questions and exercises on request work before a level is chosen.
 DEFAULT_LEVEL = "C"
 

@@ -5,14 +5,17 @@ from __future__ import annotations
 import html
 import io
 import itertools
+import json
 import re
 import sqlite3
 import tempfile
+import textwrap
 import zipfile
 
 import genanki
 
 from learner import clock, files
+from learner.record import due, excerpt
 from learner.record.cards import Card
 from learner.report.contents import Contents
 from learner.textfile import with_plain_newlines
@@ -35,6 +38,7 @@ _STYLE = (
     ".card { max-width: 40em; margin: 1.5em auto; font: 18px/1.5 system-ui, sans-serif; }"
     ".card div { white-space: pre-wrap; } .where { font-size: 0.8em; opacity: 0.7; }"
 )
+_CODE_STYLE = "font-size: 0.8em; text-align: left; overflow-x: auto"
 # Anki finds sounds, LaTeX and clozes by their brackets, and parts its fields with a control code.
 _INERT = {
     **dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], " "),
@@ -57,15 +61,19 @@ def as_package(contents: Contents) -> bytes:
         css=_STYLE,
     )
     deck = genanki.Deck(DECK_ID, "Learner")
-    for card in reviewable(contents):
+    changed = {}
+    # By file, so that each is parsed once.
+    for card in sorted(reviewable(contents), key=lambda card: (card.root, card.file)):
         guid = genanki.guid_for("learner", card.key)
         deck.add_note(genanki.Note(model, _fields(card), tags=_tags(card), guid=guid))
+        changed[guid] = int(card.closed_at)
     now = clock.now()
     # genanki's own `write_to_file` would leave a copy of the cards in the temporary folder.
     with tempfile.TemporaryDirectory() as folder:
         path = f"{folder}/collection.anki2"
         database = sqlite3.connect(path)
         genanki.Package(deck).write_to_db(database.cursor(), now, itertools.count(int(now * 1000)))
+        _backdate(database, changed)
         database.commit()
         database.close()
         collection = files.read(path, limit=4096 * files.MEGABYTE) or b""
@@ -76,11 +84,39 @@ def as_package(contents: Contents) -> bytes:
     return package.getvalue()
 
 
+def _backdate(database: sqlite3.Connection, changed: dict[str, int]) -> None:
+    """Anki lets the newer of two versions win, so what has not changed must not look new."""
+    notes = database.execute("SELECT id, guid FROM notes").fetchall()
+    sql = "UPDATE notes SET mod = ? WHERE id = ?"
+    database.executemany(sql, [(changed[guid], note) for note, guid in notes])
+    models = json.loads(database.execute("SELECT models FROM col").fetchone()[0])
+    for model in models.values():
+        model["mod"] = 0
+    database.execute("UPDATE col SET models = ?", [json.dumps(models)])
+
+
 def _fields(card: Card) -> list[str]:
     question = "\n".join([card.prompt, *(f"• {choice}" for choice in sorted(card.choices))])
     answer = card.expected or card.note or "No answer was kept. Check yours against the code."
-    texts = (question, answer, card.subject, card.whereabouts)
-    return [html.escape(with_plain_newlines(text)).translate(_INERT) for text in texts]
+    fields = list(map(_as_text, (question, answer, card.subject, card.whereabouts)))
+    # Under the question and not in a field of its own, which would part old notes from new.
+    side = int(card.is_exercise and not card.code)
+    for block in filter(None, (card.code or _present_code(card), card.failure)):
+        fields[side] += f'<pre style="{_CODE_STYLE}">{_as_text(block)}</pre>'
+    return fields
+
+
+def _present_code(card: Card) -> str:
+    if not (card.anchor and card.anchor.line):
+        return ""
+    _, lines = excerpt.of_card(card, due.repository_at(card.root, None))
+    rows = (line.text.expandtabs(4) for line in lines)
+    gaps = (" …" * bool(line.left_out) for line in lines)
+    return textwrap.dedent("\n".join(map(str.__add__, rows, gaps)))
+
+
+def _as_text(text: str) -> str:
+    return html.escape(with_plain_newlines(text).expandtabs(4)).translate(_INERT)
 
 
 def _tags(card: Card) -> list[str]:

@@ -8,6 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from learner import clock
+from learner.authorship import assessment
 from learner.config import layers
 from learner.config.layers import Config
 from learner.errors import LearnerError
@@ -113,8 +114,8 @@ class Contents(NamedTuple):
     subjects: list[Subject]
 
 
-def read(repository: Repository | None) -> Contents:
-    """`repository` adds the files that the beta kept inside it."""
+def read(repository: Repository | None, *, only_here: bool = False) -> Contents:
+    """`repository` adds the files that the beta kept inside it, and is the one of `only_here`."""
     config = layers.load(repository)
     if config.unreadable:
         raise LearnerError(
@@ -129,10 +130,20 @@ def read(repository: Repository | None) -> Contents:
         # Rows and weak spots name a repository, but not its folder.
         hidden = {_name(card.repo) for card in logged if is_disabled(card.root)}
         hidden |= {_name(os.path.basename(path.rstrip("/"))) for path in config.disabledPaths}
-        is_hidden = cache(lambda repo: bool(repo) and _name(repo) in hidden)
+        is_ours = cache(lambda root: repository and assessment.is_ours(root, repository))
+        own = {
+            _name(card.repo) for card in logged if only_here and card.root and is_ours(card.root)
+        }
+        own |= {_name(repository.name)} if repository else set()
+
+        @cache
+        def is_hidden(repo: str) -> bool:
+            return (bool(repo) and _name(repo) in hidden) or (only_here and _name(repo) not in own)
 
         def is_allowed(card: Card) -> bool:
-            return not (is_disabled(card.root) if card.root else is_hidden(card.repo))
+            if not card.root:
+                return not is_hidden(card.repo)
+            return not is_disabled(card.root) and bool(not only_here or is_ours(card.root))
 
         themes, table = _recap(repository)
         questions = list(filter(is_allowed, [*_unlogged(table, logged), *logged]))
@@ -146,6 +157,9 @@ def read(repository: Repository | None) -> Contents:
     private = {fold(row.theme) for _, row in table if is_hidden(row.repo)}
     private -= {fold(theme) for theme in {row.theme for row in rows}}
     themes = [theme for theme in themes if fold(theme.name) not in private]
+    if only_here:
+        met = {fold(row.theme) for row in rows}
+        themes = [theme for theme in themes if fold(theme.name) in met]
     found = subjects_of(themes, rows, list(zip(spots, spot_themes, strict=True)))
     return Contents(questions, concepts, spots, found)
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from learner import files, paths, textfile
-from learner.authorship.material import is_secret
 from learner.course import curriculum as curricula
 from learner.course.curriculum import Curriculum
 from learner.course.folder import CHEATSHEET, CURRICULUM, NOTEBOOKS, PAGE, QUIZ_BANK, Course
 from learner.course.markdown import Link
+from learner.protected import is_secret
 
 SOURCE_LIMIT = 8 * files.MEGABYTE
 _COURSE_NAMES = (CURRICULUM, PAGE, CHEATSHEET, NOTEBOOKS, "internals")

@@ -81,4 +81,6 @@ def _is_as_before(theme: Theme, before: dict[tuple[str, str], Theme]) -> bool:
 
 def _latest_verdicts(lines: list[str]) -> dict[str, str]:
     rows = (row for line in lines if (row := history.parse_row(line)) and row.verdict != "skip")
-    return {fold(row.theme): row.verdict for row in sorted(rows, key=lambda row: row.date)}
+    # A review may have been graded by the person, which masters nothing.
+    judged = (row for row in rows if (row.style, row.verdict) != ("review", "ok"))
+    return {fold(row.theme): row.verdict for row in sorted(judged, key=lambda row: row.date)}
