@@ -34,8 +34,9 @@ class Work:
 class Bench:
     """A throwaway home, a stopwatch and the table of results."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, repositories: Sequence[Path] = ()) -> None:
         self.folder = folder
+        self.repositories = repositories
         self.home = folder / "home"
         self.claude_dir = self.home / ".claude"
         self.claude_dir.mkdir(parents=True)

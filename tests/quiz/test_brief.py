@@ -24,7 +24,7 @@ def brief(sandbox, repo, *flags, env=IN_SESSION):
 
 
 def places(facts):
-    return [tuple(place.values()) for place in facts["places"]]
+    return [tuple(place.values())[:4] for place in facts["places"]]
 
 
 def miss(sandbox, repo, concept, file="cart.py", prompt="What is returned?"):

@@ -235,4 +235,4 @@ def test_no_question_interrupts_an_exercise(day):
     day.run("fill", "cut", "a.py")
     assert day.stop() is None
     day.run("fill", "restore")
-    assert "b.py, a.py" in day.stop()
+    assert "a.py, b.py" in day.stop()

@@ -15,7 +15,7 @@ def test_a_scripted_history_gives_all_four_states_with_known_counts(history):
     assert report["states"] == {"shown": 10, "fading": 12, "missed": 8, "never_asked": 20}
     assert (report["lines"], report["percent"]) == (50, 20)
     worth = [place["function"] for place in report["worth_asking"]]
-    assert worth == ["refund", "levy", "discount", "rate"]
+    assert worth == ["refund", "discount", "levy", "rate"]
     assert report["weak_themes"] == [{"name": "Errors", "ok": 0, "revisit": 1, "note": "twice"}]
     assert report["weeks"][-1] == {"monday": "2026-03-30", "ok": 3, "revisit": 1}
     assert (report["due"], report["due_soon"][:3]) == (1, [0, 2, 3])
@@ -123,7 +123,8 @@ def test_the_brief_favours_what_is_not_shown(history):
     assert [p["function"] for p in changed["places"][:4]] == ["refund", "discount", "mine", "total"]
     history.repo.commit()
     fallback = history.run("quiz", "brief", "--branch").out
-    assert "- src/cart.py: refund 33-40 (missed), discount 24-30 (fading)\n" in fallback
+    assert "- src/cart.py: refund 33-40 (money; missed)\n" in fallback
+    assert "- src/cart.py: discount 24-30 (money; fading)\n" in fallback
 
 
 def test_a_suggested_command_survives_the_shell_and_names_a_real_place(history):

@@ -51,7 +51,10 @@ def change_by(edit: Edit) -> lines.Change | None:
         return None
     if edit.whole and edit.path.endswith(".ipynb"):
         before, after = lines.notebook_source(before), lines.notebook_source(after)
-    return lines.change(before, after, whole_files=edit.whole)
+    change = lines.change(before, after, whole_files=edit.whole)
+    if change and not edit.whole and (text := lines.read_source(edit.path) or "").count(after) == 1:
+        change.before = text.replace(after, before)
+    return change
 
 
 def _is_in_project(event: Event, home: repository.Repository) -> bool:

@@ -18,18 +18,35 @@ if TYPE_CHECKING:
     from learner.git.repository import Repository
     from learner.session.state import Session
 
+_LONGEST_CARRIED = 200_000
+
 
 def add(
     session: Session, path: str, before: str | None, added: list[str], removed: list[str]
 ) -> None:
-    entry = {
-        "at": time.time(),
-        "path": textfile.storable(path),
-        "before": before,
-        "added": added,
-        "removed": removed,
-    }
+    """The file's text `before` is kept at its first edit since the last question."""
+    entry = {"at": time.time(), "path": textfile.storable(path), "added": added, "removed": removed}
+    copy = session.path(f"before-{lines.fingerprint(os.fsencode(path))}-{asked_up_to(session)}")
+    if before is not None and not os.path.exists(copy):
+        files.write(copy, textfile.encode(before), private=True, durable=False)
+        entry["copy"] = textfile.storable(copy)
     extend(session, orjson.dumps(entry))
+
+
+def asked_up_to(session: Session) -> int:
+    """The position up to which questions have covered the edits."""
+    position: int = session.read("quiz").get("stop", 0)
+    return position
+
+
+def portable(entries: bytes) -> bytes:
+    """Entries that hold their files' earlier texts themselves, and so outlive their session."""
+    rows = []
+    for entry in textfile.objects_in(entries):
+        if (text := _text_before(entry)) is not None and len(text) < _LONGEST_CARRIED:
+            entry["text"] = textfile.storable(text)
+        rows.append(orjson.dumps(entry) + b"\n")
+    return b"".join(rows)
 
 
 def extend(session: Session, entries: bytes) -> None:
@@ -47,35 +64,35 @@ def between(session: Session, start: int, stop: int | None = None) -> bytes:
     return (files.read(_path(session)) or b"")[start:stop]
 
 
-def surviving_in(repository: Repository, entries: bytes) -> dict[str, list[int]]:
-    """The files in which some of these edits still stand, latest first, with the lines added.
+def surviving_in(repository: Repository, entries: bytes) -> dict[str, tuple[list[int], str | None]]:
+    """The files that these edits touched, latest first.
 
-    A file has no lines when Claude only removed or reordered some.
+    Each has the added lines that still stand, and its text before the first edit, if that is known.
+    That text has blanks for the lines which somebody else has removed since.
     """
     by_path: dict[str, list[dict[str, Any]]] = {}
     for entry in textfile.objects_in(entries):
         by_path[entry["path"]] = by_path.pop(entry["path"], [])
         by_path[entry["path"]].append(entry)
-    return {
-        relative: numbers
-        for path, edits in reversed(by_path.items())
-        if (relative := repository.relative(path))
-        and (numbers := _standing(path, sorted(edits, key=lambda edit: edit["at"]))) is not None
-    }
+    found = {}
+    for path, edits in reversed(by_path.items()):
+        if (relative := repository.relative(path)) and (
+            text := lines.read_source(path)
+        ) is not None:
+            net: dict[str, int] = {}
+            for edit in edits:
+                lines.tally(net, edit["added"], 1)
+                lines.tally(net, edit["removed"], -1)
+            before = _text_before(min(edits, key=lambda edit: edit["at"]))
+            removed = {mark for mark, count in net.items() if count < 0}
+            before = before and lines.blanked(before, unless_in=text, or_among=removed)
+            found[relative] = (lines.numbers_of(net, text), before)
+    return found
 
 
-def _standing(path: str, edits: list[dict[str, Any]]) -> list[int] | None:
-    text = lines.read_source(path)
-    if text is None or lines.fingerprint_of_file(text) == edits[0]["before"]:
-        return None
-    net: dict[str, int] = {}
-    for edit in edits:
-        lines.tally(net, edit["added"], 1)
-        lines.tally(net, edit["removed"], -1)
-    if any(count > 0 for count in net.values()):
-        return lines.numbers_of(net, text) or None
-    undone = bool(net) and not any(net.values())
-    return None if undone else []
+def _text_before(entry: dict[str, Any]) -> str | None:
+    text: str | None = entry.get("text")
+    return textfile.read_text(entry["copy"]) if text is None and "copy" in entry else text
 
 
 def _path(session: Session) -> str:

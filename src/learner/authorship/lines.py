@@ -18,7 +18,7 @@ _BLANKS = b" \t\r\f\v"
 
 
 class Change:
-    """The lines that one edit added and removed, and a fingerprint of the file before it."""
+    """The lines that one edit added and removed, and the whole file before it, if that is known."""
 
     __slots__ = ("added", "before", "removed")
 
@@ -62,7 +62,7 @@ def change(before: str, after: str, *, whole_files: bool = True) -> Change | Non
     return Change(
         _surplus(new_lines, old_lines),
         _surplus(old_lines, new_lines),
-        _whole(old) if whole_files else None,
+        before if whole_files else None,
     )
 
 
@@ -71,7 +71,7 @@ def fingerprint(line: bytes) -> str:
 
 
 def fingerprint_of_file(text: str) -> str:
-    return _whole(_squeezed(text))
+    return fingerprint(_squeezed(text).replace(b"\n", b""))
 
 
 def numbers_of(counts: dict[str, int], text: str) -> list[int]:
@@ -92,6 +92,13 @@ def numbers_of(counts: dict[str, int], text: str) -> list[int]:
     return sorted(chosen)
 
 
+def blanked(old: str, *, unless_in: str, or_among: set[str]) -> str:
+    """`old` with only those lines that are in another text, or have one of some fingerprints."""
+    staying = set(_squeezed(unless_in).split(b"\n"))
+    rows = zip(old.split("\n"), _squeezed(old).split(b"\n"), strict=True)
+    return "\n".join(row * (bare in staying or fingerprint(bare) in or_among) for row, bare in rows)
+
+
 def tally(counts: dict[str, int], marks: Iterable[str], step: int) -> None:
     for mark in marks:
         counts[mark] = counts.get(mark, 0) + step
@@ -109,10 +116,6 @@ def _distance(number: int, others: list[int]) -> tuple[float, float]:
 
 def _squeezed(text: str) -> bytes:
     return text.removeprefix("\ufeff").encode(errors="replace").translate(_ONE_QUOTE, _BLANKS)
-
-
-def _whole(squeezed: bytes) -> str:
-    return fingerprint(squeezed.replace(b"\n", b""))
 
 
 def _surplus(lines: list[bytes], others: list[bytes]) -> list[bytes]:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from learner import textfile
 from learner.authorship import lines
-from learner.project import testfiles
 from learner.record import anchors
 from learner.record.cards import Card
 from learner.syntax.languages import language_of
@@ -22,10 +21,6 @@ STATES = (SHOWN, FADING, MISSED, NEVER_ASKED)
 
 # Finding a passage that has moved costs a pass over its file.
 MOST_PASSAGES = 30
-_URGENCY = {MISSED: 4, FADING: 2, NEVER_ASKED: 1, SHOWN: 0}
-# One question covers no more of a longer function.
-_LONGEST_USEFUL = 60
-_MOST_FROM_ONE_FILE = 2
 
 
 class Place(NamedTuple):
@@ -81,23 +76,6 @@ def lines_by_state(places: Iterable[Place]) -> dict[str, int]:
     for place in places:
         totals[place.state] += place.lines
     return totals
-
-
-def most_worth_asking(places: Iterable[Place], limit: int = 5) -> list[Place]:
-    """Missed before fading before never asked, and large before small; spread over files."""
-    taken: Counter[str] = Counter()
-    ranked = []
-    for place in sorted((p for p in places if p.state != SHOWN), key=_worth, reverse=True):
-        taken[place.file] += 1
-        ranked.append((taken[place.file] > _MOST_FROM_ONE_FILE, place))
-    return [place for _, place in sorted(ranked, key=lambda each: each[0])[:limit]]
-
-
-def _worth(place: Place) -> float:
-    worth = float(_URGENCY[place.state] * min(place.lines, _LONGEST_USEFUL))
-    # Imports, settings, prose and tests seldom hide as much as the code that runs.
-    worth /= 1 if place.function else 8
-    return worth / (3 if testfiles.is_test(place.file) else 1)
 
 
 def _functions(file: str, source: bytes, cards: list[Card]) -> list[Place]:

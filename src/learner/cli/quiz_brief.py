@@ -4,6 +4,7 @@ import click
 
 from learner.cli import output
 from learner.config import layers
+from learner.git.backend import consult, usual_base
 from learner.git.repository import require
 from learner.quiz import brief, scope
 from learner.session import state as sessions
@@ -12,7 +13,9 @@ from learner.session import state as sessions
 @click.command("brief", short_help="Say what to ask about, and how.")
 @click.option("--base", metavar="REF", help="Cover this branch since REF, and uncommitted work.")
 @click.option("--branch", is_flag=True, help="The same, since develop, main or master.")
-@click.option("--at", metavar="FILE[:FUNCTION]", help="Cover one file, or one function.")
+@click.option(
+    "--at", metavar="FILE[:FUNCTION]", help="Cover a file, a function, or FILE:LINE-LINE."
+)
 @output.json_option
 def command(base: str | None, branch: bool, at: str | None, as_json: bool) -> None:
     """Say what to ask about and how: by default Claude's latest edits, else uncommitted work.
@@ -29,10 +32,9 @@ def command(base: str | None, branch: bool, at: str | None, as_json: bool) -> No
     if at is not None:
         chosen = scope.of_place(repository, config, at)
     elif base is not None or branch:
-        chosen = scope.of_branch(
-            repository, config, scope.usual_base(repository) if branch else base
-        )
-    elif session and (chosen := scope.of_session(session, repository)):
+        start = consult(repository, usual_base) if branch else base
+        chosen = scope.of_branch(repository, config, start)
+    elif session and (chosen := scope.of_session(session, repository, config)):
         state = session.read("quiz")
     else:
         chosen = scope.of_branch(repository, config, None)

@@ -2,28 +2,26 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from typing import NamedTuple
 
 from learner import bundled
-from learner.authorship import lines, share
-from learner.authorship.understanding import FADING, MISSED, NEVER_ASKED, SHOWN
+from learner.authorship.ranking import Pick
+from learner.authorship.understanding import NEVER_ASKED
 from learner.config.keys import LEVELS
 from learner.config.layers import Config
 from learner.git.repository import Repository
-from learner.quiz.scope import Scope
 from learner.record import due
 from learner.record.cards import Card
 from learner.record.memory import WeakSpot
 from learner.record.vocabulary import DEFAULT_LEVEL, one_line, shortened
-from learner.syntax.languages import language_of
-from learner.textfile import storable
 
 # With the Stop's own line, an automatic question stays under 4 KB.
 TEXT_BYTES = 3700
 MOST_WEAK_SPOTS = 5
 MOST_DUE = 2
-MOST_PLACES = 6
+MOST_PLACES = 60
+_MOST_PLACES_IN_TEXT = 6
+_MOST_LINES_OF_A_PLACE = 12
 
 _AIMS = {
     "D": "what a line or a block is for, and the words for it; define any term that you use",
@@ -40,66 +38,35 @@ _STYLE_AIMS = {
 }
 _MODE_AIMS = {"granular": "one place", "synthesis": "how these files work together"}
 _ROTATION = ("code", "architecture", "code", "fill", "code")
-_PREFERENCE = {MISSED: 0, FADING: 1, NEVER_ASKED: 2, SHOWN: 3}
-
-
-class Passage(NamedTuple):
-    """A changed function, or with no `function` a run of changed lines."""
-
-    file: str
-    function: str
-    first_line: int
-    last_line: int
-
-    def __str__(self) -> str:
-        span = (
-            f"{self.first_line}-{self.last_line}"
-            if self.last_line > self.first_line
-            else self.first_line
-        )
-        return f"{self.function} {span}".lstrip()
 
 
 class Brief(NamedTuple):
-    """`states` has the functions with an answer. If `unchanged`, the places are the report's."""
+    """`places` are best first. If `unchanged`, they are the report's."""
 
     level: str | None
     mode: str
     style: str
     styles: list[str]
-    places: dict[str, list[Passage]]
+    places: list[Pick]
     weak_spots: list[WeakSpot]
     due: list[Card]
-    states: dict[Passage, str]
     unchanged: bool = False
 
 
-def gather(repository: Repository, config: Config, scope: Scope, mode: str, number: int) -> Brief:
+def gather(
+    repository: Repository, config: Config, places: list[Pick], mode: str, number: int
+) -> Brief:
     """`number` counts the session's automatic questions, and varies their style."""
-    states = {
-        Passage(*place[:4]): place.state
-        for place in share.places_of(repository, config, [f for f in scope if storable(f) == f])
-        if place.function and place.card
-    }
-
-    def preference(place: Passage) -> int:
-        return _PREFERENCE[states.get(place, NEVER_ASKED)]
-
-    places = {}
-    for file, numbers in scope.items():
-        found = _places(repository, file, numbers)
-        places[file] = sorted(found, key=lambda p: (not p.function, preference(p)))[:MOST_PLACES]
-    best = {f: preference(p[0]) if p else _PREFERENCE[NEVER_ASKED] for f, p in places.items()}
-    places = {file: places[file] for file in sorted(places, key=best.__getitem__)}
-    can_cut = not config.coach and any(p.function for found in places.values() for p in found)
+    places = places[:MOST_PLACES]
+    can_cut = not config.coach and any(place.function for place in places)
     styles = [style for style in config.styles if can_cut or style != "fill"] or ["code"]
     rotation = [style for style in _ROTATION if style in styles]
     style = rotation[max(number - 1, 0) % len(rotation)]
     if mode == "synthesis":
         style = "architecture" if "architecture" in styles else "code"
     spots = due.open_weak_spots(repository)[:MOST_WEAK_SPOTS]
-    cards = due.cards_in(repository, scope, MOST_DUE)
-    return Brief(config.level, mode, style, styles, places, spots, cards, states)
+    cards = due.cards_in(repository, {place.file for place in places}, MOST_DUE)
+    return Brief(config.level, mode, style, styles, places, spots, cards)
 
 
 def as_object(brief: Brief) -> dict[str, object]:
@@ -108,14 +75,13 @@ def as_object(brief: Brief) -> dict[str, object]:
         "mode": brief.mode,
         "style": brief.style,
         "styles": brief.styles,
-        "files": list(brief.places),
-        "places": [place._asdict() for found in brief.places.values() for place in found],
-        "answered": [
-            place._asdict() | {"state": brief.states[place]}
-            for found in brief.places.values()
-            for place in found
-            if place in brief.states
+        "files": list(dict.fromkeys(place.file for place in brief.places)),
+        "places": [
+            place.where
+            | {"reason": place.reason, "changed": place.changed, "removed": place.removed}
+            for place in brief.places
         ],
+        "answered": [p.where | {"state": p.state} for p in brief.places if p.state != NEVER_ASKED],
         "unchanged": brief.unchanged,
         "weak_spots": [spot._asdict() for spot in brief.weak_spots],
         "due": [{"id": card.id, "files": card.files, "prompt": card.prompt} for card in brief.due],
@@ -125,7 +91,7 @@ def as_object(brief: Brief) -> dict[str, object]:
 def as_text(brief: Brief) -> str:
     """The guide and then the facts. The client shows the first lines, so no concept is there."""
     if not brief.places:
-        return "Nothing here has changed, so there is nothing to ask about. Say so in one line."
+        return "Nothing here has changed in a way that is worth a question. Say so in one line."
     level = brief.level or DEFAULT_LEVEL
     head = [
         bundled.text("skills/learner/references/question.md"),
@@ -133,61 +99,72 @@ def as_text(brief: Brief) -> str:
         f"Mode: {brief.mode} ({_MODE_AIMS[brief.mode]}).",
         f"Style: {brief.style} ({_STYLE_AIMS[brief.style]}). Allowed: {', '.join(brief.styles)}.",
     ]
-    room = TEXT_BYTES - len("\n".join(head).encode())
+    room = TEXT_BYTES - _size(head)
     cards = [f"{c.id}, last asked as: {_brief(c.prompt, 120)}" for c in brief.due]
-    due_rows = _fitted("Due again", cards, room // 4)
-    spot_rows = _fitted("Weak spots", [_brief(s.concept, 300) for s in brief.weak_spots], room // 3)
-    room -= len("\n".join(["", *due_rows, *spot_rows]).encode())
-    changed = [_row(file, found, brief.states) for file, found in brief.places.items()]
+    spots = [_brief(spot.concept, 300) for spot in brief.weak_spots]
+    known = _fitted("Weak spots", spots, room // 4) + _fitted("Due again", cards, room // 4)
+    room -= _size(known)
     title = "No changes, so use these, not yet shown understood" if brief.unchanged else "Places"
-    place_rows = _fitted(f"{title} (function, lines; best first)", changed, room)
-    return "\n".join([*head, *place_rows, *spot_rows, *due_rows])
+    rows = list(map(_row, brief.places))
+    most = min(room, max(room * 3 // 5, _size(rows[:1]) + 100))
+    places = _fitted(f"{title} (best first)", rows, most, _MOST_PLACES_IN_TEXT)
+    return "\n".join([*head, *places, *known, *_changes(brief.places, room - _size(places))])
 
 
-def _row(file: str, places: list[Passage], states: dict[Passage, str]) -> str:
-    listed = ", ".join(f"{p} ({states[p]})" if p in states else str(p) for p in places)
-    return f"{file if file.isprintable() else ascii(file)}: {listed}".rstrip(": ")
+def _row(place: Pick) -> str:
+    changed = place.changed
+    is_whole = not place.diff or (not place.removed and place.first_line in changed)
+    detail = "" if is_whole else f", changed at {_ranges(changed or [place.lines[0].at])}"
+    return f"{place}{detail} ({place.reason})"
+
+
+def _ranges(numbers: list[int]) -> str:
+    runs: list[list[int]] = []
+    for number in numbers:
+        if runs and number - runs[-1][-1] <= 2:
+            runs[-1][1:] = [number]
+        else:
+            runs.append([number])
+    return ",".join("-".join(map(str, run)) for run in runs[:5]) + "…" * (len(runs) > 5)
+
+
+def _changes(places: list[Pick], room: int) -> list[str]:
+    """The diffs of the best places that were not written from nothing, as far as they fit.
+
+    The model can read what is there now, so where a diff is long, what was removed is kept.
+    """
+    kept: list[str] = []
+    for place in places[:_MOST_PLACES_IN_TEXT]:
+        if place.removed or (place.diff and place.first_line not in place.changed):
+            rows = place.diff
+            if len(rows) > _MOST_LINES_OF_A_PLACE:
+                rows = [f"-{row}" for row in place.removed] or rows
+            shown = [f"The change in {place}:", *(_brief(row, 120) for row in rows)]
+            while len(shown) > _MOST_LINES_OF_A_PLACE + 1 or _size([*kept, *shown, "…"]) > room:
+                if len(shown) <= 2:
+                    return kept
+                del shown[min(len(shown) - 1, _MOST_LINES_OF_A_PLACE + 1) :]
+            kept += shown + ["…"] * (len(shown) <= len(place.diff))
+    return kept
+
+
+def _size(rows: list[str]) -> int:
+    return sum(len(row.encode(errors="replace")) + 1 for row in rows)
 
 
 def _brief(text: str, limit: int) -> str:
     return shortened(one_line(text), limit)
 
 
-def _fitted(title: str, rows: list[str], room: int) -> list[str]:
+def _fitted(title: str, rows: list[str], room: int, most: int = MOST_WEAK_SPOTS) -> list[str]:
     """A titled list of as many rows as fit in `room` bytes."""
-    kept = []
+    kept: list[str] = []
     room -= len(title) + len(":\n- and 1000 more\n")
     for row in rows:
         size = len(row.encode(errors="replace")) + len("- \n")
-        if size <= room:
+        if size <= room and len(kept) < most:
             room -= size
             kept.append(f"- {row}")
     if len(kept) < len(rows):
         kept.append(f"- and {len(rows) - len(kept)} more")
     return [f"{title}:", *kept] if rows else []
-
-
-def _places(repository: Repository, file: str, numbers: list[int]) -> list[Passage]:
-    """The functions with the most changed lines, then the longest runs outside any function."""
-    if file.endswith(".ipynb") or not numbers:
-        return []
-    source = (lines.read_source(repository.absolute(file)) or "").encode(errors="replace")
-    owners: dict[int, Passage] = {}
-    if language_of(file, source):
-        from learner.syntax.functions import functions_in
-
-        # An inner function comes after the one around it, and takes its lines from that one.
-        for f in functions_in(file, source):
-            inside = numbers[
-                bisect_left(numbers, f.first_line) : bisect_left(numbers, f.last_line + 1)
-            ]
-            owners.update(dict.fromkeys(inside, Passage(file, f.name, f.first_line, f.last_line)))
-    weights: dict[Passage, int] = {}
-    for place in owners.values():
-        weights[place] = weights.get(place, 0) + 1
-    runs: list[Passage] = []
-    for number in (n for n in numbers if n not in owners):
-        first = runs.pop().first_line if runs and number - runs[-1].last_line <= 2 else number
-        runs.append(Passage(file, "", first, number))
-    runs.sort(key=lambda run: run.first_line - run.last_line)
-    return [*sorted(weights, key=lambda place: -weights[place]), *runs]

@@ -1,7 +1,8 @@
 """Deciding at a Stop whether to ask about Claude's edits.
 
 The session's `quiz` part says how far into the journal the questions have got (`start` to
-`stop` is the last question's share), how many were asked, and the last one's mode.
+`stop` is the last question's share), how many were asked, and the last one's mode. Up to `trivial`,
+the edits since held nothing to ask about.
 """
 
 from __future__ import annotations
@@ -17,12 +18,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from learner.authorship.weighing import Changes
     from learner.git.repository import Repository
     from learner.session.events import TurnEnded
     from learner.session.reply import Reply
     from learner.session.state import Session
 
-MOST_FILES = {"granular": 20, "synthesis": 40}
 _NAMED_ON_SCREEN = 5
 _BYTES_ON_SCREEN = 120
 
@@ -33,7 +34,7 @@ def may_speak(event: TurnEnded) -> bool:
         event.config.active
         and event.has_reader
         and not event.continued
-        and not _ends_in_question(event.last_message)
+        and not ends_in_question(event.last_message)
     )
 
 
@@ -42,14 +43,18 @@ def at_stop(event: TurnEnded, reply: Reply, repository: Repository) -> None:
 
     session = event.session
     state = session.read("quiz")
-    start, stop = state.get("stop", 0), journal.end(session)
-    if stop <= start:
+    start, stop = journal.asked_up_to(session), journal.end(session)
+    if stop <= max(start, state.get("trivial", 0)):
         return
     from learner.quiz import pacing
 
     if pacing.hindrance(event.config) or _open_questions(session):
         return
-    if not journal.surviving_in(repository, journal.between(session, start)):
+    from learner.authorship.weighing import changed_files
+
+    pending = journal.surviving_in(repository, journal.between(session, start, stop))
+    if not (changed := changed_files(repository, pending)):
+        session.write("quiz", state | {"trivial": stop})
         return
     if not pacing.claim(event.config):
         return
@@ -59,8 +64,10 @@ def at_stop(event: TurnEnded, reply: Reply, repository: Repository) -> None:
     mode = "synthesis" if every and asked % every == 0 else "granular"
     state = {"start": start, "stop": journal.end(session), "asked": asked, "mode": mode}
     session.write("quiz", state)
+    if mode == "synthesis" or state["stop"] > stop:
+        changed = changed_files(repository, topic(session, repository))
     styles = event.config.questionStyles
-    names = list(topic(session, repository))
+    names = [file.name for file in changed]
     lengths = (len(listed(names, most).encode()) for most in range(1, _NAMED_ON_SCREEN + 1))
     most = sum(length <= _BYTES_ON_SCREEN for length in lengths)
     about = listed(names, most) if most else "your latest changes"
@@ -72,16 +79,15 @@ def at_stop(event: TurnEnded, reply: Reply, repository: Repository) -> None:
     )
 
 
-def topic(session: Session, repository: Repository) -> dict[str, list[int]]:
-    """The files and lines that the latest automatic question is about."""
+def topic(session: Session, repository: Repository) -> Changes:
+    """The changes that the latest automatic question is about."""
     from learner.authorship import journal
 
     state = session.read("quiz")
     if "mode" not in state:
         return {}
     start = 0 if state["mode"] == "synthesis" else state["start"]
-    standing = journal.surviving_in(repository, journal.between(session, start, state["stop"]))
-    return dict(list(standing.items())[: MOST_FILES[state["mode"]]])
+    return journal.surviving_in(repository, journal.between(session, start, state["stop"]))
 
 
 def notice_moving_on(event: TurnEnded, reply: Reply) -> None:
@@ -97,7 +103,7 @@ def notice_moving_on(event: TurnEnded, reply: Reply) -> None:
     # A subagent's end starts a turn that the person had no part in, and a turn that ends in
     # a question, with no edit in it, is still about ours.
     moved_on = not (event.continued or watch.get("background")) and (
-        edits > watch.get("edits", edits) or not _ends_in_question(event.last_message)
+        edits > watch.get("edits", edits) or not ends_in_question(event.last_message)
     )
     passed_over = [q for q in still_open if moved_on and q in watch.get("ids", ())]
     session.write("waiting", {"ids": still_open, "edits": edits, "background": event.busy})
@@ -115,9 +121,9 @@ def hold_back(session: Session, repository: Repository) -> None:
     """Keep the edits that no question has covered, for the next question in this repository."""
     from learner.authorship import journal
 
-    if pending := journal.between(session, session.read("quiz").get("stop", 0)):
+    if pending := journal.portable(journal.between(session, journal.asked_up_to(session))):
         path = _held_path(repository)
-        kept = ((files.read(path) or b"") + pending)[-files.MEGABYTE :]
+        kept = ((files.read(path) or b"") + pending)[-4 * files.MEGABYTE :]
         files.write(path, kept, private=True, durable=False)
 
 
@@ -141,7 +147,7 @@ def _held_path(repository: Repository) -> str:
     return f"{paths.sessions_dir()}/held-{fingerprint(os.fsencode(repository.root))}"
 
 
-def _ends_in_question(message: str) -> bool:
+def ends_in_question(message: str) -> bool:
     """Whether the last paragraph asks something, or is the list of options after one that does."""
     paragraphs = message.strip()[-2000:].split("\n\n")
     if len(paragraphs) > 1 and paragraphs[-1].lstrip()[:2] in ("- ", "* ", "1.", "1)", "A)", "a)"):

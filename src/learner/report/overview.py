@@ -9,7 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from learner import clock
-from learner.authorship import assessment, share, understanding
+from learner.authorship import assessment, ranking, share, understanding
 from learner.authorship.share import Share
 from learner.authorship.understanding import Place
 from learner.config.layers import Config
@@ -83,7 +83,7 @@ def gather(repository: Repository, config: Config) -> Overview:
         now=now,
         places=places,
         totals=understanding.lines_by_state(places),
-        worth_asking=understanding.most_worth_asking(places),
+        worth_asking=[place for place, _ in ranking.most_worth_asking(repository, places)],
         weeks=_weeks(graded, day_of(now)),
         answered=len(graded),
         due_now=len(due) - ahead.total(),
