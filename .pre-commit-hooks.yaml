@@ -18,3 +18,14 @@
   always_run: true
   stages: [pre-commit]
   minimum_pre_commit_version: 3.2.0
+- id: learner-ready
+  name: explained before the push
+  description: Say how much of the branch you have not explained. With `args` empty, refuse the push.
+  entry: learner ready
+  args: [--warn]
+  language: system
+  pass_filenames: false
+  always_run: true
+  verbose: true
+  stages: [pre-push]
+  minimum_pre_commit_version: 3.2.0

@@ -97,6 +97,7 @@ def companion(tour, sandbox):
     sandbox.env["LEARNER_NOW"] = "2040-01-02T09:00:00Z"
     tour(repo, "quiz brief", "status", "review --list", "report", "events import")
     tour(repo, "export --format json", "export --format notion", "export --format md -o ../a.md")
+    tour(repo, "ready", "quiz explained --verdict ok --at cart.py:6", "ready --markdown")
     tour(repo, f"review --retire {missed}", "coach on", "coach")
     repo.write("mine.py", "import click\n" + CART.replace("price", "cost"))
     tour(repo, "coach review", "coach record ack --theme Loops", "coach delegate x", "coach off")

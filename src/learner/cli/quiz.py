@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from learner import bundled
 from learner.cli import fields, output
 from learner.cli.lazy import LazyGroup
+from learner.config import layers
 from learner.config.keys import STYLES
 from learner.errors import LearnerError
 from learner.git import repository as repositories
@@ -124,6 +126,34 @@ def skip(question_id: str, from_stdin: bool, as_json: bool, **options: str | Non
     """Record that the person passed."""
     outcome = _record(question_id, "skip", options, from_stdin=from_stdin)
     _report(outcome, as_json=as_json, paused=pacing.note_skip())
+
+
+@command.command()
+@click.option("--at", "places", metavar="PLACE", multiple=True, required=True, help="Repeatable.")
+@click.option("--verdict", type=click.Choice(VERDICTS), required=True, help="In doubt, revisit.")
+@click.option("--prompt", help="The question that tested the explanation.")
+@_result_options
+@fields.stdin_option
+@output.json_option
+def explained(
+    places: tuple[str, ...], verdict: str, from_stdin: bool, as_json: bool, **options: str | None
+) -> None:
+    """Record one explanation of some places, each given as `learner ready` prints it."""
+    from learner.quiz import explanation
+
+    given = {name.replace("_", "-"): value for name, value in options.items()}
+    text = fields.gather(given, from_stdin=from_stdin)
+    texts = {name: text.text(name.replace("_", "-")) for name in options}
+    _report(explanation.record(repositories.require(), places, verdict, **texts), as_json=as_json)
+
+
+@command.command()
+def think() -> None:
+    """Say how to let the person think first, if the pacing allows a question now."""
+    if pacing.claim(layers.load_enabled(repositories.require())):
+        output.prose(bundled.text("skills/learner/references/think.md"))
+    else:
+        output.say("No question is due now. Do the work, and do not mention this.")
 
 
 def _record(

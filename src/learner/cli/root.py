@@ -19,6 +19,7 @@ SECTIONS = {
     "Every day": {
         "status": "Show your level, weak spots and what is due.",
         "review": "Review what is due, in the terminal.",
+        "ready": "List what of this branch you have not explained yet.",
         "fill": "Cut, check and restore fill-in exercises.",
         "drill": "Hunt a planted bug in a copy of the project.",
         "report": "Draw which of Claude's code you have shown you understand.",

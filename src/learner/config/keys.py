@@ -111,6 +111,7 @@ _ALL = (
     Key("questionGapMinutes", 15, _at_least(0), "Least time between automatic questions."),
     Key("dailyQuestions", 10, _at_least(0), "Most automatic questions in a day."),
     Key("unattended", False, _flag, "Ask even when nobody is there, as under `claude -p`."),
+    Key("thinkFirst", False, _flag, "Ask how you would approach a request, before it is built."),
     Key("untrackGlobs", [], _strings, "Files never to ask about."),
     Key("disabledPaths", [], _strings, "Folders whose repositories Learner leaves alone."),
     Key("agentSalvo", True, _flag, "Ask questions while a subagent works."),

@@ -27,6 +27,7 @@ class Config:
     questionGapMinutes: int
     dailyQuestions: int
     unattended: bool
+    thinkFirst: bool
     untrackGlobs: list[str]
     disabledPaths: list[str]
     agentSalvo: bool

@@ -21,6 +21,15 @@ def head(repository: Repository) -> str:
     return Git(repository.root, "rev-parse", "-q", "--verify", "HEAD").line()
 
 
+def branch(repository: Repository) -> str | None:
+    """The branch that is checked out; None when HEAD is detached."""
+    name = (textfile.read_text(f"{repository.git_dir}/HEAD") or "").strip()
+    # With reftable, the file is a stand-in.
+    if name.endswith("/.invalid"):
+        name = "ref: " + Git(repository.root, "symbolic-ref", "-q", "HEAD").line()
+    return name.partition("ref: refs/heads/")[2] or None
+
+
 def cut_off(repository: Repository) -> set[str]:
     """The commits at which a shallow clone ends. Each seems to add every file."""
     return set((textfile.read_text(f"{repository.common_dir}/shallow") or "").split())

@@ -31,7 +31,8 @@ def subscribe(event: events.Event, reply: Reply) -> None:
         return
     if config.coach:
         layers.note_coach_in_use()
-    if (config.pilotEnabled or config.coach) and not event.session.read("prompts"):
+    wants_prompts = config.pilotEnabled or config.coach or config.thinkFirst
+    if wants_prompts and not event.session.read("prompts"):
         event.session.write("prompts", {"wanted": True})
 
 
@@ -92,6 +93,13 @@ def check_watcher(event: events.Prompted, reply: Reply) -> None:
         triggers.at_prompt(event, reply, event.repository)
 
 
+def think_first(event: events.Prompted, reply: Reply) -> None:
+    if event.config.thinkFirst and event.repository and event.config.active:
+        from learner.quiz import think
+
+        think.at_prompt(event, reply)
+
+
 def gate_edit(event: events.WillEdit, reply: Reply) -> None:
     for path in event.paths:
         if found := _coached(event, *event.home_of(path)):
@@ -129,6 +137,15 @@ def gate_commit(event: events.WillRun, reply: Reply) -> None:
         from learner.guardrail import commit_gate
 
         commit_gate.before_bash(event, reply)
+
+
+def mention_unexplained(event: events.WillRun, reply: Reply) -> None:
+    from learner.session import command_line
+
+    if event.repository and command_line.publishes(event.command) and event.config.active:
+        from learner.quiz import ready
+
+        ready.mention_once(event.repository, event.config, reply)
 
 
 def read_originals(event: events.WillRun, reply: Reply) -> None:
@@ -192,6 +209,13 @@ def ask(event: events.TurnEnded, reply: Reply) -> None:
     trigger.at_stop(event, reply, event.repository)
 
 
+def notice_agents_question(event: events.TurnEnded, reply: Reply) -> None:
+    if event.config.thinkFirst and event.config.active:
+        from learner.quiz import think
+
+        think.at_stop(event)
+
+
 def restore_exercises(event: events.Ended, reply: Reply) -> None:
     from learner.fill import lifecycle
 
@@ -227,12 +251,12 @@ STEPS: dict[type[events.Event], tuple[Callable[[Any, Reply], None], ...]] = {
         *(begin, subscribe, report_config, announce_exercises),
         *(refresh_install, start_coach, offer_pilot),
     ),
-    events.Prompted: (nudge, check_watcher),
+    events.Prompted: (nudge, check_watcher, think_first),
     events.WillEdit: (gate_edit,),
     events.Edited: (note_edits, notice_coach),
-    events.WillRun: (gate_coach_switches, gate_commit, read_originals),
+    events.WillRun: (gate_coach_switches, gate_commit, mention_unexplained, read_originals),
     events.Ran: (note_shell_edits,),
-    events.TurnEnded: (guard, notice_moving_on, ask, subscribe),
+    events.TurnEnded: (guard, notice_moving_on, ask, notice_agents_question, subscribe),
     events.Ended: (restore_exercises, close_questions, hold_back_edits, queue_for_pilot, end),
 }
 

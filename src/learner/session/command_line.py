@@ -29,6 +29,7 @@ _WRAPPERS = (
 _OPERATORS = ";&|()\n"
 _NAME_BREAKS = str.maketrans(dict.fromkeys("'\"`<>|&;(),=:{}", " "))
 _WORD_BREAKS = {code: " " for code in range(128) if not chr(code).isalnum()}
+_OPENS_REQUEST = (["gh", "pr", "create"], ["glab", "mr", "create"])
 
 
 def may_write(command: str) -> bool:
@@ -53,6 +54,20 @@ def only_edits(command: str) -> bool:
     """Whether the command is an in-place editor and nothing else."""
     commands = [words for words in simple_commands(command) if words[0] != "cd"]
     return all(words[0] in _IN_PLACE_EDITORS for words in commands) and not edits_in_bulk(command)
+
+
+def publishes(command: str) -> bool:
+    """Whether it pushes a branch, or opens a pull request."""
+    if "push" not in command and "create" not in command:
+        return False
+    for program, *words in filter(None, map(program_of, simple_commands(command))):
+        verbs = [
+            w for lead, w in zip(["", *words], words, strict=False) if lead not in ("-c", "-C")
+        ]
+        verbs = [word for word in verbs if not word.startswith("-")]
+        if [program, *verbs[:1]] == ["git", "push"] or [program, *verbs[:2]] in _OPENS_REQUEST:
+            return True
+    return False
 
 
 def named_paths(command: str, cwd: str) -> list[str]:

@@ -5,6 +5,7 @@ ALLOWED = {
     "quiz": (),
     "status": (),
     "check": (),
+    "ready": (),
     "fill": ("cut", "list", "hint", "keep", "diff", "restore"),
     "coach": ("review", "record"),
     "pilot": ("submit",),
