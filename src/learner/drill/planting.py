@@ -16,7 +16,7 @@ from learner.config.layers import Config
 from learner.drill import wording
 from learner.errors import LearnerError
 from learner.git.repository import Repository
-from learner.project import isolation, testfiles
+from learner.project import testfiles
 from learner.project.bugs import Bug, Source
 from learner.project.copies import Copy
 from learner.project.testrun import TestRun
@@ -49,7 +49,7 @@ class Planter:
     def confirm_passing(self, timeout: float) -> None:
         self._tell(f"Running {self._command}")
         started = time.monotonic()
-        run = isolation.run(self._command, self._copy.folder, self._copy.moves, timeout)
+        run = self._copy.run(self._command, timeout)
         if not run.passed:
             raise LearnerError(wording.not_passing_at_start(run, timeout))
         self.patience = min(timeout, _GRACE_SECONDS + _SLOWDOWN * (time.monotonic() - started))
@@ -94,7 +94,7 @@ class Planter:
         return self._run()
 
     def _run(self) -> TestRun:
-        return isolation.run(self._command, self._copy.folder, self._copy.moves, self.patience)
+        return self._copy.run(self._command, self.patience)
 
     def _write(self, folder: str, source: Source, data: bytes) -> None:
         files.write(f"{folder}/{source.file}", data, durable=False)

@@ -19,6 +19,7 @@ from learner.git import repository as repositories
 from learner.git.repository import Repository
 from learner.project import copies, testfiles, testrun
 from learner.project.bugs import Bug, Source
+from learner.project.copy_contents import Inventory
 from learner.textfile import storable
 
 _MASTER = ".master"
@@ -35,9 +36,9 @@ def start(
     seed = random.randrange(1_000_000) if seed is None else seed
     with files.Lock(store.place("start.lock"), wait=1), _new_place(repository) as drill_id:
         tell("Copying the project")
-        project = copies.Inventory(repository)
+        project = Inventory(repository)
         home = store.place(drill_id)
-        copy = copies.Copy(project, f"{home}/{repository.name}", f"{home}/{_MASTER}/files")
+        copy = copies.Copy(project, f"{home}/{repository.name}", f"{home}/{_MASTER}/files", tell)
         copy.make()
 
         names = [wanted] if wanted else project.sources
@@ -74,6 +75,8 @@ def start(
             secret=_secret(source, bug, chance),
         )
         drill.save()
+        for name in copy.shares:
+            tell(f"{name} in the copy leads to your real files, so change nothing there.")
         return drill
 
 

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import os
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from learner import files, paths
 from learner.config import layers
 from learner.cuts import store
 from learner.cuts.marker import MARKER
@@ -20,7 +18,9 @@ from learner.fill import selection, working
 from learner.fill.recording import Grade
 from learner.fill.working import OpenHole
 from learner.git import repository
-from learner.project import copies, isolation, testfiles, testrun
+from learner.project import copies, testfiles, testrun
+from learner.project.copies import Copy
+from learner.project.copy_contents import Inventory
 from learner.project.testrun import TestRun
 
 _DOUBT = (
@@ -123,14 +123,16 @@ def check(
         attempt = working.attempt_of(exercise)
     if home := repository.find(exercise.root):
         layers.load_enabled(home)
-    run = None
+    holes, run = working.open_holes(exercise, attempt), None
     if command := (command or "").strip() or testrun.detect(exercise.root, exercise.file):
         on_start(f"Running {command}")
-        if exercise.copy:
-            run = _run_in_a_copy(exercise, attempt, command, timeout)
+        project = Inventory(repository.require(exercise.root))
+        # An attempt may be broken, and must not write through a link that leaves the project.
+        if exercise.copy or project.followed or (project.too_large and holes):
+            with copies.scratch(project, tell=on_start) as copy:
+                run = _run(copy, exercise, attempt, command, timeout)
         else:
             run = testrun.run(command, exercise.root, timeout=timeout)
-    holes = working.open_holes(exercise, attempt)
     is_original = working.is_same(exercise.stored("original"), attempt)
     markers = working.marker_lines(exercise, attempt)
     result = Check(exercise, holes, run, timeout, is_original, markers)
@@ -145,14 +147,6 @@ def check(
     return result
 
 
-def _run_in_a_copy(exercise: Exercise, version: bytes, command: str, timeout: float) -> TestRun:
-    """Test a version of the exercise's file, while the tree stays as it is."""
-    with _copy(
-        exercise, copies.Inventory(repository.require(exercise.root)), command, timeout
-    ) as run:
-        return run(version)
-
-
 def _with_holes_open(
     exercise: Exercise,
     attempt: bytes,
@@ -162,12 +156,13 @@ def _with_holes_open(
 ) -> Control:
     """The control: whether tests that pass on `attempt` notice the holes, run in a copy."""
     try:
-        project = copies.Inventory(repository.require(exercise.root))
+        project = Inventory(repository.require(exercise.root))
         tests = _fingerprint(exercise, project, command)
         if tests in exercise.unnoticed_by:
             return "unnoticed"
         on_start("Running them in a copy with the holes open, where they should fail")
-        with _copy(exercise, project, command, timeout) as run:
+        with copies.scratch(project, tell=on_start) as copy:
+            run = functools.partial(_run, copy, exercise, command=command, timeout=timeout)
             holed = run(exercise.stored("cut"))
             if holed.status == "failed":
                 named = any(h.placeholder and h.placeholder in holed.output for h in exercise.holes)
@@ -184,7 +179,7 @@ def _with_holes_open(
     return "unnoticed"
 
 
-def _fingerprint(exercise: Exercise, project: copies.Inventory, command: str) -> str:
+def _fingerprint(exercise: Exercise, project: Inventory, command: str) -> str:
     """Of the command and the test files, so that a newly written test gets its chance."""
     digest = hashlib.sha256(os.fsencode(command))
     for name in project.sources:
@@ -194,22 +189,6 @@ def _fingerprint(exercise: Exercise, project: copies.Inventory, command: str) ->
     return digest.hexdigest()[:16]
 
 
-@contextmanager
-def _copy(
-    exercise: Exercise, project: copies.Inventory, command: str, timeout: float
-) -> Iterator[Callable[[bytes], TestRun]]:
-    home = os.path.realpath(tempfile.mkdtemp(prefix="learner-check-"))
-    copy = copies.Copy(project, f"{home}/copy/{os.path.basename(project.root)}", f"{home}/master")
-
-    def run(version: bytes) -> TestRun:
-        target = f"{copy.folder}/{exercise.file}"
-        if not paths.is_within(os.path.realpath(target), copy.folder):
-            raise LearnerError(f"{exercise.file} now leads out of {project.root}.\nCut it again.")
-        files.write(target, version, durable=False)
-        return isolation.run(copy.moves.command(command), copy.folder, copy.moves, timeout)
-
-    try:
-        copy.make()
-        yield run
-    finally:
-        copies.remove(home)
+def _run(copy: Copy, exercise: Exercise, version: bytes, command: str, timeout: float) -> TestRun:
+    copy.write(exercise.file, version)
+    return copy.run(command, timeout)

@@ -8,17 +8,19 @@ import shlex
 import signal
 
 from learner import caller, files, paths, process
-from learner.project import testrun
+from learner.project import fence, testrun
 from learner.project.testrun import TestRun
+from learner.syntax import languages
 
 _PYTHON_FOLDER = ".python"
+_BUILD_FOLDER = ".build"
 _SCRIPT = "activate.sh"
-# What `prepare` writes beside a copy.
-BESIDE = (_PYTHON_FOLDER, _SCRIPT)
+# What may lie beside a copy.
+BESIDE = (_PYTHON_FOLDER, _SCRIPT, _BUILD_FOLDER, "node_modules")
 
 _RUN_MARK = "LEARNER_DRILL_RUN"
 _NOT_MOVED = ("PWD", "OLDPWD", "_", "HOME")
-_UNSET = "unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR PYTHONPYCACHEPREFIX"
+_GIT_PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 # A bug that loops for ever must end even if Learner is killed and can stop nothing itself.
 _WATCHDOG = "( (while kill -0 $PPID; do sleep 1; done; kill -9 0) >/dev/null 2>&1 & )"
 _SWEEPS = 20
@@ -84,6 +86,11 @@ class Moves:
                 return self._places[place] + real[len(place) :]
         return None
 
+    def originals(self, copy: str) -> tuple[str, ...]:
+        """The real folders that a run in `copy` must not write into."""
+        real = {os.path.realpath(place) for place in self.places if os.path.exists(place)}
+        return tuple(sorted(place for place in real if not paths.is_within(copy, place)))
+
     def text(self, text: str) -> str:
         return self._pattern().sub(lambda found: self._places[found[0]], text)
 
@@ -109,12 +116,17 @@ def prepare(root: str, folder: str, moves: Moves) -> None:
     files.write(f"{beside}/{_PYTHON_FOLDER}/sitecustomize.py", redirect.encode(), durable=False)
     variables = _variables(folder, moves) | {"PYTHONDONTWRITEBYTECODE": "1"}
     exports = [f"export {name}={shlex.quote(value)}" for name, value in variables.items()]
-    script = "\n".join([f"cd {shlex.quote(folder)}", _UNSET, *exports, ""])
+    script = "\n".join([f"cd {shlex.quote(folder)}", _unsetting(), *exports, ""])
     files.write(activation_script(folder), os.fsencode(script), private=True, durable=False)
 
 
 def is_environment(folder: str) -> bool:
     return os.path.isfile(f"{folder}/pyvenv.cfg") or os.path.isdir(f"{folder}/conda-meta")
+
+
+def build_folder(folder: str) -> str:
+    """Where a toolchain builds that would otherwise share a folder with the real project."""
+    return f"{os.path.dirname(folder)}/{_BUILD_FOLDER}"
 
 
 def activation_script(folder: str) -> str:
@@ -125,7 +137,7 @@ def run(command: str, folder: str, moves: Moves, timeout: float) -> TestRun:
     mark = os.urandom(12).hex()
     try:
         done = testrun.run(
-            f"{_WATCHDOG}; {_UNSET}; {command}",
+            f"{_WATCHDOG}; {_unsetting()}; {fence.around(command, moves.originals(folder))}",
             folder,
             timeout=timeout,
             env=_variables(folder, moves) | {"PWD": folder, _RUN_MARK: mark},
@@ -153,10 +165,22 @@ def _variables(folder: str, moves: Moves) -> dict[str, str]:
             put_first("PATH", f"{folder}/{name}/bin")
     redirect = f"{os.path.dirname(folder)}/{_PYTHON_FOLDER}"
     put_first("PYTHONPATH", redirect, testrun.python_sources(folder))
-    if os.path.exists(f"{folder}/Cargo.toml"):
-        # A shared build folder would end up holding a program with the bug in it.
-        found["CARGO_TARGET_DIR"] = f"{folder}/target"
+    for name, value in _toolchains().items():
+        if value.startswith(" "):
+            found[name] = (found.get(name, os.environ.get(name, "")) + value).strip()
+        elif value:
+            found[name] = value.format(build=build_folder(folder))
     return found
+
+
+def _toolchains() -> dict[str, str]:
+    return {name: value for each in languages.every() for name, value in each.copy_env.items()}
+
+
+def _unsetting() -> str:
+    return " ".join(
+        ["unset", *_GIT_PLACES, *(n for n, value in _toolchains().items() if not value)]
+    )
 
 
 def _end_escaped(mark: str) -> None:

@@ -65,7 +65,7 @@ def run(
     usual = {"PYTHONDONTWRITEBYTECODE": "1", "CI": "1", "NO_COLOR": "1"}
     if sources := python_sources(folder):
         usual["PYTHONPATH"] = ":".join(filter(None, [sources, os.environ.get("PYTHONPATH")]))
-    with _dying_tidily():
+    with dying_tidily():
         done = process.run(
             ["/bin/sh", "-c", command],
             timeout=timeout,
@@ -113,7 +113,7 @@ def _status(done: process.Finished, output: str) -> Status:
 
 
 @contextmanager
-def _dying_tidily() -> Iterator[None]:
+def dying_tidily() -> Iterator[None]:
     """The tests have a process group of their own, which a plain death would leave running."""
 
     def leave(number: int, _: object) -> None:

@@ -85,6 +85,15 @@ class Language(Grammar):
     inline_tests: bytes = b""  # a pattern for where the tests in a source file begin
     runners: tuple[Runner, ...] = ()
 
+    # What keeps a build in a copy apart. `{build}` is a folder of the copy's own, a value that
+    # starts with a space is added to the person's, and an empty one removes the variable.
+    copy_env: Mapping[str, str] = field(default_factory=dict)
+    # Patterns for the name of a build's settings, and for the text before a fixed output folder.
+    outputs: tuple[str, str] | None = None
+    user_settings: tuple[str, ...] = ()  # globs outside the project, which may name one too
+    # Given the project's top, a command and that folder, puts built dependencies into the folder.
+    seed: Callable[[str, str, str], None] = lambda *_: None
+
     def plays(self, node: Node, roles: str) -> bool:
         """Whether a node plays one of these roles, which have spaces between them."""
         return node.type in types_of(self, roles)

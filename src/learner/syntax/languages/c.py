@@ -31,6 +31,10 @@ def make(place: str, top: str) -> str | None:
 
 
 _CTEST = "cmake --build build && ctest --test-dir build --output-on-failure"
+_OUTPUTS = (
+    r'(?m)(?:^(?i:(?:build|obj|out|output|bin)_?(?:dir)?) *[:?]?= *|_OUTPUT_DIRECTORY\s+"?)'
+    r"(?=/|\$(?:ENV)?[({]HOME)"
+)
 
 LANGUAGE = Language(
     name="c",
@@ -49,4 +53,6 @@ LANGUAGE = Language(
     standard="sys arpa net netinet linux",
     test_settings=r"(?:GNUm|[Mm])akefile|CMakeLists\.txt",
     runners=(when(_CTEST, "build/CTestTestfile.cmake"), make),
+    copy_env=dict.fromkeys(("BUILD_DIR", "BUILDDIR", "OBJDIR", "MAKEOBJDIR", "KBUILD_OUTPUT"), ""),
+    outputs=(r"(?:GNUm|[Mm])akefile|.*\.mk|CMakeLists\.txt", _OUTPUTS),
 )

@@ -1,5 +1,8 @@
 from learner.syntax.language import Language, when
 
+# MSBuild takes each of these from the environment too.
+_OUTPUTS = ("ArtifactsPath", "BaseOutputPath", "BaseIntermediateOutputPath", "OutputPath", "OutDir")
+
 LANGUAGE = Language(
     name="csharp",
     title="C#",
@@ -21,4 +24,9 @@ LANGUAGE = Language(
     standard="System",
     test_files=r"\wSpec\.|^Test[A-Z]",
     runners=(when("dotnet test", "*.sln", "*.slnx", "*Test*.csproj"),),
+    copy_env={"MSBUILDDISABLENODEREUSE": "1", **dict.fromkeys(_OUTPUTS, "")},
+    outputs=(
+        r".*\.(?:csproj|props)",
+        rf"<(?:{'|'.join(_OUTPUTS)})\b[^>]*>(?=/|\$\((?:HOME|TMPDIR)\))",
+    ),
 )

@@ -53,4 +53,5 @@ LANGUAGE = Language(
     own_prefixes=_own_module,
     reader="learner.syntax.imports.go",
     runners=(when("go test ./...", "go.mod"),),
+    copy_env={"GOBIN": "{build}/go"},
 )

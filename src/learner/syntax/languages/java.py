@@ -13,6 +13,12 @@ def _maven(place: str, top: str) -> str | None:
     return "./mvnw -B test" if matches(place, "mvnw") else "mvn -B test"
 
 
+_OUTPUTS = (
+    r"(?:<build>(?:(?!<(?:resource|testResource|plugin)|</build>)[\s\S])*?<directory>\s*"
+    r"|<(?:outputDirectory|testOutputDirectory)>\s*"
+    r"""|\bbuildDir(?:ectory)?\b[^\n"']{0,30}["'])(?=/|\$\{(?:user\.home|env\.|System\.))"""
+)
+
 LANGUAGE = Language(
     name="java",
     title="Java",
@@ -33,4 +39,8 @@ LANGUAGE = Language(
     test_files=r"(?:\wSpec|[a-z]IT)\.|^Test[A-Z]",
     test_settings=r"pom\.xml|build\.gradle(?:\.kts)?",
     runners=(_maven, _gradle),
+    # A daemon would outlive the copy, and `mvn install` would publish its broken jar.
+    copy_env={"GRADLE_OPTS": " -Dorg.gradle.daemon=false", "MAVEN_OPTS": " -Dmaven.install.skip"},
+    outputs=(r"pom\.xml|(?:build|settings)\.gradle(?:\.kts)?", _OUTPUTS),
+    user_settings=("~/.gradle/init.gradle*", "~/.gradle/init.d/*"),
 )

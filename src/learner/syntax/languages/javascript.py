@@ -72,4 +72,6 @@ LANGUAGE = Language(
     test_settings=r"package\.json|\.mocharc.*"
     r"|(?:jest|vitest|vite|ava|karma|playwright)\.(?:config|conf|setup|workspace)\..*",
     runners=(_test_script,),
+    copy_env=dict.fromkeys(("NX_CACHE_DIRECTORY", "TURBO_CACHE_DIR"), ""),
+    outputs=(r"[jt]sconfig.*\.json", r'"(?:outDir|outFile|tsBuildInfoFile)"\s*:\s*"(?=/)'),
 )

@@ -120,4 +120,9 @@ LANGUAGE = Language(
     test_files=r"^conftest\.py$",
     test_settings=r"conftest\.py|\.?pytest\.(?:ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini",
     runners=(_pytest_or_unittest,),
+    copy_env={
+        # `uv run` would install the copy into an environment that the real project uses.
+        "UV_NO_SYNC": "1",
+        **dict.fromkeys(("PYTHONPYCACHEPREFIX", "COVERAGE_FILE", "TOX_WORK_DIR"), ""),
+    },
 )
