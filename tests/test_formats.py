@@ -21,6 +21,7 @@ READERS = {
     "hosts/wiring/folders.py": "listing",
     "hosts/wiring/receipt.py": "install",
     "pilot/spans.py": "pilot-spans",
+    "project/reach.py": "tests",
     "quiz/pacing.py": "pacing",
     "record/log.py": "record",
     "record/transaction.py": "journal",

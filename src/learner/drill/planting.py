@@ -28,12 +28,6 @@ SEARCH_SECONDS = 480
 # A run is taken to hang at this many times the first run's length, plus the grace.
 _SLOWDOWN = 4
 _GRACE_SECONDS = 5
-_DID_NOT_BUILD = re.compile(
-    r"^error(?:\[E\d+\]|: could not compile)|\[(?:build|setup) failed\]|COMPILATION ERROR"
-    r"|\berror (?:TS|CS)\d+|:\d+: (?:fatal )?error:|^e: |errors? during collection"
-    r"|unittest\.loader\._FailedTest|Test suite failed to run|^✖ \d+ problems? \([1-9]",
-    re.MULTILINE,
-)
 Candidate = tuple[Source, Bug]
 
 _MOST_FILES = 300
@@ -106,7 +100,7 @@ def _fault(run: TestRun, source: Source, bug: Bug) -> str | None:
         return "hung"
     if run.passed:
         return "unnoticed"
-    if run.status != "failed" or _DID_NOT_BUILD.search(run.output):
+    if not run.failed_a_test:
         return "broke"
     name = re.escape(os.path.basename(source.file))
     planted = source.lines_around(bug)[1].strip()

@@ -135,16 +135,15 @@ def activation_script(folder: str) -> str:
 
 def run(command: str, folder: str, moves: Moves, timeout: float) -> TestRun:
     mark = os.urandom(12).hex()
+
+    def wrap(inner: str) -> str:
+        return f"{_WATCHDOG}; {_unsetting()}; {fence.around(inner, moves.originals(folder))}"
+
+    env = _variables(folder, moves) | {"PWD": folder, _RUN_MARK: mark}
     try:
-        done = testrun.run(
-            f"{_WATCHDOG}; {_unsetting()}; {fence.around(command, moves.originals(folder))}",
-            folder,
-            timeout=timeout,
-            env=_variables(folder, moves) | {"PWD": folder, _RUN_MARK: mark},
-        )
+        return testrun.run(command, folder, timeout=timeout, env=env, wrap=wrap)
     finally:
         _end_escaped(f"{_RUN_MARK}={mark}")
-    return TestRun(command, done.status, done.output)
 
 
 def _variables(folder: str, moves: Moves) -> dict[str, str]:

@@ -49,7 +49,7 @@ def is_test_function(name: str) -> bool:
 
 def start_of_inline_tests(file: str, source: bytes) -> int:
     """Where the tests begin in a source file; its end, if it has none."""
-    found = re.search(pattern, source) if (pattern := _inline_tests(file)) else None
+    found = re.search(pattern, source) if (pattern := inline_tests(file)) else None
     return found.start() if found else len(source)
 
 
@@ -69,7 +69,7 @@ def changed(folder: str, before: dict[str, str], command: str) -> list[str]:
     return [name for name, mark in before.items() if _fingerprint(folder, name, command) != mark]
 
 
-def _inline_tests(file: str) -> bytes:
+def inline_tests(file: str) -> bytes:
     language = languages.language_of(file)
     return language.inline_tests if language else b""
 
@@ -78,7 +78,7 @@ def _fingerprint(folder: str, name: str, command: str) -> str:
     import hashlib  # Hooks ask what is a test, and need no digest.
 
     whole = is_harness(name, command)
-    if not (whole or _inline_tests(name)) or not os.path.isfile(f"{folder}/{name}"):
+    if not (whole or inline_tests(name)) or not os.path.isfile(f"{folder}/{name}"):
         return ""
     data = files.read(f"{folder}/{name}") or b""
     tests = data if whole else data[start_of_inline_tests(name, data) :]

@@ -6,16 +6,18 @@ import os
 import re
 import shlex
 import signal
+import tempfile
 import threading
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal
 
 from learner import process
 from learner.syntax import languages
-from learner.syntax.language import matches
 from learner.syntax.languages.c import make
+from learner.syntax.runners import Case, Framework, Ran, matches, within
 
 TIME_LIMIT_SECONDS = 300
 
@@ -34,20 +36,46 @@ _RAN_SOME = re.compile(
     r"|\b[1-9]\d{0,9} (?:passed|passing|failed|failing|errors?)\b|Tests run: [1-9]",
     re.MULTILINE,
 )
+_DID_NOT_BUILD = re.compile(
+    r"^error(?:\[E\d+\]|: could not compile)|\[(?:build|setup) failed\]|COMPILATION ERROR"
+    r"|\berror (?:TS|CS)\d+|:\d+: (?:fatal )?error:|^e: |errors? during collection"
+    r"|unittest\.loader\._FailedTest|Test suite failed to run|^✖ \d+ problems? \([1-9]",
+    re.MULTILINE,
+)
 _SHELL_CANNOT_RUN = (126, 127)
 
 
 @dataclass(frozen=True)
 class TestRun:
+    """`cases` is empty if the runner is not one whose results Learner reads."""
+
     __test__ = False
 
     command: str
     status: Status
     output: str
+    cases: tuple[Case, ...] = ()
+    seconds: float = 0.0
 
     @property
     def passed(self) -> bool:
         return self.status == "passed"
+
+    @property
+    def failures(self) -> list[Case]:
+        return [case for case in self.cases if case.outcome == "failed"]
+
+    @property
+    def built(self) -> bool:
+        """Whether the code compiled and loaded."""
+        if self.cases:
+            return not any(case.outcome == "broken" for case in self.cases)
+        return not _DID_NOT_BUILD.search(self.output)
+
+    @property
+    def failed_a_test(self) -> bool:
+        """Whether a test failed, and not just the build, a linter or a coverage gate."""
+        return self.status == "failed" and self.built and bool(self.failures or not self.cases)
 
     def tail(self, lines: int = 40) -> str:
         return "\n".join(line[:400] for line in self.output.strip("\n").split("\n")[-lines:])
@@ -59,21 +87,36 @@ def run(
     *,
     timeout: float = TIME_LIMIT_SECONDS,
     env: Mapping[str, str] | None = None,
+    wrap: Callable[[str], str] = str,
 ) -> TestRun:
     """Run a shell command in a folder. `env` adds to the environment. No process outlives it."""
     # Python trusts a .pyc whose source has the same size and second, as after a quick fix.
     usual = {"PYTHONDONTWRITEBYTECODE": "1", "CI": "1", "NO_COLOR": "1"}
     if sources := python_sources(folder):
         usual["PYTHONPATH"] = ":".join(filter(None, [sources, os.environ.get("PYTHONPATH")]))
-    with dying_tidily():
-        done = process.run(
-            ["/bin/sh", "-c", command],
-            timeout=timeout,
-            cwd=folder,
-            env={**os.environ, **usual, **(env or {})},
-        )
-    output = _COLOURS.sub("", done.output)
-    return TestRun(command, _status(done, output), output)
+    env = {**os.environ, **usual, **(env or {})}
+    framework = _framework_in(command)
+    with dying_tidily(), tempfile.TemporaryDirectory(prefix="learner-results-") as results:
+        report, reporting = f"{results}/report", command
+        flags = framework.flags.format(report=shlex.quote(report)) if framework else ""
+        if framework and framework.variable:
+            env[framework.variable] = env.get(framework.variable, "") + flags
+        elif framework:
+            reporting = re.sub(framework.command, lambda call: call[0] + flags, command)
+        since, started = os.stat(results).st_mtime, time.monotonic()
+        done = process.run(["/bin/sh", "-c", wrap(reporting)], timeout=timeout, cwd=folder, env=env)
+        seconds = time.monotonic() - started
+        lines = _COLOURS.sub("", done.output).splitlines(keepends=True)
+        ran = Ran("".join(line for line in lines if report not in line), report, folder, since)
+        cases, output = framework.read(ran) if framework else ([], ran.output)
+    return TestRun(command, _status(done, output, cases), output, tuple(cases), seconds)
+
+
+def _framework_in(command: str) -> Framework | None:
+    """The one framework that a command calls. Of two, neither tells the whole result."""
+    known = {each for language in languages.every() for each in language.frameworks}
+    found = [each for each in known if re.search(each.command, command)]
+    return found[0] if len(found) == 1 else None
 
 
 def detect(folder: str, file: str = "") -> str | None:
@@ -92,7 +135,7 @@ def detect(folder: str, file: str = "") -> str | None:
         for place in places:
             for runner in runners:
                 if command := runner(os.path.join(folder, place).rstrip("/"), folder):
-                    return f"cd {shlex.quote('./' + place)} && {command}" if place else command
+                    return within(place, command)
     return None
 
 
@@ -102,12 +145,12 @@ def python_sources(folder: str) -> str:
     return f"{folder}/src" if has_packages else ""
 
 
-def _status(done: process.Finished, output: str) -> Status:
+def _status(done: process.Finished, output: str, cases: list[Case]) -> Status:
     if done.timed_out:
         return "timed_out"
     if done.code in _SHELL_CANNOT_RUN or (done.code and "No module named pytest" in output):
         return "cannot_run"
-    if _RAN_NONE.search(output) and not _RAN_SOME.search(output):
+    if not cases and _RAN_NONE.search(output) and not _RAN_SOME.search(output):
         return "no_tests"
     return "passed" if done.ok else "failed"
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import glob
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from functools import cache
 from tree_sitter import Node
 
 from learner.syntax.parsing import Grammar, field_text
+from learner.syntax.runners import Framework, matches
 
 # Given a folder and the project's top, the command that runs that folder's tests, if it has any.
 Runner = Callable[[str, str], str | None]
@@ -84,6 +84,7 @@ class Language(Grammar):
     test_settings: str = "(?!)"  # a pattern for the files that decide which tests run
     inline_tests: bytes = b""  # a pattern for where the tests in a source file begin
     runners: tuple[Runner, ...] = ()
+    frameworks: tuple[Framework, ...] = ()  # without one, the whole suite is run each time
 
     # What keeps a build in a copy apart. `{build}` is a folder of the copy's own, a value that
     # starts with a space is added to the person's, and an empty one removes the variable.
@@ -109,10 +110,6 @@ def bare_type(text: str) -> str:
     """`Cart` for `&'a mut shop::Cart<T>` and for `*Cart[T]`."""
     words = (text.partition("<")[0].partition("[")[0] or text).split()
     return words[-1].rpartition("::")[2].lstrip("*&") if words else ""
-
-
-def matches(place: str, *patterns: str) -> list[str]:
-    return [name for pattern in patterns for name in sorted(glob.glob(pattern, root_dir=place))]
 
 
 def when(command: str, *patterns: str) -> Runner:

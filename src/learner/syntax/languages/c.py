@@ -3,8 +3,9 @@ import re
 from tree_sitter import Node
 
 from learner.syntax.facts import text_in
-from learner.syntax.language import Language, bare_type, matches, plain_name, when
+from learner.syntax.language import Language, bare_type, plain_name, when
 from learner.syntax.parsing import field_text, text_of
+from learner.syntax.runners import matches
 
 
 def _name_of(node: Node, parent: Node, source: bytes) -> str:

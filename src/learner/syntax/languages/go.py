@@ -8,6 +8,7 @@ from learner.syntax.facts import (
 )
 from learner.syntax.language import Language, bare_type, when
 from learner.syntax.parsing import field_text
+from learner.syntax.runners.go import GO_TEST
 
 MODULE = re.compile(r'^module\s+"?([^\s"]+)', re.M)
 
@@ -53,5 +54,6 @@ LANGUAGE = Language(
     own_prefixes=_own_module,
     reader="learner.syntax.imports.go",
     runners=(when("go test ./...", "go.mod"),),
+    frameworks=(GO_TEST,),
     copy_env={"GOBIN": "{build}/go"},
 )

@@ -1,4 +1,6 @@
-from learner.syntax.language import Language, matches
+from learner.syntax.language import Language
+from learner.syntax.runners import matches
+from learner.syntax.runners.java import MAVEN
 
 
 def _gradle(place: str, top: str) -> str | None:
@@ -39,6 +41,7 @@ LANGUAGE = Language(
     test_files=r"(?:\wSpec|[a-z]IT)\.|^Test[A-Z]",
     test_settings=r"pom\.xml|build\.gradle(?:\.kts)?",
     runners=(_maven, _gradle),
+    frameworks=(MAVEN,),
     # A daemon would outlive the copy, and `mvn install` would publish its broken jar.
     copy_env={"GRADLE_OPTS": " -Dorg.gradle.daemon=false", "MAVEN_OPTS": " -Dmaven.install.skip"},
     outputs=(r"pom\.xml|(?:build|settings)\.gradle(?:\.kts)?", _OUTPUTS),

@@ -6,8 +6,10 @@ from learner.syntax.facts import (
     json_in,
     text_in,
 )
-from learner.syntax.language import Language, matches, plain_name
+from learner.syntax.language import Language, plain_name
 from learner.syntax.parsing import field_text
+from learner.syntax.runners import matches
+from learner.syntax.runners.javascript import JEST, NODE, VITEST
 
 # Where a JavaScript value gets its name: the parent's type, and the field that holds the name.
 _BINDINGS = {
@@ -72,6 +74,7 @@ LANGUAGE = Language(
     test_settings=r"package\.json|\.mocharc.*"
     r"|(?:jest|vitest|vite|ava|karma|playwright)\.(?:config|conf|setup|workspace)\..*",
     runners=(_test_script,),
+    frameworks=(VITEST, JEST, NODE),
     copy_env=dict.fromkeys(("NX_CACHE_DIRECTORY", "TURBO_CACHE_DIR"), ""),
     outputs=(r"[jt]sconfig.*\.json", r'"(?:outDir|outFile|tsBuildInfoFile)"\s*:\s*"(?=/)'),
 )

@@ -1,18 +1,12 @@
-import os
 import re
-import shlex
-import shutil
 import sys
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from learner import paths
-from learner.syntax.facts import (
-    text_in,
-)
-from learner.syntax.language import Edit, Language, matches
+from learner.syntax.language import Edit, Language
 from learner.syntax.parsing import bytes_of, text_of
+from learner.syntax.runners.python import PYTEST, UNITTEST, whole_suite
 
 _BROAD_HANDLER = re.compile(rb"except\s*:|except[^:]*\b(?:Exception|BaseException|NameError)\b")
 _OPERATORS = {
@@ -31,37 +25,6 @@ _OPERATORS = {
 }
 _OPPOSITES = {"min": "max", "max": "min", "any": "all", "all": "any", "sorted": "list"}
 _LITERALS = ("integer", "float", "string", "true", "false", "none")
-
-
-def _python_for(place: str, top: str) -> str:
-    """The interpreter of the nearest virtual environment up to `top`, else the one in use."""
-    while paths.is_within(place, top):
-        for name in (".venv", "venv", "env"):
-            if os.path.exists(f"{place}/{name}/bin/python"):
-                return f"{place}/{name}/bin/python"
-        if place == top:
-            break
-        place = os.path.dirname(place)
-    beside_pytest = os.path.dirname(os.path.realpath(shutil.which("pytest") or "/"))
-    return shutil.which("python3", path=beside_pytest) or "python3"
-
-
-def _pytest_or_unittest(place: str, top: str) -> str | None:
-    projects = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
-    if place != top and not matches(place, *projects):
-        return None
-    folders = ("tests/", "test/", "", "tests/*/", "test/*/", "*/", "*/tests/", "src/*/tests/")
-    tests = matches(place, *(f + name for f in folders for name in ("test*.py", "*_test.py")))
-    if not tests:
-        return None
-    python = _python_for(place, top)
-    has_pytest = shutil.which("pytest", path=os.path.dirname(python) or None)
-    if has_pytest or "unittest" not in text_in(f"{place}/{tests[-1]}"):
-        return f"{shlex.quote(python)} -m pytest -q -p no:cacheprovider"
-    start = os.path.dirname(tests[0])
-    in_package = not start or os.path.exists(f"{place}/{start}/__init__.py")
-    where = "" if in_package else f" -s {shlex.quote(start)}"
-    return f"{shlex.quote(python)} -m unittest discover{where}"
 
 
 def _catches(node: Node, source: bytes) -> bool:
@@ -119,7 +82,8 @@ LANGUAGE = Language(
     reader="learner.syntax.imports.python",
     test_files=r"^conftest\.py$",
     test_settings=r"conftest\.py|\.?pytest\.(?:ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini",
-    runners=(_pytest_or_unittest,),
+    runners=(whole_suite,),
+    frameworks=(PYTEST, UNITTEST),
     copy_env={
         # `uv run` would install the copy into an environment that the real project uses.
         "UV_NO_SYNC": "1",

@@ -1,4 +1,5 @@
-from learner.syntax.language import Language, matches
+from learner.syntax.language import Language
+from learner.syntax.runners import matches
 
 
 def _rspec_or_rake(place: str, top: str) -> str | None:

@@ -1,33 +1,12 @@
-import os
-import shlex
-import shutil
-
 from tree_sitter import Node
 
-from learner.syntax.facts import below, upwards
-from learner.syntax.language import Language, bare_type, matches, when
+from learner.syntax.language import Language, bare_type, when
 from learner.syntax.parsing import field_text
+from learner.syntax.runners.rust import CARGO, seed
 
 
 def _name_of(node: Node, parent: Node, source: bytes) -> str:
     return bare_type(field_text(node, "type" if node.type == "impl_item" else "name", source))
-
-
-def _seed(root: str, command: str, build: str) -> None:
-    """Cargo accepts a copy of the compiled dependencies, as long as their times are kept."""
-    if "cargo test" not in command or os.path.exists(f"{build}/cargo"):
-        return
-    start = shlex.split(command.partition("&&")[0])[1] if command.startswith("cd ") else ""
-    targets = [f"{root}/{folder}/target" for folder in upwards(below("", start or "."))]
-    targets.insert(0, os.path.join(root, os.environ.get("CARGO_TARGET_DIR") or targets[0]))
-
-    def not_dependencies(folder: str, names: list[str]) -> list[str]:
-        libraries = (".rlib", ".rmeta", ".so", ".dylib", ".d")
-        return [n for n in names if folder.endswith("/deps") and not n.endswith(libraries)]
-
-    if target := next((t for t in targets if os.path.isdir(f"{t}/debug/deps")), None):
-        for part in matches(target, "debug/deps", "debug/build", "debug/.fingerprint"):
-            shutil.copytree(f"{target}/{part}", f"{build}/cargo/{part}", ignore=not_dependencies)
 
 
 LANGUAGE = Language(
@@ -59,6 +38,7 @@ LANGUAGE = Language(
     test_settings=r"Cargo\.toml",
     inline_tests=rb"#\[(?:cfg\(test\)\]\s*(?:pub )?mod \w+\s*\{|test\])",
     runners=(when("cargo test", "Cargo.toml"),),
+    frameworks=(CARGO,),
     copy_env={"CARGO_TARGET_DIR": "{build}/cargo", "CARGO_BUILD_BUILD_DIR": "{build}/cargo"},
-    seed=_seed,
+    seed=seed,
 )

@@ -1,0 +1,53 @@
+"""`go test`."""
+
+import os
+import re
+import shlex
+
+import orjson
+
+from learner.syntax.facts import text_in
+from learner.syntax.runners import Case, Framework, Ran, within
+
+_TEST = re.compile(r"^func ((?:Test|Example|Fuzz)\w*)\(", re.MULTILINE)
+_CHATTER = re.compile(r"\s*(?:=== [A-Z]+ |--- (?:PASS|SKIP))")
+
+
+def _select(top: str, place: str, tests: list[str]) -> str | None:
+    if not os.path.exists(f"{top}/{place}/go.mod"):
+        return None
+    if not tests:
+        return within(place, "go test ./...")
+    names = {name for test in tests for name in _TEST.findall(text_in(f"{top}/{test}"))}
+    folders = {os.path.relpath(f"/{os.path.dirname(test)}", f"/{place}") for test in tests}
+    packages = shlex.join(sorted(f"./{folder}".removesuffix("/.") for folder in folders))
+    return within(place, f"go test {packages} -run '^({'|'.join(sorted(names - {'TestMain'}))})$'")
+
+
+def _read(ran: Ran) -> tuple[list[Case], str]:
+    cases, shown = [], []
+    said: dict[tuple[str, str], list[str]] = {}
+    for line in ran.output.splitlines(keepends=True):
+        try:
+            event = orjson.loads(line)
+            action, name, text = event["Action"], event.get("Test", ""), event.get("Output", "")
+        except (ValueError, KeyError, TypeError):
+            shown.append(line)
+            continue
+        lines = said.setdefault((event.get("Package", ""), name), [])
+        if not name:
+            shown.append(text)
+            if re.search(r"\[(?:build|setup) failed\]", text):
+                cases.append(Case(event.get("Package", ""), "broken"))
+        elif action == "output" and not _CHATTER.match(text):
+            lines.insert(0 if "--- FAIL" in text else len(lines), text)
+        elif action == "pass":
+            cases.append(Case(name, "passed"))
+        elif action == "fail":
+            shown += lines
+            message = "".join(lines[1:]).partition("\ngoroutine ")[0]
+            cases.append(Case(name, "failed", re.sub(r"(?m)^ {4}", "", message).strip()))
+    return cases, "".join(shown)
+
+
+GO_TEST = Framework(_select, r"_test\.go$", r"\bgo test\b(?!.* -json)", _read, " -json")

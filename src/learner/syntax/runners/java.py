@@ -1,0 +1,46 @@
+"""Maven's Surefire."""
+
+import os
+import re
+import shlex
+
+from learner.syntax.facts import text_in, upwards
+from learner.syntax.runners import Case, Framework, Ran, junit, matches, within
+
+# The plugins that judge style or coverage, each with the property that turns it off.
+_GATES = {
+    "jacoco": "jacoco.skip",
+    "checkstyle": "checkstyle.skip",
+    "spotless": "spotless.check.skip",
+    "apache-rat": "rat.skip",
+    "animal-sniffer": "animal.sniffer.skip",
+}
+_REPORTS = tuple(f"{'*/' * depth}target/surefire-reports/TEST-*.xml" for depth in range(4))
+_ADVICE = re.compile(r"^\[ERROR\] (?:-> \[Help|To see the full|Re-run Maven)[\s\S]*", re.MULTILINE)
+
+
+def _select(top: str, place: str, tests: list[str]) -> str | None:
+    poms = {folder: text_in(f"{top}/{folder}/pom.xml") for folder in upwards(place)}
+    if not poms[place]:
+        return None
+    reactor = [place, *(folder for folder, pom in poms.items() if "<module>" in pom)][-1]
+    words = ["./mvnw" if matches(f"{top}/{reactor}", "mvnw") else "mvn", "-B", "-q", "test"]
+    if reactor != place:
+        words += ["-pl", os.path.relpath(f"/{place}", f"/{reactor}"), "-am"]
+    if tests:
+        classes = (os.path.splitext(os.path.basename(test))[0] for test in tests)
+        words.append(f"-Dtest={','.join(classes)}")
+    if tests and reactor != place:
+        words += ["-Dsurefire.failIfNoSpecifiedTests=false", "-DfailIfNoTests=false"]
+    words += [f"-D{off}" for gate, off in _GATES.items() if any(gate in p for p in poms.values())]
+    return within(reactor, shlex.join(words))
+
+
+def _read(ran: Ran) -> tuple[list[Case], str]:
+    reports = (f"{ran.folder}/{name}" for name in matches(ran.folder, *_REPORTS))
+    cases = [c for path in reports if os.path.getmtime(path) >= ran.since for c in junit(path)]
+    broken = [Case("", "broken")] if re.search("(?i)COMPILATION (?:ERROR|f)", ran.output) else []
+    return cases + broken, _ADVICE.sub("", ran.output)
+
+
+MAVEN = Framework(_select, r"(?:^|/)(?:Test\w*|\w*Tests?|\w*TestCase)\.\w+$", r"\bmvnw?\b", _read)

@@ -1,0 +1,101 @@
+"""Finding the tests that reach a function, running those alone, and reading their results."""
+
+import os
+import shutil
+
+import pytest
+
+from learner.git import commits, repository
+from learner.project import copies, past_fixes
+from learner.project.copy_contents import Inventory
+from learner.project.reach import Suite
+from tests.exercise.drill.projects import CART, CART_TESTS, SHOP
+from tests.project.shops import SHOPS, SLOW, opened
+from tests.support import FIXTURES
+
+RUNNERS = [pytest.param(name, marks=[pytest.mark.full] * (name in SLOW)) for name in SHOPS]
+
+
+def inventory(repo):
+    return Inventory(repository.require(os.fspath(repo)))
+
+
+@pytest.fixture
+def data(sandbox, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(sandbox.claude_dir))
+    return sandbox.data
+
+
+@pytest.mark.parametrize("name", RUNNERS)
+def test_only_they_run_and_a_failure_is_told_from_a_broken_build(sandbox, monkeypatch, name):
+    shop, (repo, env) = SHOPS[name], opened(sandbox, name)
+    for variable, value in env.items():
+        monkeypatch.setenv(variable, value)
+    source = shop.files[shop.source]
+    with copies.scratch(inventory(repo)) as copy:
+        near = next(Suite(copy.inventory, copy.folder).selections(shop.source, "rest"))
+        assert (near.scope, near.tests) == ("near", (shop.test,))
+        run = copy.run(near.command, 900)
+        assert run.passed and [case.outcome for case in run.cases] == ["passed"], run.output
+
+        copy.write(shop.source, source.replace("paid - price", "paid + price").encode())
+        run = copy.run(near.command, 900)
+        [failure] = run.failures
+        assert run.failed_a_test and "given" in failure.name.lower()
+        assert "13" in failure.message and "7" in failure.message and "13" in run.output
+
+        copy.write(shop.source, source.replace("paid - price", "paid - - )").encode())
+        run = copy.run(near.command, 900)
+        assert run.status == "failed" and not run.built and not run.failed_a_test, run.output
+
+
+def test_a_function_is_reached_through_its_callers(sandbox):
+    files = {
+        "shop/__init__.py": "",
+        "shop/tax.py": "def rate(): return 2\ndef other(): return 1\n",
+        "shop/till.py": "from shop import tax\ndef gross(a): return a * tax.rate()\n",
+        "tests/test_a.py": "from shop.till import gross\ndef test(): gross(1)\n",
+        "tests/test_b.py": "from shop.tax import other\ndef test(): other()\n",
+        "tests/test_c.py": "def test(): pass\n",
+        "tests/helpers.py": "from shop.tax import rate\ndef test_data(): rate()\n",
+    }
+    suite = Suite(inventory(sandbox.repo(files)))
+    assert suite.users("shop/tax.py", "rate") == [("shop/till.py", "gross")]
+    assert [(each.scope, each.tests) for each in suite.selections("shop/tax.py", "rate")] == [
+        ("near", ("tests/test_a.py",)),
+        ("wide", ("tests/test_a.py", "tests/test_b.py")),
+        ("whole", ()),
+    ]
+
+
+def test_what_worked_is_remembered_in_format_1_until_it_is_forgotten(sandbox, data):
+    other = "import unittest\nfrom shop import cart\ndef test(): pass\n"
+    project = inventory(sandbox.repo(SHOP | {"tests/test_other.py": other}))
+    given = Suite(project, given="make prove")
+    given.remember("shop/cart.py", "change", *given.selections("shop/cart.py"))
+    assert next(Suite(project).selections("shop/cart.py"))[:2] == ("make prove", "remembered")
+
+    [stored] = (data / "tests").iterdir()
+    shutil.copy(FIXTURES / "formats/tests-v1/remembered.json", stored)
+    first, second, *_ = Suite(project).selections("shop/cart.py", "change")
+    assert first.command == "python3 -m unittest -v" and "tests/test_other.py" in second.tests
+    Suite(project, given="auto")
+    assert next(Suite(project).selections("shop/cart.py")).scope == "near"
+    stored.write_text("{")
+    assert next(Suite(project).selections("shop/cart.py")).scope == "near"
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_fix_is_undone_beside_later_changes_but_not_under_them(sandbox, newline):
+    repo = sandbox.repo(SHOP | {"shop/cart.py": CART.replace(">=", ">")})
+    repo.commit({"shop/cart.py": CART, "tests/test_cart.py": CART_TESTS + "# limit\n"})
+    today = CART.replace("return 0", "return int()").replace("\n", newline)
+    repo.write("shop/cart.py", today.encode())
+    here = repository.require(os.fspath(repo))
+    commit = past_fixes.candidates(here)[0]
+    assert [commit] == commits.recent(here, 1, commit.id[:8])
+    fix = past_fixes.undo(here, commit)
+    assert fix.undone == {"shop/cart.py": today.replace(">=", ">").encode()}
+    assert fix.tests == ["tests/test_cart.py"]
+    repo.write("shop/cart.py", CART.replace("total >= free_from", "free_from <= total"))
+    assert past_fixes.undo(here, commit) is None
