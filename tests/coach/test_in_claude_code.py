@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from learner import process
+from learner import files
 from learner.coach import scratch
 from learner.git.repository import require
 from tests.coach.conftest import code, settings_of
@@ -86,7 +86,9 @@ def test_the_watcher_wakes_the_model_and_ends_with_the_client(sandbox, repo, cla
         terminal.wait_for("Reviewed.")
         assert "512 +v511 = 511" in model.heard()[3]
         watcher = until(lambda: scratch.watcher(require(os.fspath(repo))))
-    until(lambda: process.birthmark(watcher) is None)
+    # Its process holds this lock for as long as it lives.
+    with files.Lock(scratch.of(require(os.fspath(repo))).path(watcher), wait=60):
+        pass
 
 
 def until(probe):

@@ -1,11 +1,16 @@
 """What `coach review` counts as the developer's work, and what it tells the model."""
 
+import os
+import shutil
+import subprocess
+
 import pytest
 
 from learner.coach import imports
 from learner.coach.review import tier_of
 from learner.git.repository import require
 from tests.coach.conftest import code, in_session
+from tests.support import OUTER_ENV, ROOT
 from tests.support.sandbox import snapshot
 from tests.support.terminal import Terminal
 
@@ -147,3 +152,56 @@ def test_imports_name_only_outside_libraries(sandbox):
         *(["zod", "@a/b"], ["example.com/x/chi"], ["serde"], ["okio"]),
         *(["faraday"], ["Dapper"], ["curl"], []),
     ]
+
+
+@pytest.mark.parametrize("is_fetched", [True, False])
+def test_a_file_in_lfs_is_never_compared_with_its_pointer(sandbox, repo, review, is_fetched):
+    repo.git("lfs", "install", "--local")
+    repo.git("lfs", "track", "big.py")
+    repo.commit({"big.py": code(200, "big")})
+    review()
+    if not is_fetched:
+        shutil.rmtree(repo / ".git/lfs/objects")
+    os.utime(repo / "big.py", (1, 1))
+    assert review()["lines"] == 0
+    repo.write("big.py", code(203, "big"))
+    assert review()["lines"] == (3 if is_fetched else 0)
+
+
+def test_a_move_that_jj_logs_is_judged_by_its_commit(sandbox, repo, review):
+    def move_as_jj(name, email):
+        repo.write(name, code(12, name[0]))
+        repo.git("add", name)
+        tree = repo.git("write-tree").strip()
+        repo.env = sandbox.env | {"GIT_COMMITTER_EMAIL": email}
+        commit = repo.git("commit-tree", tree, "-p", "HEAD", "-m", name).strip()
+        repo.env = sandbox.env
+        repo.git("update-ref", "--no-deref", "-m", "export from jj", "HEAD", commit)
+
+    move_as_jj("theirs.py", "other@example.invalid")
+    move_as_jj("mine.py", sandbox.env["GIT_COMMITTER_EMAIL"])
+    assert review()["files"] == ["mine.py"]
+
+
+@pytest.mark.full
+def test_with_the_real_jj_the_review_is_of_the_persons_lines(sandbox, repo, review):
+    program = shutil.which("jj", path=f"{ROOT}/.tools/bin:{OUTER_ENV['PATH']}")
+    env = sandbox.env | {"JJ_USER": "me", "JJ_EMAIL": "me@example.invalid"}
+
+    def jj(*arguments):
+        subprocess.run([program, *arguments], cwd=repo, env=env, check=True, timeout=60)
+
+    repo.git("switch", "-qc", "theirs")
+    repo.commit({"theirs.py": code(30, "t")})
+    repo.git("switch", "-q", "main")
+    jj("git", "init", "--colocate")
+    review()
+    repo.write("mine.py", code(12, "m"))
+    jj("commit", "-m", "Mine")
+    assert review()["lines"] == 12
+    repo.write("mine.py", code(15, "m"))
+    jj("squash")
+    jj("rebase", "-d", "theirs")
+    assert (repo / "theirs.py").exists() and review()["lines"] == 3
+    jj("new", "main")
+    assert review()["lines"] == 0

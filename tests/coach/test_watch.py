@@ -58,8 +58,8 @@ def running(command, **how):
 
 
 @contextmanager
-def watching(sandbox, repo, *options):
-    command = [sandbox.executable, "coach", "watch", *options]
+def watching(sandbox, repo, *options, launcher=()):
+    command = [*launcher, sandbox.executable, "coach", "watch", *options]
     with running(command, cwd=repo, env=sandbox.env | in_session("s1")) as watcher:
         deadline = time.monotonic() + 60
         while not sandbox.run("coach", "--json", cwd=repo).json["coach"]["watching"]:

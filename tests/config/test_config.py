@@ -62,7 +62,8 @@ def test_off_holds_from_a_subfolder_and_in_a_worktree_and_is_ignored_by_git(sand
     repo.commit({".gitignore": "*.log"})
     for _ in range(2):
         sandbox.run("off", cwd=repo / "pkg")
-    assert (repo / ".gitignore").read_text() == "*.log\n.claude/learner.local.json\n"
+    assert (repo / ".git/info/exclude").read_text().count(".claude/learner.local.json\n") == 1
+    assert repo.git("status", "--porcelain") == ""
     repo.git("worktree", "add", "-q", "../other")
     assert not settings(sandbox, repo / "pkg")["enabled"]
     assert not settings(sandbox, sandbox.home / "other")["enabled"]
@@ -132,3 +133,24 @@ def test_a_retired_key_is_named_once_and_a_missing_level_every_time(sandbox, rep
     assert "coachCadence" in first
     assert "coachCadence" not in second
     assert "no level" in second
+
+
+@pytest.mark.parametrize("switch", [("coach", "on"), ("on",), ("config", "--project", "level=E")])
+def test_a_projects_settings_leave_its_files_alone(sandbox, repo, switch):
+    repo.commit({".gitignore": "*.log\n"})
+    repo.git("worktree", "add", "-q", "../other")
+    sandbox.run(*switch, cwd=sandbox.home / "other")
+    assert repo.git("-C", "../other", "status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [("disabledPath", "disabledPaths"), ("disabled_paths", "disabledPaths"), ("enable", "enabled")],
+)
+def test_a_misspelt_key_is_named_with_the_likely_one(sandbox, repo, written, meant):
+    sandbox.configure(level="C", comment="Mine", **{"$schema": "x", written: []})
+    notice = sandbox.hook("SessionStart", repo)["systemMessage"]
+    doctor = " ".join(sandbox.run("doctor", cwd=repo, expect=1).out.split())
+    for said in (notice, doctor):
+        assert f"'{written}' is no setting" in said and f"Did you mean {meant}?" in said
+        assert said.count("is no setting") == 1

@@ -176,3 +176,11 @@ def test_beside_the_plugin_each_hook_fires_once_and_its_skill_raises_no_prompt(
     model.script(tool("Skill", skill="learner:learner"), read_reference)
     run = claude.run("go", repo)
     assert (prompted(run), len(run.replies("SessionStart")), len(run.replies("Stop"))) == ([], 1, 1)
+
+
+def test_with_a_bare_path_the_skill_still_finds_the_program(sandbox, model, claude):
+    sandbox.run("install", "--yes")
+    sandbox.env["PATH"] = "/usr/bin:/bin"
+    model.script(bash("learner status"))
+    claude.run("Go", sandbox.repo())
+    assert "Questions" in model.heard()[1] and "not found" not in model.heard()[1]

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -236,3 +237,15 @@ def test_no_question_interrupts_an_exercise(day):
     assert day.stop() is None
     day.run("fill", "restore")
     assert "a.py, b.py" in day.stop()
+
+
+def test_sixteen_sessions_that_end_at_once_lose_no_held_edit(sandbox):
+    sandbox.configure(level="C")
+    repo = sandbox.repo({"README.md": "An app.\n"}, name="busy")
+    names = [f"m{number}" for number in range(16)]
+    for name in names:
+        sandbox.claude_writes(repo, f"{name}.py", f"def {name}(x):\n    return x + 1\n", name)
+    with ThreadPoolExecutor(16) as pool:
+        list(pool.map(lambda name: sandbox.hook("SessionEnd", repo, name), names))
+    (held,) = sandbox.data.glob("sessions/held-*")
+    assert [name for name in names if f"/{name}.py" not in held.read_text()] == []

@@ -38,7 +38,7 @@ def command(project: bool, assignments: tuple[str, ...], as_json: bool) -> int:
         output.prose(edit.SAVED_FOR_PROJECT if project else f"Saved in {written}", colour="dim")
     else:
         _show_all(config)
-    for problem in config.problems:
+    for problem in layers.all_problems(config):
         output.warn(problem, label="warning")
     return 1 if config.problems and not written else 0
 

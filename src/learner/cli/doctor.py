@@ -51,7 +51,7 @@ def _libraries() -> list[Finding]:
 
 def _questions(repository: Repository | None) -> Iterator[Finding]:
     config = layers.load(repository)
-    yield from (Finding("config", "problem", problem) for problem in config.problems)
+    yield from (Finding("config", "problem", problem) for problem in layers.all_problems(config))
     if config.retired:
         yield Finding("config", "note", f"No longer used: {', '.join(config.retired)}.")
     if reason := silence.in_general(config):

@@ -110,7 +110,7 @@ def command(as_json: bool) -> None:
     config = layers.load(repository)
     standing = status.standing(repository, config)
     parts = [part(repository, config) for part in PARTS]
-    for problem in config.problems:
+    for problem in layers.all_problems(config):
         output.warn(problem)
     if as_json:
         fields = {name: value for _, added in parts for name, value in added.items()}

@@ -28,11 +28,11 @@ def announcements(tree: Tree, session: Session | None) -> Iterator[str]:
     starter = caller.pid or os.getppid()
     born = process.birthmark(starter)
     load_baseline(repository)
-    scratch.become_watcher(repository, owner)
+    name = scratch.become_watcher(repository, owner)
 
     def is_wanted() -> bool:
         has_reader = owner is not None or process.birthmark(starter) == born
-        return has_reader and scratch.watcher(repository) == os.getpid()
+        return has_reader and scratch.watcher(repository) == name
 
     # The time must pass even under LEARNER_NOW.
     offset = clock.now() - time.time()

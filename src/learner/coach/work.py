@@ -6,15 +6,13 @@ import os
 import stat
 from collections import Counter
 from collections.abc import Callable, Iterable
-from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from learner import files, textfile
 from learner.authorship import ledger, lines, material
 from learner.coach import scratch
-from learner.config.edit import IGNORE_LINE
 from learner.config.layers import Config
-from learner.git import renames
+from learner.git import reflog, renames
 from learner.git.backend import consult
 from learner.git.repository import Repository
 
@@ -22,6 +20,7 @@ if TYPE_CHECKING:
     from learner.git.backend import Backend
 
 MOST_FILES = 500
+_LFS_POINTER = "version https://git-lfs.github.com/spec/"
 MOST_BYTES = 32 * files.MEGABYTE
 
 
@@ -95,12 +94,18 @@ class Tree(NamedTuple):
         dirty = set(backend.suspects())
         changed = dirty | {path for path in now if now[path] != then.get(path)}
 
+        unknown: set[str] = set()
+
         def before(path: str) -> str | None:
             if (name := textfile.storable(path)) in kept:
                 return kept[name]
             if path not in then:
                 return None
-            return _clean(lines.source_of(path, b"".join(backend.chunks(then[path]))) or "")
+            text = lines.source_of(path, b"".join(backend.chunks(then[path])))
+            if text is None or text.startswith(_LFS_POINTER):
+                # A filter has stored something else in its place, which says nothing of the work.
+                unknown.add(path)
+            return _clean(text or "")
 
         gone = [p for p in {*dirty, *kept, *(then.keys() - now.keys())} if self._is_gone(p)]
         moved_away = {path: text for path in sorted(gone)[:MOST_FILES] if (text := before(path))}
@@ -109,14 +114,13 @@ class Tree(NamedTuple):
         new = {path: _lines(texts[path]) for path in texts if moved_away and olds[path] is None}
         origins = renames.follow(new, ((path, _lines(text)) for path, text in moved_away.items()))
         claudes = ledger.net_since(self.repository, baseline.ledger_size or 0)
-        # `coach on` adds this line itself.
-        ignored = lines.fingerprint(IGNORE_LINE.encode())
-        lines.tally(claudes.setdefault(".gitignore", {}), [ignored], 1)
         edited = []
         for path, text in texts.items():
             name, old = textfile.storable(path), olds[path]
             old = moved_away.get(origins.get(path, ""), "") if old is None else old
-            if self.is_exercise(self.repository.absolute(path)):
+            if path in unknown:
+                old = text
+            elif self.is_exercise(self.repository.absolute(path)):
                 text = old
             if path in dirty:
                 reached.texts[name] = text
@@ -166,7 +170,7 @@ def load_baseline(repository: Repository) -> Baseline:
 
 
 def baseline_at(repository: Repository, commit: str | None) -> Baseline:
-    return Baseline(commit, {}, _size(_reflog(repository)))
+    return Baseline(commit, {}, reflog.size(repository))
 
 
 def save_baseline(repository: Repository, baseline: Baseline) -> None:
@@ -178,32 +182,17 @@ def ledger_size(repository: Repository) -> int:
 
 
 def arrivals(repository: Repository, since: Baseline, backend: Backend) -> dict[str, str]:
-    """The blob of each file that a pull, merge, rebase or checkout has brought since.
-
-    Only the reflog tells those moves of HEAD from the developer's own commits.
-    """
-    log = (files.read(_reflog(repository)) or b"")[since.reflog_size :]
-    moves = [line.partition("\t") for line in log.decode(errors="replace").split("\n") if line]
+    """The blob of each file that a pull, merge, rebase or checkout has brought since."""
     brought: dict[str, str] = {}
-    for is_own, run in groupby(moves, key=lambda move: _is_commit(move[2])):
-        ids = [facts.split(" ")[:2] for facts, _, _ in run]
-        if not is_own:
-            before, after = (blobs_of(backend, commit) for commit in (ids[0][0], ids[-1][-1]))
-            brought |= {path: blob for path, blob in after.items() if before.get(path) != blob}
+    for commits in reflog.arrivals(repository, backend, since.reflog_size):
+        before, after = (blobs_of(backend, commit) for commit in commits)
+        brought |= {path: blob for path, blob in after.items() if before.get(path) != blob}
     return brought
 
 
 def blobs_of(backend: Backend, commit: str | None) -> dict[str, str]:
     found = backend.resolve(commit) if commit and commit.strip("0") else None
     return backend.files(found) if found else {}
-
-
-def _is_commit(action: str) -> bool:
-    return action.startswith("commit") and not action.startswith("commit (merge)")
-
-
-def _reflog(repository: Repository) -> str:
-    return f"{repository.git_dir}/logs/HEAD"
 
 
 def _size(path: str) -> int:

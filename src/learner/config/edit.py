@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import json
 import os
 from collections.abc import Mapping
@@ -14,7 +13,7 @@ from learner.errors import LearnerError
 from learner.git.repository import Repository
 
 IGNORE_LINE = ".claude/learner.local.json"
-SAVED_FOR_PROJECT = f"Saved in {IGNORE_LINE}, which .gitignore lists."
+SAVED_FOR_PROJECT = f"Saved in {IGNORE_LINE}, which git ignores."
 
 
 def parse_assignments(assignments: list[str]) -> dict[str, object]:
@@ -55,8 +54,8 @@ def _parse_assignment(assignment: str) -> tuple[str, object]:
     written, equals, text = assignment.partition("=")
     name = layers.canonical_name(written)
     if name is None:
-        near = difflib.get_close_matches(written, KEYS, n=1)
-        advice = f"Did you mean {near[0]}?" if near else "`learner config` lists them."
+        near = layers.likely_name(written, 0.6)
+        advice = f"Did you mean {near}?" if near else "`learner config` lists them."
         raise ValueError(f"There is no setting called {written!r}. {advice}")
     if not equals:
         raise ValueError(f"{name} needs a value: write {name}=VALUE.")
@@ -108,10 +107,8 @@ def _respelt(written: str, values: Mapping[str, object]) -> bool:
 
 
 def _ignore_project_file(repository: Repository) -> None:
-    path = repository.absolute(".gitignore")
-    if os.path.islink(path):
-        # Git does not read a .gitignore that is a link.
-        path = f"{repository.common_dir}/info/exclude"
+    # Not .gitignore, which is the team's file and would show up in the next commit.
+    path = f"{repository.common_dir}/info/exclude"
     before = files.read(path) or b""
     text = textfile.decode(before)
     if IGNORE_LINE in (line.strip().lstrip("/") for line in text.splitlines()):

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from learner.git.repository import Repository
 
 FILE_LIMIT = files.MEGABYTE
+_MOST_SUSPECTS = 100
 _BY_LOWER_CASE = {name.lower(): name for name in KEYS}
 
 
@@ -50,6 +51,8 @@ class Config:
         self.sources: dict[str, str] = {}
         self.problems: list[str] = []
         self.retired: list[str] = []
+        # The file of each key that is no setting. A later version may know it.
+        self.unknown: dict[str, str] = {}
         # A file that cannot be read may have said "off", so automatic features then keep quiet.
         self.unreadable = False
         # The repository that this was loaded for lies under `disabledPaths`.
@@ -104,6 +107,22 @@ def canonical_name(name: str) -> str | None:
     return _BY_LOWER_CASE.get(name.strip().lower())
 
 
+def likely_name(written: str, likeness: float) -> str | None:
+    import difflib
+
+    near = difflib.get_close_matches(written[:100].lower(), _BY_LOWER_CASE, 1, likeness)
+    return _BY_LOWER_CASE[near[0]] if near else None
+
+
+def all_problems(config: Config) -> list[str]:
+    """With the keys that look misspelt, which takes too long for every hook."""
+    return config.problems + [
+        f"{path}: {written!r} is no setting, so it does nothing. Did you mean {name}?"
+        for written, path in list(config.unknown.items())[:_MOST_SUSPECTS]
+        if (name := likely_name(written, 0.75))
+    ]
+
+
 def note_coach_in_use() -> None:
     """Until this has run, hooks.json lets the shell alone answer most edits, in every session."""
     path = f"{paths.sessions_dir()}/.coach-in-use"
@@ -134,6 +153,8 @@ def _apply(config: Config, path: str, *, project: bool) -> None:
         if name is None:
             if written in RETIRED:
                 config.retired.append(written)
+            else:
+                config.unknown[written] = path
             continue
         if raw is None:
             continue

@@ -40,7 +40,7 @@ def report_config(event: events.Started, reply: Reply) -> None:
     config = event.config
     if config.disabled or event.source == "compact":
         return
-    for problem in config.problems[:5]:
+    for problem in layers.all_problems(config)[:5]:
         reply.notify(f"🎓 Learner: {problem}")
     if config.unreadable:
         reply.notify("Automatic questions are off until that is fixed.")
@@ -130,6 +130,12 @@ def gate_coach_switches(event: events.WillRun, reply: Reply) -> None:
 
         if decisions.is_loosening(event.command):
             reply.ask_person(decisions.QUESTION)
+
+
+def bury_sessions(event: events.WillRun, reply: Reply) -> None:
+    """The command may run in a sandbox, from which it cannot see whose client has died."""
+    if "learner" in event.command and not event.config.disabled:
+        state.prune()
 
 
 def gate_commit(event: events.WillRun, reply: Reply) -> None:
@@ -254,7 +260,10 @@ STEPS: dict[type[events.Event], tuple[Callable[[Any, Reply], None], ...]] = {
     events.Prompted: (nudge, check_watcher, think_first),
     events.WillEdit: (gate_edit,),
     events.Edited: (note_edits, notice_coach),
-    events.WillRun: (gate_coach_switches, gate_commit, mention_unexplained, read_originals),
+    events.WillRun: (
+        *(gate_coach_switches, bury_sessions, gate_commit),
+        *(mention_unexplained, read_originals),
+    ),
     events.Ran: (note_shell_edits,),
     events.TurnEnded: (guard, notice_moving_on, ask, notice_agents_question, subscribe),
     events.Ended: (restore_exercises, close_questions, hold_back_edits, queue_for_pilot, end),

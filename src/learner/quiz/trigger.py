@@ -123,8 +123,9 @@ def hold_back(session: Session, repository: Repository) -> None:
 
     if pending := journal.portable(journal.between(session, journal.asked_up_to(session))):
         path = _held_path(repository)
-        kept = ((files.read(path) or b"") + pending)[-4 * files.MEGABYTE :]
-        files.write(path, kept, private=True, durable=False)
+        with _held_lock():
+            kept = ((files.read(path) or b"") + pending)[-4 * files.MEGABYTE :]
+            files.write(path, kept, private=True, durable=False)
 
 
 def _open_questions(session: Session) -> list[str]:
@@ -136,9 +137,14 @@ def _open_questions(session: Session) -> list[str]:
 def _adopt_held_edits(session: Session, repository: Repository) -> None:
     from learner.authorship import journal
 
-    if held := files.read(_held_path(repository)):
-        journal.extend(session, held.rstrip(b"\n"))
-        files.remove(_held_path(repository))
+    with _held_lock():
+        if held := files.read(_held_path(repository)):
+            journal.extend(session, held.rstrip(b"\n"))
+            files.remove(_held_path(repository))
+
+
+def _held_lock() -> files.Lock:
+    return files.Lock(paths.sessions_dir(), wait=5)
 
 
 def _held_path(repository: Repository) -> str:

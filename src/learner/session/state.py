@@ -54,16 +54,22 @@ class Session:
 
     def begin(self, client_pid: int) -> None:
         """Note which process is the client, so that others can tell when it has died."""
-        self.write("client", {"pid": client_pid, "birthmark": process.birthmark(client_pid)})
+        mark = process.birthmark(client_pid)
+        self.write("client", {"pid": client_pid, "birthmark": mark, "space": _pid_space()})
 
     def end(self) -> None:
         files.remove(self.folder)
 
     def is_running(self) -> bool:
-        """Whether the session has begun, has not ended, and its client is still alive."""
+        """Whether the session has begun, has not ended, and its client is not known to be dead.
+
+        A process id means something only where it was taken. In a sandbox or a container, the
+        session runs until a hook that can see its client notes otherwise.
+        """
         client = self.read("client")
-        mark = client.get("birthmark")
-        return mark is not None and process.birthmark(client["pid"]) == mark
+        if client.get("birthmark") is None:
+            return False
+        return not _can_see(client) or process.birthmark(client["pid"]) == client["birthmark"]
 
 
 def current() -> Session | None:
@@ -72,12 +78,26 @@ def current() -> Session | None:
 
 
 def prune() -> None:
-    """Remove what sessions that crashed a week ago or more have left."""
+    """Note which clients have died, and remove what their sessions left a week ago or more."""
     for name in files.names_in(paths.sessions_dir()):
         session = Session(name)
         try:
             idle = time.time() - os.stat(session.folder).st_mtime
         except OSError:
             continue
-        if idle > STALE_SECONDS and not session.is_running():
+        client = session.read("client") if os.path.isdir(session.folder) else {}
+        if idle > STALE_SECONDS and not (session.is_running() and _can_see(client)):
             session.end()
+        elif client.get("birthmark") is not None and not session.is_running():
+            session.write("client", client | {"birthmark": None})
+
+
+def _can_see(client: dict[str, Any]) -> bool:
+    return bool(client.get("space", _pid_space()) == _pid_space())
+
+
+def _pid_space() -> str:
+    try:
+        return os.readlink("/proc/self/ns/pid")
+    except OSError:
+        return ""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from learner import caller, clock, files
 from learner.hosts.payloads import object_of, objects_of, text_of
@@ -65,7 +66,7 @@ def prepare(event: events.Event, reply: Reply) -> None:
     if isinstance(event, events.Started) and not event.config.disabled:
         from learner.hosts.claude import recognition
 
-        _name_session_to_bash(event.session)
+        _export_to_bash(event.session)
         recognition.warn_if_double(reply)
     elif isinstance(event, _OldTurnEnded) and event.repository and event.config.active:
         event.subagents = {
@@ -177,9 +178,22 @@ def _is_attended() -> bool:
     return not os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
 
 
-def _name_session_to_bash(session: Session) -> None:
-    """Let the commands that Claude runs know their session, which old clients do not tell them."""
-    exports = os.environ.get("CLAUDE_ENV_FILE")
-    if exports and "CLAUDE_CODE_SESSION_ID" not in os.environ:
-        quoted = session.id.replace("'", "'\\''")
-        files.append_line(exports, f"export LEARNER_SESSION_ID='{quoted}'".encode(), durable=False)
+def _export_to_bash(session: Session) -> None:
+    """Give the commands that Claude runs what the client does not."""
+    if not (exports := os.environ.get("CLAUDE_ENV_FILE")):
+        return
+    lines = []
+    if "CLAUDE_CODE_SESSION_ID" not in os.environ:
+        lines.append(f"export LEARNER_SESSION_ID={_quoted(session.id)}")
+    # Started from a desktop, the client has a bare PATH. Last on it, this folder hides nothing.
+    folder, name = os.path.split(sys.argv[0])
+    searched = os.environ.get("PATH", "").split(":")
+    is_found = any(os.access(f"{each}/learner", os.X_OK) for each in searched if each[:1] == "/")
+    if name == "learner" and folder.startswith("/") and not is_found:
+        lines.append(f'export PATH="$PATH":{_quoted(folder)}')
+    for line in lines:
+        files.append_line(exports, os.fsencode(line), durable=False)
+
+
+def _quoted(word: str) -> str:
+    return "'" + word.replace("'", "'\\''") + "'"
