@@ -57,7 +57,7 @@ class World:
     def push(self, who, *also):
         with self.on(who):
             refusals = ["empty-record", "needs-pull", "remote-ahead", "unreachable", *also]
-            self._unless(refusals, lambda: pushing.Push().send(cards_consent=True))
+            self._unless(refusals, lambda: pushing.Push().send(cards=True))
 
     def sync(self, who):
         self.pull(who)

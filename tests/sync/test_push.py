@@ -78,6 +78,23 @@ def test_cards_need_a_consent_of_their_own(desk, laptop, server):
     assert server.files["cards.jsonl"].count("Because of") == 1
 
 
+def test_whole_functions_need_another_consent(desk, laptop, server):
+    desk.push("--cards")
+    repo = desk.repo({"tax.py": "def levy(price):\n    if price > 100:\n        return 20\n"})
+    desk.run("fill", "cut", "tax.py", cwd=repo)
+    desk.run("fill", "restore", "--verdict", "revisit", cwd=repo)
+    assert "def levy" not in desk.sync("push", "--dry-run", "--full").out
+    assert "add --code" in desk.sync("push", "--yes").out
+    assert not any("def levy" in text for text in server.files.values())
+    assert desk.sync("status", "--json").json["unpushed"]["cards"] == 0
+    with Terminal([desk.executable, "sync", "push"], desk.home, desk.env, columns=80) as terminal:
+        assert "def levy(price):" in terminal.wait_for("Send those too?")
+        terminal.enter("y")
+        terminal.wait_for("[exit 0]")
+    laptop.pull()
+    assert "def levy" in laptop.text("cards.jsonl") and laptop.facts() == desk.facts()
+
+
 def test_a_terminal_asks_twice(desk, server):
     with Terminal([desk.executable, "sync", "push"], desk.home, desk.env, columns=80) as terminal:
         terminal.wait_for("Send your record to a secret gist")

@@ -11,6 +11,7 @@ from learner.cli import output
 from learner.record import cards
 from learner.sync import pulling, pushing, state
 from learner.sync import remote as remotes
+from learner.sync import snapshot as snapshots
 from learner.sync import status as standing
 from learner.sync.refusal import Refusal
 
@@ -22,6 +23,8 @@ _NOUNS = {
     "events": "event",
     "cards": "card line",
 }
+_ABOUT_CARDS = f"Send {cards.NAME} too, so that reviews show their answers everywhere?"
+_ABOUT_CODE = "These cards keep whole functions of your code. Send those too?"
 
 
 @click.group("sync")
@@ -36,15 +39,30 @@ def command() -> None:
     default=None,
     help="Also send expected answers, which may quote code. The choice is remembered.",
 )
+@click.option(
+    "--code/--no-code",
+    "with_code",
+    default=None,
+    help="With the cards, also send the whole functions that some keep. This too is remembered.",
+)
 @click.option("--full", is_flag=True, help="Show every line of what would be sent.")
 @output.dry_run_option
 @output.yes_option
 @output.json_option
-def push(with_cards: bool | None, full: bool, dry_run: bool, yes: bool, as_json: bool) -> None:
+def push(
+    with_cards: bool | None,
+    with_code: bool | None,
+    full: bool,
+    dry_run: bool,
+    yes: bool,
+    as_json: bool,
+) -> None:
     """Send the record. The first time, show it and ask."""
     with _reasons(as_json), state.lock():
         plan = pushing.Push()
         with_cards = plan.state.consent("cards") if with_cards is None else with_cards
+        with_code = plan.state.consent("code") if with_code is None else with_code
+        code = b"" if with_code else snapshots.take_code(plan.files)
         withheld = None if with_cards else plan.files.pop(cards.NAME, None)
         first = not plan.state.consent("events")
         report: dict[str, object] = {"ok": True, "sent": not dry_run}
@@ -54,11 +72,13 @@ def push(with_cards: bool | None, full: bool, dry_run: bool, yes: bool, as_json:
             _show(plan, full=full)
         if first and not dry_run:
             output.require_consent(f"Send your record to {plan.remote.place}?", given=yes)
-        if withheld and with_cards is None and not (dry_run or yes) and output.has_terminal():
-            with_cards = _ask_about_cards(withheld, full=full)
-            plan.files |= {cards.NAME: withheld} if with_cards else {}
+        may_ask = not (dry_run or yes) and output.has_terminal()
+        if withheld and with_cards is None and may_ask:
+            with_cards = _offer(plan, withheld, _ABOUT_CARDS, full=full)
+        if code and with_cards and with_code is None and may_ask:
+            with_code = _offer(plan, code, _ABOUT_CODE, full=full)
         if not dry_run:
-            plan.send(cards_consent=with_cards)
+            plan.send(cards=with_cards, code=with_code)
     if as_json:
         sent = pushing.described(plan.preview(), full=full)
         output.print_json(report | {"remote": plan.remote.place, "files": sent})
@@ -67,6 +87,8 @@ def push(with_cards: bool | None, full: bool, dry_run: bool, yes: bool, as_json:
     if withheld and with_cards is None:
         output.say(f"{cards.NAME} stays here, so other machines lack the expected answers.")
         output.say("To send it too, add --cards.")
+    elif code and with_cards and with_code is None:
+        output.say("The functions that exercises' cards keep stay here. To send them, add --code.")
 
 
 @command.command()
@@ -154,11 +176,12 @@ def _show_files(snapshot: dict[str, bytes], *, full: bool) -> None:
         output.prose(text, lead="    ")
 
 
-def _ask_about_cards(data: bytes, *, full: bool) -> bool:
-    _show_files({cards.NAME: data}, full=full)
-    return output.confirm(
-        f"\nSend {cards.NAME} too, so that reviews show their answers everywhere?"
-    )
+def _offer(plan: pushing.Push, lines: bytes, question: str, *, full: bool) -> bool:
+    """Show some lines of the cards, and after a yes add them to what is sent."""
+    _show_files({cards.NAME: lines}, full=full)
+    if agreed := output.confirm(f"\n{question}"):
+        plan.files[cards.NAME] = plan.files.get(cards.NAME, b"") + lines
+    return agreed
 
 
 def _listed(counts: dict[str, int]) -> str:

@@ -33,7 +33,7 @@ NEVER_SENT = "Pilot's data, the ledger and exercise snapshots are never sent."
 _LINES_SHOWN = 8
 _ENTRIES_SHOWN = 4
 _HEAD = ("ts", "type", "id")
-_FREE_TEXT = ("prompt", "choices", "concept", "expected", "note")
+_FREE_TEXT = ("prompt", "choices", "concept", "expected", "note", "code", "failure")
 
 
 class Push:
@@ -56,7 +56,7 @@ class Push:
         agreed = self._bases.agreed
         return self.files | {MANIFEST: manifests.make(self.files, agreed and agreed.manifest)}
 
-    def send(self, *, cards_consent: bool | None) -> None:
+    def send(self, **consents: bool | None) -> None:
         """Call it inside `state.lock()`, held since this was made."""
         before = self._replaced()
         sent = self.files | {MANIFEST: manifests.make(self.files, before and before.manifest)}
@@ -76,8 +76,9 @@ class Push:
             base.advance(change, sent)
             remotes.remember(self.state, self.remote)
             self.state.agree("events", True)
-            if cards_consent is not None:
-                self.state.agree("cards", cards_consent)
+            for name, given in consents.items():
+                if given is not None:
+                    self.state.agree(name, given)
             self.state.stamp("lastPush")
             self.state.save(change)
 

@@ -41,6 +41,22 @@ def gather(*, with_cards: bool) -> Snapshot:
     return snapshot
 
 
+def take_code(snapshot: Snapshot) -> bytes:
+    """Take out the lines of the cards that hold whole functions, and return them."""
+    lines = snapshot.get(cards.NAME, b"").splitlines(keepends=True)
+    code = [line for line in lines if _holds_code(line)]
+    if code:
+        snapshot[cards.NAME] = b"".join(line for line in lines if not _holds_code(line))
+    return b"".join(code)
+
+
+def _holds_code(line: bytes) -> bool:
+    # A line that a crash tore counts too. Inside a JSON string, these quotes would be escaped.
+    return f'"{cards.CODE}"'.encode() in line and not any(
+        entry.get("type") != cards.CODE for entry in textfile.objects_in(line)
+    )
+
+
 def is_empty(snapshot: Snapshot) -> bool:
     return all(snapshot.get(name, _BLANK) == _BLANK for name in (*PAGES, events.NAME))
 

@@ -55,7 +55,7 @@ class State:
         return True
 
     def consent(self, to: str) -> bool | None:
-        """`events` covers the record and `cards` the cards. None if never asked."""
+        """To `events` (the record), `cards` or `code` (their functions). None if never asked."""
         given = self._part("consent").get(to)
         return given if isinstance(given, bool) else None
 

@@ -35,6 +35,8 @@ def status() -> Status:
         stored, bases = State(), base.load()
         sends_cards = bool(stored.consent("cards"))
         ours = snapshots.gather(with_cards=sends_cards)
+    if not stored.consent("code"):
+        snapshots.take_code(ours)
     place = ahead = error = None
     if stored.folder or stored.gist_id:
         remote = remotes.saved(stored)
