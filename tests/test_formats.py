@@ -27,6 +27,7 @@ READERS = {
     "record/transaction.py": "journal",
     "report/notion.py": "export",
     "sync/base.py": "sync",
+    "sync/earlier.py": "earlier-base",
     "sync/manifest.py": "gist",
     "sync/state.py": "sync",
 }

@@ -173,3 +173,35 @@ def test_tls_is_checked_and_goes_through_the_proxy(desk):
         desk.pull()
         assert set(proxy.ports) == {int(url.split(":")[2]) for url in (secure.api, secure.raw)}
         proxy.shutdown()
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "cause"),
+    [
+        ("ALL_PROXY", "socks5://me:secret@127.0.0.1:{port}", "ALL_PROXY holds a SOCKS proxy"),
+        ("http_proxy", "socks5h://127.0.0.1:{port}", "http_proxy holds a SOCKS proxy"),
+        ("HTTP_PROXY", "ftp://127.0.0.1:{port}", "HTTP_PROXY holds no HTTP proxy's address"),
+        ("all_proxy", "http://me:secret@127.0.0.1:{port}", "the proxy in all_proxy failed"),
+    ],
+)
+def test_a_proxy_that_cannot_be_used_is_named(desk, name, value, cause):
+    with socket.socket() as unanswering:
+        unanswering.bind(("127.0.0.1", 0))
+        env = {name: value.format(port=unanswering.getsockname()[1])}
+        assert desk.refused("pull", env=env) == "unreachable"
+    assert cause in desk.said and "secret" not in desk.said
+
+
+@pytest.mark.parametrize("name", ["CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"])
+def test_the_certificates_in_force_are_named(desk, name):
+    authority, right, wrong = trustme.CA(), desk.home / "right.pem", desk.home / "wrong.pem"
+    authority.cert_pem.write_to_path(right)
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    with GistServer(context) as secure:
+        desk.env |= {"LEARNER_GITHUB_API_URL": secure.api, "SSL_CERT_FILE": str(right)}
+        for content in (None, b"no certificate", trustme.CA().cert_pem.bytes()):
+            if content:
+                wrong.write_bytes(content)
+            assert desk.refused("pull", env={name: str(wrong)}) == "certificate"
+            assert f"{name} ({wrong})" in desk.said and "SSL_CERT_FILE" not in desk.said

@@ -46,6 +46,7 @@ def command() -> None:
     help="With the cards, also send the whole functions that some keep. This too is remembered.",
 )
 @click.option("--full", is_flag=True, help="Show every line of what would be sent.")
+@click.option("--repair", is_flag=True, help="Push although the remote's manifest is damaged.")
 @output.dry_run_option
 @output.yes_option
 @output.json_option
@@ -53,6 +54,7 @@ def push(
     with_cards: bool | None,
     with_code: bool | None,
     full: bool,
+    repair: bool,
     dry_run: bool,
     yes: bool,
     as_json: bool,
@@ -78,7 +80,7 @@ def push(
         if code and with_cards and with_code is None and may_ask:
             with_code = _offer(plan, code, _ABOUT_CODE, full=full)
         if not dry_run:
-            plan.send(cards=with_cards, code=with_code)
+            plan.send(repair=repair, cards=with_cards, code=with_code)
     if as_json:
         sent = pushing.described(plan.preview(), full=full)
         output.print_json(report | {"remote": plan.remote.place, "files": sent})

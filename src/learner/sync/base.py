@@ -7,6 +7,7 @@ from typing import NamedTuple
 from learner import files, paths, versioned
 from learner.record import recap
 from learner.record.transaction import Transaction
+from learner.sync import earlier
 from learner.sync import manifest as manifests
 from learner.sync import snapshot as snapshots
 from learner.sync.manifest import Manifest
@@ -48,7 +49,7 @@ class Bases(NamedTuple):
         held = {base.manifest.id: base.files for base in (remote, *self) if base}
         known = {item for base in self if base for item in base.manifest.lineage}
         if fork := next((item for item in remote.manifest.lineage if item in known), None):
-            return held.get(fork, {})
+            return held.get(fork) or earlier.load(fork)
         # The shell edition names no ancestors. Every answer adds a row, so those are the evidence.
         if self.agreed and self.agreed.manifest.pushed_at <= remote.manifest.pushed_at:
             ours, theirs = (
@@ -62,13 +63,13 @@ class Bases(NamedTuple):
 
 def load() -> Bases:
     """Call it inside `transaction.reading()`. A damaged base is no base, which loses nothing."""
-    stored = {name: files.read(paths.data_file(f"{FOLDER}/{name}")) for name in _KEPT}
-    agreed = _base({name: snapshots.clean(data) for name, data in stored.items() if data})
     last = versioned.read(paths.data_file(_LAST_PUSH), VERSION, limit=_LIMIT, disposable=True) or {}
-    return Bases(agreed, *(_base(_encoded(last.get(part))) for part in ("sent", "before")))
+    return Bases(_agreed(), *(_base(_encoded(last.get(part))) for part in ("sent", "before")))
 
 
 def advance(change: Transaction, snapshot: Snapshot) -> None:
+    if (old := _agreed()) and old.files[MANIFEST] != snapshot[MANIFEST]:
+        earlier.keep(old.manifest.id, old.files)
     for name in _KEPT:
         change.write(f"{FOLDER}/{name}", snapshot.get(name, b"").decode())
 
@@ -91,6 +92,11 @@ def clear() -> None:
     forget_push()
     for name in (f"{FOLDER}/{MANIFEST}", FOLDER):
         files.remove(paths.data_file(name))
+
+
+def _agreed() -> Base | None:
+    stored = {name: files.read(paths.data_file(f"{FOLDER}/{name}")) for name in _KEPT}
+    return _base({name: snapshots.clean(data) for name, data in stored.items() if data})
 
 
 def _encoded(stored: object) -> Snapshot:

@@ -109,25 +109,23 @@ class GitHub:
             ) as response:
                 data = self._body(response, max(size, _REPLY_LIMIT))
         except requests.exceptions.SSLError as error:
-            if "CERTIFICATE" not in str(error).upper():
+            # A bundle that holds no certificate fails in OpenSSL's X509 or PEM code.
+            if not re.search("CERTIFICATE|X509|PEM", str(error).upper()):
                 raise self._unreachable(url, "the secure connection broke") from None
-            raise Refusal(
-                "certificate",
-                f"The certificate of {urlsplit(url).hostname} is not trusted. Your record is "
-                "unchanged.\nIf your network has its own authority, name it in SSL_CERT_FILE.",
+            raise _untrusted(
+                f"The certificate of {urlsplit(url).hostname} is not trusted"
             ) from None
         except requests.exceptions.ProxyError:
-            raise self._unreachable(url, "the proxy failed") from None
+            raise self._unreachable(url, f"the proxy in {_proxy_for(url)[0]} failed") from None
         except (requests.RequestException, ValueError) as error:
+            _refuse_unusable_proxy(url)
             # requests reports a stalled body as a broken connection.
             if time.monotonic() - started >= TIMEOUT_SECONDS and "timed out" in str(error):
                 cause = f"no answer came in {TIMEOUT_SECONDS:g} s"
                 raise self._unreachable(url, cause, "timeout") from None
             raise self._unreachable(url, "the connection failed or was cut") from None
         except OSError as error:
-            raise Refusal(
-                "certificate", f"{error}\nCheck REQUESTS_CA_BUNDLE and SSL_CERT_FILE."
-            ) from None
+            raise _untrusted(str(error)) from None
         if response.status_code >= 300:
             raise self._failure(response, data)
         if size and len(data) != size:
@@ -203,8 +201,46 @@ class GitHub:
 
 def authorities() -> str | None:
     """The certificates that the person has named. requests alone ignores OpenSSL's variables."""
+    return os.environ.get(_authorities_variable())
+
+
+def _authorities_variable() -> str:
     names = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE", "SSL_CERT_DIR")
-    return next(filter(None, map(os.environ.get, names)), None)
+    return next(filter(os.environ.get, names), "")
+
+
+def _untrusted(cause: str) -> Refusal:
+    advice = "If your network has its own authority, name it in SSL_CERT_FILE."
+    if name := _authorities_variable():
+        advice = (
+            f"Learner trusts only the certificates in {name} ({authorities()}). "
+            "Add your network's authority there, or unset it."
+        )
+    return Refusal("certificate", f"{cause}. Your record is unchanged.\n{advice}")
+
+
+def _proxy_for(url: str) -> tuple[str, str]:
+    """The variable that decides the proxy, and its value, which may hold a password."""
+    proxy = requests.utils.select_proxy(url, requests.utils.get_environ_proxies(url)) or ""
+    names = (f"{scheme}_proxy" for scheme in (urlsplit(url).scheme, "all"))
+    spellings = (spelling for name in names for spelling in (name, name.upper()))
+    return next((n for n in spellings if os.environ.get(n) == proxy), "your settings"), proxy
+
+
+def _refuse_unusable_proxy(url: str) -> None:
+    name, proxy = _proxy_for(url)
+    try:
+        parts = urlsplit(proxy if "://" in proxy else f"http://{proxy}")
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if proxy and not usable:
+        kind = "a SOCKS proxy" if proxy.lower().startswith("socks") else "no HTTP proxy's address"
+        raise Refusal(
+            "unreachable",
+            f"{name} holds {kind}, and Learner can only use an HTTP proxy. Your record is "
+            f"unchanged.\nSet HTTPS_PROXY to one, or add {urlsplit(url).hostname} to NO_PROXY.",
+        ) from None
 
 
 def _find_token(host: str) -> tuple[str, str]:

@@ -32,6 +32,10 @@ _COUNTED = {
 }
 
 
+class Damaged(Refusal):
+    """A manifest that is not even JSON. Another program's would be."""
+
+
 class Manifest(NamedTuple):
     """`lineage` is its own id, then those of the pushes that it was built on, newest first."""
 
@@ -63,6 +67,13 @@ def parse(data: bytes, place: str) -> Manifest:
             dict(stored.get("counts") or {}),
             dict(stored.get("digests") or {}),
         )
+    except orjson.JSONDecodeError as error:
+        raise Damaged(
+            "not-a-record",
+            f"{MANIFEST} at {place} is empty or damaged, so nothing was changed.\n"
+            "If it is still being copied, wait. Otherwise run `learner sync push --repair` on the "
+            "machine that synced there last, or choose another place with `learner sync use`.",
+        ) from error
     except (ValueError, TypeError, KeyError) as error:
         raise Refusal(
             "not-a-record",
@@ -82,7 +93,7 @@ def make(snapshot: Snapshot, over: Manifest | None) -> bytes:
         "learnerVersion": __version__,
         "counts": counts(snapshot),
         # A machine that keeps its cards to itself leaves the remote's in place, unlisted.
-        "digests": {name: _digest(data) for name, data in snapshot.items() if name != cards.NAME},
+        "digests": {name: _digest(data) for name, data in snapshot.items()},
         "ancestors": over.lineage[:ANCESTORS_KEPT] if over else [],
     }
     return orjson.dumps(stored, option=orjson.OPT_APPEND_NEWLINE)
@@ -98,7 +109,8 @@ def counts(snapshot: Snapshot) -> dict[str, int]:
 
 def verify(snapshot: Snapshot, place: str, *, by_digest: bool) -> Manifest:
     """Refuse a snapshot that arrived in part. `by_digest` is for a place with no atomic write."""
-    if absent := [name for name in REQUIRED if name not in snapshot]:
+    absent = [name for name in REQUIRED if name not in snapshot]
+    if absent and not (by_digest and MANIFEST in snapshot):
         raise Refusal(
             "not-a-record",
             f"{place} has no {', '.join(absent)}, so nothing was changed.\n"
@@ -113,10 +125,14 @@ def verify(snapshot: Snapshot, place: str, *, by_digest: bool) -> Manifest:
         and (count or name in REQUIRED)
         and count not in _readings(name, snapshot.get(name, b""))
     }
+    wrong.update(absent)
+    sent = manifest.counts.get("cardLines")
+    if isinstance(sent, int) and _readings(cards.NAME, snapshot.get(cards.NAME, b""))[0] < sent:
+        wrong.add(cards.NAME)
     if by_digest:
         wrong |= {
             name
-            for name in (*_COUNTED.values(), *REQUIRED)
+            for name in (*_COUNTED.values(), *REQUIRED, cards.NAME)
             if name in manifest.digests
             and manifest.digests[name] != _digest(snapshot.get(name, b""))
         }

@@ -56,9 +56,15 @@ class Push:
         agreed = self._bases.agreed
         return self.files | {MANIFEST: manifests.make(self.files, agreed and agreed.manifest)}
 
-    def send(self, **consents: bool | None) -> None:
+    def send(self, *, repair: bool = False, **consents: bool | None) -> None:
         """Call it inside `state.lock()`, held since this was made."""
-        before = self._replaced()
+        try:
+            before = self._replaced()
+        except manifests.Damaged:
+            # Other machines then merge from the last state that this one knew to be there.
+            before = self._bases.agreed
+            if not (repair and (before or self._bases.sent)):
+                raise
         sent = self.files | {MANIFEST: manifests.make(self.files, before and before.manifest)}
         resuming = self._bases.sent is not None
         base.note_push(sent, before)

@@ -17,7 +17,7 @@ from learner.sync.state import State
 
 
 class Status(NamedTuple):
-    """`remote_ahead` is None with no remote, or when `error` says why it could not be read."""
+    """`remote_ahead` is None with no remote, or with one whose manifest cannot be read."""
 
     remote: str | None
     last_push: str | None
@@ -44,6 +44,8 @@ def status() -> Status:
         try:
             data = remote.manifest()
             ahead = data is not None and not bases.holding(manifests.parse(data, place))
+            if data is not None and not remote.atomic:
+                manifests.verify(remote.read(), place, by_digest=True)
         except LearnerError as failure:
             error = str(failure)
     last = stored.last("lastPush"), stored.last("lastPull")
