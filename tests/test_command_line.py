@@ -1,3 +1,6 @@
+import os
+import subprocess
+
 import pytest
 
 from learner.cli.wrapping import wrap
@@ -48,3 +51,30 @@ def test_an_error_fits_a_narrow_terminal(sandbox, words, whole):
 
 def test_a_wide_character_takes_two_columns():
     assert wrap("  " + "漢字 " * 6, 22) == ["  漢字 漢字 漢字 漢字", "  漢字 漢字"]
+
+
+def with_no_reader(sandbox, *words, cwd=None):
+    """Run a command whose stdout and stderr lead into a pipe that was closed at once."""
+    reading, writing = os.pipe()
+    os.close(reading)
+    with open(writing, "wb") as pipe:
+        command = [sandbox.executable, *words]
+        options = {"cwd": cwd or sandbox.home, "env": sandbox.env, "stdin": subprocess.DEVNULL}
+        return subprocess.run(command, stdout=pipe, stderr=pipe, timeout=120, **options).returncode
+
+
+def test_every_exercise_is_restored_though_nobody_reads(sandbox):
+    code = "def total(items):\n    if not items:\n        return 0\n    return sum(items) * 2\n"
+    names = [f"cart{number}.py" for number in range(3)]
+    repo = sandbox.repo(dict.fromkeys(names, code))
+    for name in names:
+        sandbox.run("fill", "cut", name, cwd=repo)
+    assert with_no_reader(sandbox, "fill", "restore", "--all", cwd=repo) == 0
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_work_that_follows_output_is_done_though_nobody_reads(sandbox):
+    assert with_no_reader(sandbox, "install", "--yes") == 0
+    assert sandbox.run("install", "--dry-run", "--json").json["changes"] == []
+    assert with_no_reader(sandbox, "check") == 1
+    assert sandbox.failures() == ""

@@ -60,3 +60,12 @@ def test_a_program_leaves_no_process_behind(ending):
     assert not finished.ok
     child = int(finished.output)
     assert any(process.birthmark(child) is None or os.system("sleep 0.1") for _ in range(100))
+
+
+@pytest.mark.skipif(not hasattr(os, "setxattr"), reason="Python has them on Linux alone")
+def test_a_write_keeps_extended_attributes(tmp_path):
+    path = tmp_path / "tagged"
+    path.write_text("old")
+    os.setxattr(path, "user.tag", b"red")
+    files.write(str(path), b"new")
+    assert os.getxattr(path, "user.tag") == b"red"

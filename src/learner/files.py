@@ -55,6 +55,7 @@ def write(path: str, data: bytes, *, private: bool = False, durable: bool = True
             file.write(data)
             file.flush()
             if previous:
+                _copy_attributes(file.fileno(), target)
                 _copy_ownership(file.fileno(), previous)
             if durable:
                 flush(file.fileno())
@@ -175,6 +176,19 @@ def flush(descriptor: int) -> None:
         except OSError:
             pass  # Network file systems refuse it.
     os.fsync(descriptor)
+
+
+def _copy_attributes(descriptor: int, source: str) -> None:
+    try:
+        # Python has these calls on Linux alone.
+        names = os.listxattr(source) if hasattr(os, "listxattr") else []
+    except OSError:
+        return
+    for name in names:
+        try:
+            os.setxattr(descriptor, name, os.getxattr(source, name))
+        except OSError:
+            continue  # Some are only root's to set.
 
 
 def _copy_ownership(descriptor: int, previous: os.stat_result) -> None:

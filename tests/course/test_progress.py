@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learner import textfile
+from learner import files, textfile
 from learner.course import curriculum as curricula
 from tests.course.building import PROJECT, curriculum, exercise
 
@@ -91,3 +91,12 @@ def test_people_get_a_link_as_its_text_and_json_keeps_it(course):
     (course / "curriculum.md").write_text(f"<!-- step:0:read -->\n- [ ] {step}\n")
     assert "Read a.py:1 and `b[0](c)`." in course.run("status").out
     assert course.run("status", "--steps", "--json").json["steps"][0]["text"] == step
+
+
+@pytest.mark.full
+def test_a_command_gives_up_on_a_course_that_another_holds(finished):
+    before = (finished / "curriculum.md").read_bytes()
+    with files.Lock(str(finished.folder)):
+        error = finished.run("tick", "1.1:read-tax", expect=1).err
+    assert f"has held {finished.folder} for 30 s" in error
+    assert (finished / "curriculum.md").read_bytes() == before

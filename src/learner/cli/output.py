@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import io
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import click
 import orjson
 
 from learner.errors import LearnerError
 from learner.textfile import storable
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
 
 # Escape sequences and direction overrides in a file name or a note must not act on the terminal.
 _CONTROLS = [*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A)]
@@ -22,6 +27,26 @@ yes_option = click.option("--yes", "-y", is_flag=True, help="Agree without being
 dry_run_option = click.option(
     "--dry-run", is_flag=True, help="Show what would happen, and change nothing."
 )
+
+
+class _Pipe(io.FileIO):
+    def write(self, data: ReadableBuffer, /) -> int:
+        try:
+            return super().write(data)
+        except (BrokenPipeError, ConnectionResetError):
+            return memoryview(data).nbytes
+
+
+def outlive_readers() -> None:
+    """From now on, what is printed after its reader has gone is dropped, and the work goes on."""
+    for name in ("stdout", "stderr"):
+        if (stream := getattr(sys, name)) and not stream.isatty():
+            pipe = io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False))
+            setattr(
+                sys,
+                name,
+                io.TextIOWrapper(pipe, stream.encoding, stream.errors, line_buffering=True),
+            )
 
 
 def plain(text: str) -> str:

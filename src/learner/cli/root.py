@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import sys
-
 import click
 from click.exceptions import NoArgsIsHelpError
 
@@ -68,6 +65,7 @@ def learner() -> None:
 
 def run(arguments: list[str]) -> int:
     """Run a command line and return its exit code: 0, 1 for a refusal, 2 for wrong usage."""
+    output.outlive_readers()
     try:
         code = learner.main(arguments or ["--help"], prog_name="learner", standalone_mode=False)
         return code if isinstance(code, int) else 0
@@ -76,10 +74,6 @@ def run(arguments: list[str]) -> int:
         return error.exit_code
     except click.Abort:
         return 130
-    except BrokenPipeError:
-        # Python flushes stdout again on its way out, and would complain a second time.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
     except LearnerError as error:
         message = str(error)
     except OSError as error:
