@@ -8,7 +8,7 @@ from tests.support.sandbox import snapshot
 @pytest.mark.parametrize("every", [17, pytest.param(1, marks=pytest.mark.full)])
 def test_a_fault_at_any_step_of_a_purge_spares_the_original_and_the_attempt(sandbox, every):
     repo, _ = cut_cart(sandbox)
-    answer(repo / "cart.py", "mine", "too")
+    answer(repo / "cart.py", "mine")
     attempt = (repo / "cart.py").read_bytes()
     purge = ("uninstall", "--purge", "--yes")
     for run in each_fault(sandbox, *purge, every=every):

@@ -17,8 +17,8 @@ def test_a_cut_reports_its_holes_and_not_their_code(sandbox):
     lines = (repo / "src/cart.py").read_text().splitlines()
     assert (result.json["file"], result.json["function"]) == ("src/cart.py", "total")
     assert [lines[hole["line"] - 1].strip() for hole in result.json["holes"]] == [
-        "# LEARNER-TODO: compare",
-        "# LEARNER-TODO: write the value to return",
+        f"# LEARNER-TODO: compare [{result.json['id']}]",
+        f"# LEARNER-TODO: write the value to return [{result.json['id']}]",
     ]
     (listed,) = sandbox.run("fill", "list", "--json", cwd=repo).json["exercises"]
     assert listed == result.json

@@ -1,7 +1,5 @@
 """Exercises whose file was staged, stashed or checked out along the way."""
 
-import time
-
 import pytest
 
 from tests.exercise.samples import CART, CART_TEST, RIGHT, answer
@@ -40,21 +38,36 @@ def test_a_broken_index_does_not_stop_a_restore(sandbox, repo):
     assert (repo / "cart.py").read_text() == CART
 
 
-@pytest.mark.parametrize("ending", ["restore", "check", "done"])
-@pytest.mark.parametrize("commands", [["stash", "status"], ["checkout cart.py"]])
+@pytest.mark.parametrize("ending", ["restore", "done"])
+@pytest.mark.parametrize("commands", [["stash", "status"], ["checkout cart.py", "status"]])
 def test_giving_up_through_git_is_not_a_right_answer(sandbox, repo, commands, ending):
     for command in commands:
         repo.git(*command.split())
-    assert ("git put this file back" in fill(sandbox, repo, ending).out) == (ending == "check")
+    fill(sandbox, repo, ending)
     assert outcomes(sandbox) == ["question.skipped"]
+
+
+@pytest.mark.parametrize("ending", ["restore", "done"])
+def test_unless_the_person_says_that_it_is(sandbox, repo, ending):
+    answer(repo / "cart.py", *RIGHT)
+    fill(sandbox, repo, ending, "--verdict", "ok")
+    assert outcomes(sandbox) == ["ok"]
+
+
+def test_a_check_passes_nothing_while_the_holes_are_in_a_stash(sandbox, repo):
+    repo.git("stash")
+    assert "stash@{0}" in fill(sandbox, repo, "check", expect=1).err
+    assert outcomes(sandbox) == []
+    repo.git("stash", "apply")
+    answer(repo / "cart.py", "limit < price", "result")
+    fill(sandbox, repo, "check")
+    assert outcomes(sandbox) == ["ok"]
 
 
 @pytest.mark.parametrize("then", ["version", "status", "add -u", "stash"])
 def test_typing_the_original_back_is_right_whatever_git_then_notes(sandbox, repo, then):
     answer(repo / "cart.py", *RIGHT)
     assert (repo / "cart.py").read_text() == CART
-    # File times move in ticks, and no person runs git in the tick of their save.
-    time.sleep(0.03)
     repo.git(*then.split())
     assert STAGED not in fill(sandbox, repo, "check").out
     assert outcomes(sandbox) == ["ok"]

@@ -51,13 +51,6 @@ def one_turn_and_waiting(claude, prompt, cwd):
             client.kill()
 
 
-def test_another_marker_in_its_file_is_reported_once_the_exercise_is_abandoned(sandbox):
-    repo, _ = cut_cart(sandbox)
-    repo.write("cart.py", CART + "# LEARNER-TODO: in other words\n")
-    assert sandbox.hook("Stop", repo) == {}
-    assert "open in cart.py." in sandbox.hook("Stop", repo, env=later(minutes=31))["reason"]
-
-
 def test_an_exercise_is_live_for_30_minutes_after_any_activity(sandbox):
     repo, _ = cut_cart(sandbox, env=later(minutes=-31))
     assert state(sandbox, repo) == "abandoned"

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from learner.cuts import store
 from learner.fill import cutting, restoring, uninstalling
-from tests.exercise.samples import CART, RIGHT, answer, answered, cut_cart
+from tests.exercise.samples import CART, answer, answered, cut_cart
 from tests.exercise.test_merge import cuts
 from tests.support import FIXTURES
 from tests.support.faults import KILL, each_fault
@@ -94,7 +94,12 @@ def test_a_renamed_file_is_found_and_its_twin_left_alone(sandbox, filled):
         answer(repo / "cart.py", "a", "b")
     (repo / "shop").mkdir()
     (repo / "cart.py").rename(repo / "shop/basket.py")
-    assert "shop/basket.py" in restore(sandbox, repo).out
+    if filled:
+        before = snapshot(repo)
+        assert "shop/basket.py, twin.py" in restore(sandbox, repo, "--force", expect=1).err
+        assert snapshot(repo) == before
+    named = ["--file", "shop/basket.py"] if filled else []
+    assert "shop/basket.py" in restore(sandbox, repo, *named).out
     assert (repo / "shop/basket.py").read_text() == CART
     assert repo.git("status", "--porcelain") == " D cart.py\n?? shop/\n"
 
@@ -229,7 +234,7 @@ def test_a_purge_restores_first_and_spares_what_it_could_not_put_back(sandbox):
     repo = sandbox.repo({"README": "Shop\n"})
     for file in ("a.py", "b.py"):
         sandbox.run("fill", "cut", repo.write(file, CART), cwd=repo)
-    answer(repo / "a.py", RIGHT[0], "mine")
+    answer(repo / "a.py", "mine")
     repo.write("b.py", "pass\n")
     result = sandbox.run("uninstall", "--purge", "--yes")
     assert not sandbox.data.exists()

@@ -28,11 +28,21 @@ def test_a_restore_finds_the_holes_and_leaves_the_newcomer_alone(sandbox, repo, 
     assert (repo / "cart.py").read_text() == NEWCOMERS[newcomer]
 
 
-def test_an_attempt_comes_before_a_copy_of_the_holes(sandbox, repo):
+def test_a_file_that_only_looks_filled_is_left_alone_until_it_is_named(sandbox, repo):
+    filled = answered((repo / "basket.py").read_text(), "True", "0")
+    repo.commit({"cart.py": filled})
+    (restored,) = sandbox.run("fill", "restore", "--json", cwd=repo).json["restored"]
+    assert ((repo / "cart.py").read_text(), (repo / "basket.py").read_text()) == (filled, CART)
+    sandbox.run("fill", "restore", restored["id"], "--file", "cart.py", cwd=repo)
+    assert (repo / "cart.py").read_text() == CART
+
+
+def test_a_copy_of_the_holes_is_named_and_restored_next(sandbox, repo):
     cut = (repo / "basket.py").read_text()
-    repo.commit({"cart.py": answered(cut, "True", "0")})
+    repo.commit({"cart.py": cut})
     said = sandbox.run("fill", "restore", cwd=repo).out
     assert ((repo / "cart.py").read_text(), (repo / "basket.py").read_text()) == (CART, cut)
+    assert "open in basket.py." in sandbox.hook("Stop", repo)["reason"]
     advice = said.partition("still in basket.py")[2].split("`")[1].split()
     sandbox.run(*advice[1:], cwd=repo)
     assert (repo / "basket.py").read_text() == CART
@@ -45,7 +55,9 @@ def test_a_purge_spares_the_attempt_that_it_replaces(sandbox, repo, newcomer):
     repo.commit({"cart.py": newcomer, "basket.py": attempt})
     sandbox.run("uninstall", "--purge", "--yes", cwd=repo)
     assert ((repo / "cart.py").read_text(), (repo / "basket.py").read_text()) == (newcomer, CART)
-    assert [p.read_text() for p in sandbox.claude_dir.glob("learner-saved/*/*")] == [attempt]
+    saved = {p.name: p.read_text() for p in sandbox.claude_dir.glob("learner-saved/*/*")}
+    # The last commit still has the holes, so the original is spared too.
+    assert saved == {"attempt-1.py": attempt, "basket.py": CART}
 
 
 def test_a_right_answer_passes_beside_a_copy_of_the_holes(sandbox, repo):

@@ -1,6 +1,7 @@
 """`learner fill hint`, `check`, `diff` and `done`, and what they put on record."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -50,14 +51,14 @@ def test_any_solution_that_passes_counts_and_stays(sandbox):
     ("edit", "line"),
     [
         (lambda text: text.replace("LEARNER_HOLE_1", RIGHT[0]), 11),
-        (lambda text: text.replace("        # LEARNER-TODO: write the condition\n", ""), 11),
+        (lambda text: re.sub(".*write the condition.*\n", "", text), 11),
         (lambda text: text.replace("LEARNER_HOLE_1", RIGHT[0]).replace("the condition", "it"), 11),
     ],
 )
 def test_a_hole_is_open_until_marker_and_placeholder_are_both_gone(sandbox, edit, line):
     repo, _ = cut_cart(sandbox)
     text = (repo / "cart.py").read_text().replace("LEARNER_HOLE_2", RIGHT[1])
-    repo.write("cart.py", edit(text.replace("    # LEARNER-TODO: write the value to return\n", "")))
+    repo.write("cart.py", edit(re.sub(".*write the value to return.*\n", "", text)))
     result = fill(sandbox, repo, "check", "--test", "true", "--json", expect=1).json
     assert (result["ok"], result["holes"]) == (False, [{"hole": 1, "line": line}])
     assert "still has a hole" in fill(sandbox, repo, "done", expect=1).err

@@ -2,7 +2,6 @@
 
 import click
 
-from learner import clock
 from learner.cli import output
 from learner.config import layers
 from learner.cuts import marker
@@ -32,9 +31,10 @@ def command(staged: bool, base: str | None, as_json: bool) -> int:
     elif staged:
         found = open_holes.in_index(repository)
     else:
-        found = open_holes.in_worktree(repository)
-        live = sorted(path for path, e in found.items() if e and e.is_live(clock.now()))
-    left = sorted(found.keys() - live)
+        holes = open_holes.everywhere_in(repository)
+        found = open_holes.by_file(repository, [hole for hole in holes if not hole.is_live])
+        live = sorted(open_holes.by_file(repository, holes).keys() - found)
+    left = sorted(found)
 
     if as_json:
         output.print_json({"ok": not left, "leftovers": left, "live": live, "disabled": disabled})

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from learner.cuts.snapshot import Exercise
 
 _id_argument = click.argument("name", metavar="[ID]", required=False)
+_file_option = click.option(
+    "--file", metavar="FILE", type=click.Path(), help="Say which file is the exercise's now."
+)
 _verdict_option = click.option(
     "--verdict", type=click.Choice(["ok", "revisit"]), help="How the attempt goes in the record."
 )
@@ -125,13 +128,14 @@ def hint(name: str | None, hole: int | None, as_json: bool) -> None:
 
 @command.command()
 @_id_argument
+@_file_option
 @output.json_option
-def keep(name: str | None, as_json: bool) -> None:
+def keep(name: str | None, file: str | None, as_json: bool) -> None:
     """Say that you are still at it. The guardrail waits another 30 minutes."""
     from learner.fill import working
 
     with selection.held(name) as exercise:
-        working.keep(exercise)
+        working.keep(exercise, file)
     if as_json:
         return output.print_json(_facts(exercise))
     return output.prose(
@@ -191,7 +195,7 @@ def diff(name: str | None, reveal: bool, as_json: bool) -> None:
         output.say("\n".join(comparison.side_by_side(pair, shutil.get_terminal_size().columns)))
     if found.whole_file:
         output.say(found.whole_file)
-    if exercise.revealed and not store.is_finished(exercise):
+    if exercise.revealed and exercise.is_open:
         output.prose("You have seen an answer, so this will come back for review.", colour="dim")
     return None
 
@@ -201,24 +205,32 @@ def diff(name: str | None, reveal: bool, as_json: bool) -> None:
 @click.option("--all", "everything", is_flag=True, help="Every open exercise of this repository.")
 @click.option("--force", is_flag=True, help="Take the whole original, dropping your other edits.")
 @click.option("--recreate", is_flag=True, help="Bring the file back if it was deleted.")
+@_file_option
 @_verdict_option
 @_record_options
 @output.json_option
 def restore(
-    name: str | None, everything: bool, force: bool, recreate: bool, as_json: bool, **said: str
+    name: str | None,
+    everything: bool,
+    file: str | None,
+    force: bool,
+    recreate: bool,
+    as_json: bool,
+    **said: str,
 ) -> int:
     """Put the original code back. Your attempt is saved, and your other edits are kept."""
-    if name and everything:
-        raise click.UsageError("Give an ID or --all, not both.")
+    if everything and (name or file):
+        raise click.UsageError(f"Give {'an ID' if name else '--file'} or --all, not both.")
     from learner.fill import restoring
 
     done, failures = restoring.restore_asked(
-        name, Grade(**said), everything=everything, force=force, recreate=recreate
+        name, Grade(**said), everything=everything, file=file, force=force, recreate=recreate
     )
     for restored in done:
         if not as_json:
-            output.prose(restored.summary(_shown(restored.exercise)))
-        _warn_of_holes_left(restored.exercise, as_json)
+            output.prose(restored.summary(_shown(restored.exercise, restored.path)))
+        for warning in restored.warnings():
+            (output.warn if as_json else output.prose)(warning)
     if as_json:
         error_field = {"error": "\n".join(failures)} if failures else {}
         listed = [restored.as_object() for restored in done]
@@ -246,7 +258,7 @@ def done(name: str | None, as_json: bool, **said: str) -> None:
         return output.print_json({**_facts(exercise), "verdict": verdict})
     output.prose(f"Exercise {exercise.id} has ended, and {exercise.file} stays as it is.")
     if not exercise.copy:
-        output.prose(f"For 30 days, `{exercise.restore_command}` still brings the original back.")
+        output.prose(f"`{exercise.restore_command}` still brings the original back.")
     return None
 
 
@@ -273,10 +285,10 @@ def _facts(exercise: Exercise) -> dict[str, Any]:
     }
 
 
-def _shown(exercise: Exercise) -> str:
+def _shown(exercise: Exercise, path: str | None = None) -> str:
     """The file as the person would type it from here."""
-    path = (
-        os.path.join(exercise.root, exercise.file) if store.is_finished(exercise) else exercise.path
-    )
+    if exercise.copy and not exercise.is_open:
+        path = os.path.join(exercise.root, exercise.file)
+    path = path or exercise.path
     relative = os.path.relpath(path)
     return path if relative.startswith("..") else relative

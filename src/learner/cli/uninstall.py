@@ -66,7 +66,7 @@ def _uninstall(*, purge: bool, dry_run: bool, agreed: bool, as_json: bool) -> No
         return
     # Taking the lock would make the data folder, in a home that has never seen Learner.
     with files.Lock(receipt.lock_path()) if os.path.isdir(paths.data_dir()) else nullcontext():
-        restored = uninstalling.restore_everything()
+        restored = uninstalling.restore_everything(purge=purge)
         # At once, because they say where originals went, and a later step may fail.
         for message in restored:
             (output.progress if as_json else output.prose)(message)

@@ -1,4 +1,4 @@
-"""What git has done with an exercise's file. This only reads, and knows nothing without git."""
+"""What git holds of an exercise's file. This only reads, and knows nothing without git."""
 
 from __future__ import annotations
 
@@ -6,12 +6,12 @@ import os
 import shlex
 from typing import TYPE_CHECKING
 
-from learner import process
+from learner.cuts import marker
 from learner.cuts.snapshot import Exercise
 from learner.errors import LearnerError
 from learner.git import repository as repositories
+from learner.git import versions
 from learner.git.backend import consult
-from learner.git.repository import Repository
 from learner.git.worktree import Worktree
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from learner.git.backend import Answer, Backend
 
-_SECOND = 10**9
+_HISTORY_SECONDS = 2.0
 
 
 def add_command(path: str) -> str:
@@ -27,80 +27,119 @@ def add_command(path: str) -> str:
     return f"git add {'-- ' if relative.startswith('-') else ''}{shlex.quote(relative)}"
 
 
-def committable(exercise: Exercise) -> set[str]:
-    """The files of its repository that are tracked, or new and not ignored."""
-    asked = _ask(exercise, lambda backend: {*backend.staged_files(), *backend.suspects()})
-    return asked[1] if asked else set()
+def note_the_past(exercise: Exercise) -> None:
+    """Before a cut: whatever git can later hand back from here is no answer of the person's."""
+    try:
+        exercise.tips = versions.tips(exercise.root)
+        exercise.staged = versions.staged_id(exercise.root, exercise.file)
+    except LearnerError:
+        # A cut needs no git command. The commits' dates will have to do.
+        return
+
+
+def committable(root: str) -> set[str]:
+    """The files of a repository that are tracked, or new and not ignored."""
+    return _ask(root, lambda backend: {*backend.staged_files(), *backend.suspects()}) or set()
+
+
+def marked_since_cut(exercise: Exercise, root: str) -> list[str]:
+    """The committable files with a marker, but for those that are as they were before the cut."""
+
+    def changed(backend: Backend) -> set[str]:
+        commit = backend.resolve(exercise.tips[0]) if exercise.tips else None
+        before = backend.files(commit) if commit else {}
+        staged = {name for name, blob in backend.staged_files().items() if before.get(name) != blob}
+        return {*staged, *backend.suspects()}
+
+    return _with_marker(root, _ask(root, changed))
+
+
+def uncommitted_with_marker(root: str) -> list[str]:
+    return _with_marker(root, _ask(root, lambda backend: set(backend.suspects())))
+
+
+def _with_marker(root: str, names: set[str] | None) -> list[str]:
+    repository = repositories.find(root)
+    if not names or repository is None:
+        return []
+    tree = Worktree(repository)
+    return [name for name in names if marker.in_file(tree, name)]
+
+
+def earlier_versions(exercise: Exercise) -> list[bytes] | None:
+    """The file as git held it before the cut, on any branch. None if git cannot say."""
+
+    def read(backend: Backend) -> list[bytes]:
+        tips = exercise.tips
+        if tips is None:
+            tips = versions.tips_before(exercise.root, os.stat(f"{exercise.folder}/cut").st_mtime)
+        bases = versions.bases_of_head(exercise.root, tips) if tips else []
+        commits = filter(None, map(backend.resolve, [*tips, *bases]))
+        blobs = {exercise.staged, *(backend.blob_id(commit, exercise.file) for commit in commits)}
+        return [b"".join(backend.chunks(blob)) for blob in blobs if blob]
+
+    return _ask(exercise.root, read)
+
+
+def holes_set_aside(exercise: Exercise) -> list[str] | None:
+    """The other branches and the stashes that hold its holes. None if git cannot say."""
+
+    def look(backend: Backend) -> list[str]:
+        head, found = backend.resolve("HEAD"), []
+        for commit, name in versions.set_aside(exercise.root) if head else ():
+            if name in found or commit in (exercise.tips or ()):
+                continue
+            tagged = versions.files_differing_in(exercise.root, commit, exercise.tag)
+            for file in {exercise.file, *exercise.strays, *tagged}:
+                blob = backend.blob_id(commit, file)
+                inherited = head and blob == backend.blob_id(head, file)
+                if blob and not inherited and exercise.has_hole_in(b"".join(backend.chunks(blob))):
+                    found.append(name)
+                    break
+        return found
+
+    return _ask(exercise.root, look)
+
+
+def committed(exercise: Exercise) -> bytes | None:
+    """The file as HEAD has it."""
+
+    def read(backend: Backend) -> bytes | None:
+        head = backend.resolve("HEAD")
+        blob = head and backend.blob_id(head, exercise.file)
+        return b"".join(backend.chunks(blob)) if blob else None
+
+    return _ask(exercise.root, read)
+
+
+def staged(exercise: Exercise) -> bytes | None:
+    def read(backend: Backend) -> bytes | None:
+        blob = backend.staged_files().get(exercise.file)
+        return b"".join(backend.chunks(blob)) if blob else None
+
+    return _ask(exercise.root, read)
+
+
+def holds_original(exercise: Exercise) -> bool:
+    """Whether the history of a branch or a tag has it. False when in doubt."""
+
+    def look(_: Backend) -> bool:
+        root, file = exercise.root, exercise.file
+        return versions.is_committed(root, file, exercise.original, timeout=_HISTORY_SECONDS)
+
+    return bool(_ask(exercise.root, look))
 
 
 def staged_warning(exercise: Exercise) -> str:
     """What to tell someone whose index kept the holes that their file has lost; else nothing."""
-    staged = _staged(exercise)
-    if staged is None or not exercise.has_hole_in(staged[2]):
+    if exercise.copy or not exercise.has_hole_in(staged(exercise) or b""):
         return ""
     return f"The staged copy still has holes: run `{add_command(exercise.path)}`."
 
 
-def put_it_back(exercise: Exercise) -> bool:
-    """Whether git, and not the person, wrote the file as it now stands. False when in doubt.
-
-    An index entry that matches the file is no evidence: `git add`, and the `git status` of a
-    prompt or an editor, make it match an answer that was typed.
-    """
-    staged = _staged(exercise)
-    if staged is None:
-        return False
-    repository, blob_id, _ = staged
-    if blob_id not in Worktree(repository).blob_ids(exercise.file, like=blob_id):
-        return False
-    # After a commit, what git hands back may be the person's own answer.
-    if _written(f"{repository.git_dir}/COMMIT_EDITMSG") > _written(f"{exercise.folder}/cut"):
-        return False
-    written = _written(exercise.path)
-    if 0 <= written - _written(f"{repository.common_dir}/logs/refs/stash") < _SECOND:
-        return True
-    # The index is born as git's lock and written last, so its times span the command that made it.
-    index = f"{repository.git_dir}/index"
-    return written <= _written(index) and 0 < _born(index) <= written
-
-
-def _staged(exercise: Exercise) -> tuple[Repository, str, bytes] | None:
-    """The file's repository, and the id and content of its staged copy."""
-
-    def read(backend: Backend) -> tuple[str, bytes] | None:
-        blob_id = backend.staged_files().get(exercise.file)
-        return (blob_id, b"".join(backend.chunks(blob_id))) if blob_id else None
-
-    repository, found = _ask(exercise, read) or (None, None)
-    return (repository, *found) if repository and found else None
-
-
-def _ask(
-    exercise: Exercise, question: Callable[[Backend], Answer]
-) -> tuple[Repository, Answer] | None:
+def _ask(root: str, question: Callable[[Backend], Answer]) -> Answer | None:
     try:
-        repository = None if exercise.copy else repositories.find(exercise.root)
-        if repository is None or repository.root != exercise.root:
-            return None
-        return repository, consult(repository, question)
+        repository = repositories.find(root)
+        return consult(repository, question) if repository and repository.root == root else None
     except (LearnerError, OSError):
         return None
-
-
-def _written(path: str) -> int:
-    try:
-        return os.stat(path).st_mtime_ns
-    except OSError:
-        return 0
-
-
-def _born(path: str) -> int:
-    """When a file was created, in nanoseconds; 0 where the system does not say."""
-    try:
-        if seconds := getattr(os.stat(path), "st_birthtime", 0):
-            return int(seconds * _SECOND)
-        # Python has no call for it on Linux.
-        printed = process.run(["stat", "-L", "-c", "%.9W", path], timeout=5).output
-        return int(printed.replace(".", "").replace(",", ""))
-    except (LearnerError, OSError, ValueError):
-        return 0

@@ -20,6 +20,22 @@ if TYPE_CHECKING:
 FORMAT = 1
 LIVE_SECONDS = 30 * 60
 MANIFEST = "exercise.json"
+# A stamp is cut to whole seconds, and two machines that share a folder disagree a little.
+_CLOCK_SLACK_SECONDS = 60
+# A file is 4 MB at most when it is cut, and an editor may save it in a wider encoding.
+_LARGEST_FILE = 16 * files.MEGABYTE
+_PLACEHOLDER = "LEARNER_HOLE_"
+
+
+class Mark:
+    """A line with a marker or a placeholder. `tag` is the id in that marker, or the one above."""
+
+    __slots__ = ("line", "tag", "text")
+
+    def __init__(self, line: int, text: str, tag: str | None) -> None:
+        self.line = line
+        self.text = text
+        self.tag = tag
 
 
 class Hole:
@@ -42,18 +58,18 @@ class Hole:
         words = self.marker.partition(f"{MARKER}: ")[2]
         for closer in (" */", " *)", " #}", " -->"):
             words = words.removesuffix(closer)
-        return words
+        return words.removesuffix(f" [{_tag_in(words)}]")
 
     def answer_in(self, original: bytes) -> str:
         start, end = self.answer
         return textfile.encode(textfile.decode(original))[start:end].decode(errors="replace")
 
+    def is_on(self, line: str) -> bool:
+        return line.rstrip().endswith(self.marker) or _has_word(line, self.placeholder)
+
     def line_in(self, lines: list[str]) -> int | None:
         """The first line, from 1, that still has this hole's marker or its placeholder."""
-        for number, line in enumerate(lines, 1):
-            if line.rstrip().endswith(self.marker) or _has_word(line, self.placeholder):
-                return number
-        return None
+        return next((number for number, line in enumerate(lines, 1) if self.is_on(line)), None)
 
 
 class Exercise:
@@ -65,13 +81,13 @@ class Exercise:
         self.id: str = fields["id"]
         self.root = _unpacked(fields["root"])
         self.file = _unpacked(fields["file"])
-        # Other files that hold the holes which `file` has lost: it was renamed or copied.
+        # Other files in which its holes were seen. This says where to look, and proves nothing.
         self.strays = [_unpacked(stray) for stray in fields.get("strays", ())]
         self.function: str | None = fields["function"]
         self.copy: bool = fields["copy"]
         self.mode: int = fields["mode"]
         self.holes = [Hole(hole) for hole in fields["holes"]]
-        # How often the original itself says the marker's word.
+        # How often the original itself says the marker's word. Only Learner 1.0.0 reads this.
         self.mentions: int = fields["mentions"]
         self.cut_at = float(fields["cut_at"])
         self.active_at = float(fields.get("active_at", self.cut_at))
@@ -85,6 +101,13 @@ class Exercise:
         # Fingerprints of the tests that were seen to pass with the holes open.
         self.unnoticed_by: list[str] = list(fields.get("unnoticed_by", ()))
         self.outcome: str | None = fields.get("outcome")
+        # When it ended, every line of the original stood in the file.
+        self.put_back: bool = fields.get("put_back", self.outcome == "restored")
+        # What git held at the cut: the commits, HEAD first, and the file's blob in the index.
+        self.tips: list[str] | None = fields.get("tips")
+        self.staged: str = fields.get("staged", "")
+        # What the start of a session last said of it, since its holes went out of sight.
+        self.announced: str = fields.get("announced", "")
 
     @property
     def path(self) -> str:
@@ -92,6 +115,14 @@ class Exercise:
         if self.copy:
             return f"{self.folder}/copy/{os.path.basename(self.file)}"
         return os.path.join(self.root, self.file)
+
+    @property
+    def is_open(self) -> bool:
+        return os.path.basename(os.path.dirname(self.folder)) == "open"
+
+    @property
+    def tag(self) -> str:
+        return tag_of(self.id)
 
     @property
     def restore_command(self) -> str:
@@ -117,33 +148,45 @@ class Exercise:
 
     def current(self) -> bytes | None:
         """The file as it is now; None if it is gone."""
-        return _content(self.path)
+        return content_of(self.path)
+
+    def own(self, marks: list[Mark]) -> list[Mark]:
+        """The marks that are this exercise's, given that the file is. `identity` decides that."""
+        tagged = [mark for mark in marks if mark.tag == self.id]
+        # With its tagged marker still there, the same placeholder elsewhere is someone else's.
+        lines = [mark.text for mark in tagged if MARKER not in mark.text]
+        holes = [hole for hole in self.holes if not hole.line_in(lines)]
+        loose = {m.line for m in marks if m.tag is None and any(h.is_on(m.text) for h in holes)}
+        placeholders = {mark.line for mark in marks if MARKER not in mark.text} & loose
+        # A marker straight above one of its placeholders is its own, in whatever words.
+        return [
+            mark
+            for mark in marks
+            if mark.tag == self.id
+            or mark.line in loose
+            or (mark.tag is None and MARKER in mark.text and mark.line + 1 in placeholders)
+        ]
 
     def has_hole_in(self, data: bytes) -> bool:
-        """Whether a version of the file still has a marker or a placeholder of this exercise."""
-        return textfile.decode(data).count(MARKER) > self.mentions or self.has_own_hole_in(data)
-
-    def has_own_hole_in(self, data: bytes) -> bool:
-        """The same, but a marker must have the very words that were written."""
-        lines = [line for line in lines_of(textfile.decode(data)) if "LEARNER" in line]
-        return any(hole.line_in(lines) for hole in self.holes)
+        """Whether a version of its file still has a marker or a placeholder of this exercise."""
+        return bool(self.own(marks_in(data)))
 
     def has_hole(self) -> bool:
         return self.has_hole_in(self.current() or b"")
 
-    def files_with_holes(self) -> list[str]:
-        """The absolute paths that still have a hole of this exercise, its own file first."""
-        places = [self.path, *(os.path.join(self.root, stray) for stray in self.strays)]
-        return [path for path in places if self.has_hole_in(_content(path) or b"")]
+    def is_whole_in(self, data: bytes) -> bool:
+        """Whether a version of its file has every line of the original."""
+        return _lines_in(files.read(f"{self.folder}/original") or b"") <= _lines_in(data)
 
-    def may_have_moved(self) -> bool:
-        """Whether its markers have left its file. A file of that name proves nothing."""
-        text = textfile.decode(self.current() or b"")
-        return not any(hole.marker in text for hole in self.holes)
+    def resembles(self, data: bytes | None) -> bool:
+        """Whether a file has most of the lines around the holes. This is never proof."""
+        around = {line for line in _lines_in(self.cut) if "LEARNER" not in line}
+        return data is not None and len(around & _lines_in(data)) * 2 >= len(around)
 
     def move_to(self, root: str, file: str) -> None:
+        # Another branch may still have the holes under the old name.
+        self.strays = sorted({*self.strays, self.file} - {file})
         self.root, self.file = root, file
-        self.strays = [stray for stray in self.strays if stray != file]
         self.save()
 
     def is_untouched(self) -> bool:
@@ -158,17 +201,23 @@ class Exercise:
         session = sessions.Session(self.owner)
         return session.read("client") != self.client or not session.is_running()
 
-    def is_live(self, now: float) -> bool:
-        """Whether its owner is still there and it saw activity lately. If not, it is abandoned."""
-        if self.owner_is_gone():
+    def is_live(self, now: float, places: list[str] | None = None) -> bool:
+        """Whether it is open, its owner is still there and it saw activity lately.
+
+        An edit counts in `places`, the files with its holes, or else in its own file.
+        """
+        if not self.is_open or self.owner_is_gone():
             return False
-        if now - self.active_at < LIVE_SECONDS:
+        if _is_recent(self.active_at, now):
             return True
-        try:
-            written = os.stat(self.path).st_mtime
-        except OSError:
-            return False
-        return abs(now - written) < LIVE_SECONDS and not self.is_untouched()
+        for path in places or [self.path]:
+            try:
+                data = content_of(path) if _is_recent(os.stat(path).st_mtime, now) else None
+                if data and data != self.cut and (not places or self.has_hole_in(data)):
+                    return True
+            except (LearnerError, OSError):
+                continue
+        return False
 
     def take_over(self) -> None:
         """Give it to whoever runs this command: a session, or the person at a terminal."""
@@ -216,8 +265,44 @@ def lines_of(text: str) -> list[str]:
     return [line + newline for line in whole] + ([last] if last else [])
 
 
-def _content(path: str) -> bytes | None:
-    return files.read(path) if os.path.isfile(path) else None
+def content_of(path: str) -> bytes | None:
+    return files.read(path, limit=_LARGEST_FILE) if os.path.isfile(path) else None
+
+
+def tag_of(exercise_id: str) -> str:
+    """What ends each marker of an exercise."""
+    return f"[{exercise_id}]"
+
+
+def marks_in(data: bytes) -> list[Mark]:
+    text = textfile.decode(data)
+    if "LEARNER" not in text:
+        return []
+    lines, marks, tag = lines_of(text), [], None
+    for number, line in enumerate(lines, 1):
+        if MARKER in line:
+            # A formatter may have wrapped the comment.
+            below = "".join(lines[number : number + 1])
+            tag = _tag_in(line) or (None if "LEARNER" in below else _tag_in(below))
+        if MARKER in line or _PLACEHOLDER in line:
+            marks.append(Mark(number, line, tag))
+        if _PLACEHOLDER in line:
+            tag = None
+    return marks
+
+
+def _is_recent(moment: float, now: float) -> bool:
+    """A time in the future was noted by a clock that was wrong."""
+    return -_CLOCK_SLACK_SECONDS < now - moment < LIVE_SECONDS
+
+
+def _tag_in(line: str) -> str | None:
+    ids = (rest[:8] for rest in reversed(line.split("[")[1:]) if rest[8:9] == "]")
+    return next((word for word in ids if not word.strip("0123456789abcdef")), None)
+
+
+def _lines_in(data: bytes) -> set[str]:
+    return {line.strip() for line in textfile.decode(data).splitlines()} - {""}
 
 
 def _has_word(line: str, word: str) -> bool:

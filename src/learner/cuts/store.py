@@ -1,7 +1,7 @@
 """Where snapshots are kept. Hooks import this, and pay one listdir when none is open.
 
-`open/ID/` holds an exercise until it ends, and `finished/SECONDS-ID/` for 30 days more. A
-snapshot enters and leaves `open/` by one rename, so a kill never leaves half of one there.
+`open/ID/` holds an exercise until it ends, and `finished/SECONDS-ID/` for at least 30 days
+more. A snapshot enters and leaves `open/` by one rename, so a kill never leaves half of one there.
 """
 
 from __future__ import annotations
@@ -24,8 +24,14 @@ def open_in(root: str) -> list[Exercise]:
 
 
 def is_open(path: str) -> bool:
-    """Whether an absolute path is the file of an open exercise."""
-    return any(exercise.path == os.path.realpath(path) for exercise in open_exercises())
+    """Whether an absolute path is the file of an open exercise whose holes are not long gone."""
+    own = (exercise for exercise in open_exercises() if exercise.path == os.path.realpath(path))
+    return any(not exercise.announced or exercise.has_hole() for exercise in own)
+
+
+def in_real_files() -> list[Exercise]:
+    """All but scratch copies, the finished first. Their holes can come back, as from a stash."""
+    return [e for e in (*finished_exercises(), *open_exercises()) if not e.copy]
 
 
 def open_exercises() -> list[Exercise]:
@@ -60,12 +66,8 @@ def find(exercise_id: str) -> Exercise | None:
     return None
 
 
-def is_finished(exercise: Exercise) -> bool:
-    return os.path.dirname(exercise.folder) == _place("finished")
-
-
 def state_of(exercise: Exercise, now: float) -> str:
-    if is_finished(exercise):
+    if not exercise.is_open:
         return exercise.outcome or "finished"
     return "live" if exercise.is_live(now) else "abandoned"
 
@@ -89,7 +91,13 @@ def add(exercise: Exercise, original: bytes, cut: bytes) -> None:
 
 def finish(exercise: Exercise, outcome: str, now: float) -> None:
     exercise.outcome = outcome
+    exercise.put_back = exercise.is_whole_in(exercise.current() or b"")
     exercise.save()
+    keep_from(exercise, now)
+
+
+def keep_from(exercise: Exercise, now: float) -> None:
+    """Start the 30 days for which an ended exercise is kept."""
     _move(exercise, f"{_place('finished')}/{int(now)}-{exercise.id}")
 
 
@@ -99,12 +107,13 @@ def discard(exercise: Exercise) -> None:
     files.remove(exercise.folder)
 
 
-def expire(now: float) -> None:
-    """Remove the snapshots that finished over 30 days ago. Open ones never expire."""
-    for folder in _folders("finished"):
-        finished_at = os.path.basename(folder).partition("-")[0]
-        if finished_at.isdecimal() and now - int(finished_at) > KEEP_DAYS * 86400:
-            files.remove(folder)
+def overdue(now: float) -> list[Exercise]:
+    """The ended exercises whose 30 days are over. Open ones never are."""
+    since = {folder: os.path.basename(folder).partition("-")[0] for folder in _folders("finished")}
+    limit = now - KEEP_DAYS * 86400
+    return _readable(
+        [f for f, seconds in since.items() if seconds.isdecimal() and int(seconds) < limit]
+    )
 
 
 def _place(name: str) -> str:

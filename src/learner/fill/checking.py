@@ -15,6 +15,7 @@ from learner.cuts.marker import MARKER
 from learner.cuts.snapshot import Exercise
 from learner.errors import LearnerError
 from learner.fill import selection, working
+from learner.fill.evidence import is_same
 from learner.fill.recording import Grade
 from learner.fill.working import OpenHole
 from learner.git import repository
@@ -74,11 +75,6 @@ class Check:
             doubt = _DOUBT if self.control == "unknown" else ""
             if self.exercise.copy:
                 return f"The tests pass with your code. {compare}.{doubt}"
-            if self.verdict == "skip":
-                return (
-                    "The tests pass, but git put this file back, so the exercise counts as "
-                    f"skipped.\n`{self.exercise.restore_command}` brings back the original."
-                )
             back = f"`{self.exercise.restore_command}` brings that back"
             return f"The tests pass, and your code stays.\n{compare}, and {back}.{doubt}"
         if self.marker_lines and self.tests == "passed":
@@ -120,7 +116,7 @@ def check(
     with store.lock():
         exercise = selection.one(name)
         working.keep(exercise)
-        attempt = working.attempt_of(exercise)
+        attempt = working.attempt_to_check(exercise)
     if home := repository.find(exercise.root):
         layers.load_enabled(home)
     holes, run = working.open_holes(exercise, attempt), None
@@ -133,7 +129,7 @@ def check(
                 run = _run(copy, exercise, attempt, command, timeout)
         else:
             run = testrun.run(command, exercise.root, timeout=timeout)
-    is_original = working.is_same(exercise.stored("original"), attempt)
+    is_original = is_same(exercise.stored("original"), attempt)
     markers = working.marker_lines(exercise, attempt)
     result = Check(exercise, holes, run, timeout, is_original, markers)
     if result.passed and command:
@@ -141,7 +137,7 @@ def check(
     if result.passed:
         with store.lock():
             exercise = selection.one(exercise.id)
-            if store.is_finished(exercise) or not working.is_same(exercise.current(), attempt):
+            if not exercise.is_open or not is_same(exercise.current(), attempt):
                 raise LearnerError(f"{exercise.file} changed while the tests ran.\nCheck again.")
             result.verdict = working.accept(exercise, "passed", grade)
     return result

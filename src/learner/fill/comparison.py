@@ -8,9 +8,8 @@ from difflib import unified_diff
 from typing import NamedTuple
 
 from learner import files
-from learner.cuts import store
 from learner.cuts.snapshot import Exercise
-from learner.fill import working
+from learner.fill import whereabouts
 from learner.fill.merge import LINE_LIMIT, Merge, Zone, part
 from learner.session import state as sessions
 
@@ -34,8 +33,8 @@ class Comparison(NamedTuple):
 def compare(exercise: Exercise, *, reveal: bool) -> Comparison:
     """A model is not given the original of a hole that is still open, unless it says `reveal`."""
     withhold = bool(sessions.current()) and not reveal
-    ended = store.is_finished(exercise)
-    attempt = _last_attempt(exercise) if ended else working.attempt_of(exercise)
+    ended = not exercise.is_open
+    attempt = _last_attempt(exercise) if ended else whereabouts.attempt_of(exercise)
     merge = Merge.of(exercise, attempt)
     pairs = [_pair(merge, zone, withhold=withhold and not ended) for zone in merge.zones]
     if not ended and any(pair.open and pair.original is not None for pair in pairs):

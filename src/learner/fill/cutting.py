@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import stat
 from collections.abc import Sequence
@@ -9,9 +10,9 @@ from collections.abc import Sequence
 from learner import clock, files, protected, textfile
 from learner.authorship import material
 from learner.config import layers
-from learner.cuts import renamed_files, store
+from learner.cuts import identity, in_git, store
 from learner.cuts.marker import MARKER
-from learner.cuts.snapshot import Exercise
+from learner.cuts.snapshot import Exercise, marks_in, tag_of
 from learner.errors import LearnerError
 from learner.fill import holes, recording
 from learner.git import repository as repositories
@@ -37,8 +38,13 @@ def cut(
         original = files.read(path, limit=SIZE_LIMIT)
         if original is None:
             raise LearnerError(f"{path} does not exist.\nCheck the name, then try again.")
-        renamed_files.follow_all(repository.root)
-        filled = _earlier_exercises(path, original)
+        _refuse_if_cut(path, original)
+        if not copy and os.stat(path).st_nlink > 1:
+            raise LearnerError(
+                f"{path} has a second hard link, which a cut would break.\n"
+                "Cut a scratch copy instead, with --copy."
+            )
+        exercise_id = os.urandom(4).hex()
         made = holes.cut(
             file,
             original,
@@ -46,13 +52,16 @@ def cut(
             function=function,
             lines=lines,
             hints=hints,
+            tag=tag_of(exercise_id),
         )
-        exercise = _new_exercise(repository, file, original, made, copy=copy)
+        exercise = _new_exercise(exercise_id, repository, file, original, made, copy=copy)
+        earlier = [] if copy else [e for e in store.open_exercises() if e.path == path]
+        if not copy:
+            in_git.note_the_past(exercise)
         store.add(exercise, original, made.data)
         if not copy:
             _write_holes(exercise, original, made.data)
-            for earlier in filled:
-                _make_way(earlier, original)
+        _make_way(earlier, original)
         recording.ask(exercise, repository, original)
     return exercise
 
@@ -80,34 +89,40 @@ def _place_of(path: str) -> tuple[Repository, str]:
     return repository, repository.relative(path) or "."
 
 
-def _make_way(earlier: Exercise, attempt: bytes) -> None:
-    """End a filled exercise whose file is cut again, unless its holes live on in another."""
-    earlier.save_attempt(attempt)
-    if earlier.strays:
-        earlier.move_to(earlier.root, earlier.strays[0])
-    else:
-        store.finish(earlier, "kept", clock.now())
+def _make_way(earlier: list[Exercise], attempt: bytes) -> None:
+    """Close the file's earlier exercises that were filled. One whose holes are elsewhere stays."""
+    for exercise in earlier:
+        from learner.fill import ending
+
+        with contextlib.suppress(LearnerError):
+            ending.close_if_filled(exercise, attempt)
 
 
-def _earlier_exercises(path: str, data: bytes) -> list[Exercise]:
-    """The file's open exercises, whose holes must all have been filled."""
-    earlier = [exercise for exercise in store.open_exercises() if exercise.path == path]
-    # The holes of a file that was renamed since its cut are only known by their look.
-    for exercise in store.open_exercises():
-        moved = not exercise.copy and not os.path.exists(exercise.path)
-        if path in exercise.files_with_holes() or (moved and exercise.has_hole_in(data)):
+def _refuse_if_cut(path: str, data: bytes) -> None:
+    """An original with holes in it would be no way back."""
+    if not marks_in(data):
+        return
+    everything = store.in_real_files()
+    moved = [e for e in everything if e.is_open and not os.path.exists(e.path)]
+    for exercise in identity.owners(path, data, everything) or moved:
+        if exercise.has_hole_in(data):
             raise LearnerError(
                 f"{path} is already cut, as exercise {exercise.id}.\n"
                 f"Finish that one, or run `{exercise.restore_command}`."
             )
-    return earlier
 
 
 def _new_exercise(
-    repository: Repository, file: str, original: bytes, made: holes.Cut, *, copy: bool
+    exercise_id: str,
+    repository: Repository,
+    file: str,
+    original: bytes,
+    made: holes.Cut,
+    *,
+    copy: bool,
 ) -> Exercise:
     fields = {
-        "id": os.urandom(4).hex(),
+        "id": exercise_id,
         "root": repository.root,
         "file": file,
         "function": made.function,

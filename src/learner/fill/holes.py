@@ -47,8 +47,12 @@ def cut(
     function: str | None = None,
     lines: tuple[int, int] | None = None,
     hints: Sequence[str] = (),
+    tag: str = "",
 ) -> Cut:
-    """Up to `count` holes: in a function, on some lines, or where they teach the most."""
+    """Up to `count` holes: in a function, on some lines, or where they teach the most.
+
+    `tag` ends each marker, and says whose it is.
+    """
     sheet = _Sheet(file, data)
     count = min(count, MOST_HOLES)
     if lines:
@@ -59,7 +63,7 @@ def cut(
         )
     else:
         gaps, function = _in_function(sheet, *sheet.parsed, function, count)
-    source, holes = sheet.render(gaps, hints)
+    source, holes = sheet.render(gaps, hints, tag)
     return Cut(textfile.encode(source.decode(errors="surrogateescape"), like=data), holes, function)
 
 
@@ -187,7 +191,7 @@ class _Sheet:
                 break
         return sorted(growth, key=lambda gap: gap.start)
 
-    def render(self, gaps: list[_Gap], hints: Sequence[str]) -> tuple[bytes, list[Hole]]:
+    def render(self, gaps: list[_Gap], hints: Sequence[str], tag: str) -> tuple[bytes, list[Hole]]:
         names = map(wording.placeholder, itertools.count(1))
         used = set(re.findall(wording.PLACEHOLDERS, self.source))
         unused = (name for name in names if name.encode() not in used)
@@ -196,7 +200,7 @@ class _Sheet:
         done = added_lines = 0
         for index, gap in enumerate(gaps):
             hint = hints[index] if index < len(hints) else ""
-            marker = self._marker(gap, hint, holes)
+            marker = self._marker(gap, hint, tag, holes)
             placeholder = next(unused) if gap.filler else ""
             text = self._replacement(gap, marker, placeholder)
             pieces += [self.source[done : self._line_start(gap.start)], text]
@@ -213,12 +217,13 @@ class _Sheet:
             added_lines += length - (stop - first)
         return b"".join([*pieces, self.source[done:]]), holes
 
-    def _marker(self, gap: _Gap, hint: str, earlier: list[Hole]) -> str:
+    def _marker(self, gap: _Gap, hint: str, tag: str, earlier: list[Hole]) -> str:
         answer = self.source[gap.start : gap.end].decode(errors="replace")
         hint = hint if self.parsed else wording.only_words(hint)
         text = wording.marker_text(gap.kind, hint, answer, self.comment, self.source)
         numbered = (f"{text} ({number})" for number in itertools.count(2))
-        markers = map(self.comment.around, itertools.chain([text], numbered))
+        tagged = (f"{words} {tag}".rstrip() for words in itertools.chain([text], numbered))
+        markers = map(self.comment.around, tagged)
         taken = {hole.marker for hole in earlier}
         return next(m for m in markers if m not in taken and m.encode() not in self.source)
 

@@ -8,6 +8,8 @@ compared without their ends, so an editor that changes those makes no edit.
 from __future__ import annotations
 
 import itertools
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
@@ -20,6 +22,8 @@ _SAME_LINE_EDITED = 0.6
 _MOST_EDITED = 60
 _COMPARED = 400
 _MOST_STARTS = 20
+_MOST_MISSING = 10
+_IMPORT = re.compile(r"\s*(?:import|from|use|using|require|#\s*include)\b")
 
 
 @dataclass
@@ -55,9 +59,33 @@ class Merge:
     def unclear(self) -> list[Zone]:
         return [zone for zone in self.zones if zone.answer is None]
 
+    def answers(self) -> list[str]:
+        """What stands in each zone, without its blanks. Empty where that is unclear."""
+        return [_words(part(self.current, zone.answer or range(0))) for zone in self.zones]
+
+    def lines_now_missing(self) -> list[str]:
+        """Lines outside the holes that are gone, and that the code which was cut may need.
+
+        An editor that fixes on save drops an import once a hole has taken its only use.
+        """
+        in_zones = {index for zone in self.zones for index in zone.cut}
+        in_answers = {index for zone in self.zones for index in zone.answer or ()}
+        settled = {*self._pairs.values(), *in_answers}
+        written = _names(line for i, line in enumerate(self.current) if i not in settled)
+        used = _names(line for zone in self.zones for line in part(self.original, zone.original))
+        gone = (
+            k for i, k in enumerate(self._cut_keys) if i not in self._pairs and i not in in_zones
+        )
+        return [
+            line.strip()
+            for line in gone
+            # A trait or a wildcard is needed without being named.
+            if (lost := _names([line]) - written) and (lost & used or _IMPORT.match(line))
+        ][:_MOST_MISSING]
+
     def grade(self) -> str:
         """`ok` if the answers are the original code, `skip` if there are none, else `revisit`."""
-        written = [_words(part(self.current, zone.answer or range(0))) for zone in self.zones]
+        written = self.answers()
         if written == [_words(part(self.original, zone.original)) for zone in self.zones]:
             return "ok"
         untouched = written == [_words(part(self.cut, zone.cut)) for zone in self.zones]
@@ -169,6 +197,10 @@ def _position(zone: Zone) -> int:
 
 def _keys(lines: list[str]) -> list[str]:
     return [line.rstrip("\r\n") for line in lines]
+
+
+def _names(lines: Iterable[str]) -> set[str]:
+    return {name for line in lines for name in re.findall(r"[^\W\d]\w*", line)}
 
 
 def _words(lines: list[str]) -> str:

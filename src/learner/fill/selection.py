@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from learner import clock, paths
 from learner.cuts import store
-from learner.cuts.snapshot import Exercise
+from learner.cuts.snapshot import Exercise, content_of
 from learner.errors import LearnerError
 from learner.git import repository
 from learner.session import state as sessions
@@ -28,7 +28,7 @@ def all_here() -> list[Exercise]:
     session = sessions.current()
     return [
         exercise
-        for exercise in reversed(here())
+        for exercise in reversed([*_come_back(), *here()])
         if session is None or exercise.owner == session.id or not exercise.is_live(clock.now())
     ]
 
@@ -51,8 +51,7 @@ def one(name: str | None, *, or_finished: bool = False) -> Exercise:
         raise LearnerError(message)
     found = repository.find(".")
     ended = [e for e in store.finished_exercises() if found and paths.is_within(e.root, found.root)]
-    # A stash or an editor's undo can bring back the holes of an exercise that has ended.
-    come_back = [exercise for exercise in ended if not exercise.copy and exercise.has_hole()]
+    come_back = _come_back()
     if come_back or (ended and or_finished):
         return (come_back or ended)[-1]
     latest = f" The latest was {ended[-1].id}, in {ended[-1].file}." if ended else ""
@@ -69,6 +68,19 @@ def held(name: str | None, *, or_finished: bool = False) -> Iterator[Exercise]:
         yield one(name, or_finished=or_finished)
 
 
+def _come_back() -> list[Exercise]:
+    """The ended exercises whose holes are here again, as after a stash or an editor's undo."""
+    found = repository.find(".")
+    exercises = store.in_real_files()
+    if found is None or all(exercise.is_open for exercise in exercises):
+        return []
+    from learner.cuts import identity, in_git
+
+    changed = map(found.absolute, in_git.uncommitted_with_marker(found.root))
+    holders = identity.holders(found.root, exercises, changed).values()
+    return [e for e in exercises if not e.is_open and any(e in whose for whose in holders)]
+
+
 def _is_someone_elses(exercise: Exercise) -> bool:
     """Whether this command runs in one session, and the exercise is live in another."""
     session = sessions.current()
@@ -78,9 +90,9 @@ def _is_someone_elses(exercise: Exercise) -> bool:
 
 def _named(name: str) -> Exercise:
     path = os.path.realpath(name)
-    by_file = (exercise for exercise in store.open_exercises() if exercise.path == path)
-    if exercise := store.find(name.strip().lower()) or next(by_file, None):
-        if _is_in_reach(exercise):
+    if exercise := store.find(name.strip().lower()) or _of_file(path):
+        found = repository.find(".")
+        if _is_in_reach(exercise) or (found and _has_holes_in(exercise, found.root)):
             return exercise
         raise LearnerError(
             f"Exercise {exercise.id} is in another repository.\n"
@@ -90,6 +102,15 @@ def _named(name: str) -> Exercise:
     if name.isdecimal() and len(name) <= 2:
         remedy += f" For a hint on hole {name}, run `learner fill hint --hole {name}`."
     raise LearnerError(f"There is no exercise {name}.\n{remedy}")
+
+
+def _of_file(path: str) -> Exercise | None:
+    """The exercise whose holes a file has, or else the latest open one that was cut in it."""
+    from learner.cuts import identity
+
+    cut_in_it = [exercise for exercise in store.open_exercises() if exercise.path == path]
+    owners = identity.owners(path, content_of(path) or b"", store.in_real_files())
+    return next(reversed(owners or cut_in_it), None)
 
 
 def everywhere() -> list[Exercise]:
@@ -109,4 +130,12 @@ def _belongs(exercise: Exercise, root: str) -> bool:
     if os.path.isdir(exercise.root):
         return paths.is_within(os.path.realpath(exercise.root), root)
     # Its repository was moved or renamed, and may be this one.
-    return os.path.isfile(os.path.join(root, exercise.file))
+    return os.path.isfile(os.path.join(root, exercise.file)) or (
+        exercise.is_open and _has_holes_in(exercise, root)
+    )
+
+
+def _has_holes_in(exercise: Exercise, root: str) -> bool:
+    from learner.cuts import identity
+
+    return not exercise.copy and bool(identity.search(exercise, root))

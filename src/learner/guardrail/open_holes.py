@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
-from learner.cuts import store
+import os
+
+from learner import clock, paths
+from learner.cuts import marker, store
+from learner.errors import LearnerError
+from learner.git import repository as repositories
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from learner.cuts.snapshot import Exercise
     from learner.git.backend import Backend
     from learner.git.repository import Repository
@@ -14,29 +21,97 @@ if TYPE_CHECKING:
     OpenHoles = dict[str, Exercise | None]
 
 
-def of_exercises(repository: Repository) -> OpenHoles:
-    """The open exercises with a hole still in their file, whatever git thinks of that file."""
-    return {
-        _relative(repository, path): exercise
-        for exercise in store.open_in(repository.root)
-        for path in exercise.files_with_holes()
-    }
+class Hole:
+    """An absolute path with the holes of an exercise, or with markers that are proven nobody's."""
+
+    __slots__ = ("exercise", "is_live", "owners", "path")
+
+    def __init__(
+        self, path: str, exercise: Exercise | None, owners: list[Exercise], *, is_live: bool = False
+    ) -> None:
+        self.path = path
+        self.exercise = exercise
+        # All the exercises that have holes in this file.
+        self.owners = owners
+        self.is_live = is_live
 
 
-def follow_renames(repository: Repository) -> None:
-    """Point each exercise whose file is gone at that file's new name, if it has one."""
-    from learner.cuts import renamed_files
+def attributed(
+    root: str, exercises: list[Exercise], marked: list[str], also: Iterable[str] = ()
+) -> list[Hole]:
+    """The holes below `root`, given the absolute paths in which git shows a new marker.
 
-    with store.lock(wait=1):
-        renamed_files.follow_all(repository.root)
+    An exercise's holes count whatever git thinks of their file, and it accounts for no others.
+    """
+    if not exercises:
+        return [Hole(path, None, []) for path in marked]
+    from learner.cuts import identity
+
+    holders, now = identity.holders(root, exercises, [*marked, *also]), clock.now()
+    holes = [Hole(path, None, []) for path in marked if path not in holders]
+    for path, owners in holders.items():
+        for exercise in owners:
+            places = [exercise.path, *(p for p, others in holders.items() if exercise in others)]
+            holes.append(Hole(path, exercise, owners, is_live=exercise.is_live(now, places)))
+        if _has_other_marker(path, owners, is_new=path in marked):
+            holes.append(Hole(path, None, owners))
+    return sorted(holes, key=lambda hole: hole.path)
+
+
+def out_of_sight(
+    repository: Repository, holes: list[Hole], exercises: list[Exercise]
+) -> list[Exercise]:
+    """The open exercises that may be this repository's, with no hole under their file's name."""
+
+    def may_be_ours(exercise: Exercise) -> bool:
+        if paths.is_within(exercise.root, repository.root) or not os.path.isdir(exercise.root):
+            return True
+        checkout = repositories.find(exercise.root)
+        return checkout is not None and checkout.common_dir == repository.common_dir
+
+    seen = [h.exercise for h in holes if h.exercise and h.path.endswith(f"/{h.exercise.file}")]
+    return [e for e in exercises if e.is_open and e not in seen and may_be_ours(e)]
+
+
+def look_for(lost: list[Exercise], root: str) -> list[str]:
+    """Search the tree for these exercises' holes, and note in each snapshot where they are."""
+    from learner.cuts import identity
+
+    found = []
+    for exercise in lost:
+        is_below = paths.is_within(exercise.root, root) and os.path.isdir(exercise.root)
+        within = exercise.root if is_below else root
+        if here := identity.search(exercise, within):
+            found += here
+            try:
+                with store.lock(wait=1):
+                    identity.follow(store.find(exercise.id) or exercise, within, here)
+            except LearnerError:
+                # They are reported all the same.
+                continue
+    return found
+
+
+def everywhere_in(repository: Repository) -> list[Hole]:
+    from learner.guardrail import leftovers
+
+    marked = list(map(repository.absolute, leftovers.in_worktree(repository)))
+    exercises = store.in_real_files()
+    holes = attributed(repository.root, exercises, marked)
+    found = look_for(out_of_sight(repository, holes, exercises), repository.root)
+    return attributed(repository.root, exercises, marked, found) if found else holes
 
 
 def in_worktree(repository: Repository) -> OpenHoles:
+    """The holes that are not committed, and those in the files that snapshots name."""
     from learner.guardrail import leftovers
 
-    if any(exercise.may_have_moved() for exercise in store.open_in(repository.root)):
-        follow_renames(repository)
-    return dict.fromkeys(leftovers.in_worktree(repository)) | of_exercises(repository)
+    marked = list(map(repository.absolute, leftovers.in_worktree(repository)))
+    return by_file(repository, attributed(repository.root, store.in_real_files(), marked))
+
+
+def by_file(repository: Repository, holes: list[Hole]) -> OpenHoles:
+    return {_relative(repository, hole.path): hole.exercise for hole in reversed(holes)}
 
 
 def in_index(repository: Repository) -> OpenHoles:
@@ -56,6 +131,22 @@ def in_index(repository: Repository) -> OpenHoles:
         }
 
     return consult(repository, staged_holes)
+
+
+def _has_other_marker(path: str, owners: list[Exercise], *, is_new: bool) -> bool:
+    """Unless git says that the file's markers are new, those from before the cut are content."""
+    from learner import files, textfile
+    from learner.cuts.snapshot import content_of, lines_of, marks_in
+
+    data = content_of(path) or b""
+    marks = marks_in(data)
+    excused = {mark.line for exercise in owners for mark in exercise.own(marks)}
+    for exercise in () if is_new else owners:
+        before = marks_in(files.read(f"{exercise.folder}/original") or b"")
+        texts = {mark.text.strip() for mark in before}
+        excused |= {mark.line for mark in marks if mark.text.strip() in texts}
+    lines = enumerate(lines_of(textfile.decode(data)), 1)
+    return marker.in_bytes(textfile.encode("".join(x for n, x in lines if n not in excused)), path)
 
 
 def _relative(repository: Repository, path: str) -> str:
