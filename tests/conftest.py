@@ -36,6 +36,9 @@ def pytest_addoption(parser):
     parser.addoption(
         "--from-source", action="store_true", help="drive .venv/bin/learner, not dist/learner"
     )
+    parser.addoption("--executable", type=Path, help="drive this file, not dist/learner")
+    parser.addoption("--earlier", type=Path, help="state machine: this makes some first cuts")
+    parser.addoption("--promise", help="state machine: hold Learner to this promise alone")
 
 
 def pytest_collection_modifyitems(config, items):
@@ -49,6 +52,7 @@ def executable(request, tmp_path_factory):
     """A copy of the program under test, beside its two other names."""
     from_source = request.config.getoption("--from-source")
     built = ROOT / (".venv/bin/learner" if from_source else "dist/learner")
+    built = request.config.getoption("--executable") or built
     assert built.exists(), f"{built} is missing: run scripts/build"
     folder = tmp_path_factory.mktemp("bin")
     shutil.copy2(built, folder / "learner")

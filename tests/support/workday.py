@@ -1,4 +1,4 @@
-"""A home with Learner installed, one repository, and stand-ins for Claude Code's processes."""
+"""A home with Learner installed, a repository, and stand-ins for Claude Code's processes."""
 
 import json
 import os
@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from datetime import UTC, datetime
 
-from tests.support.sandbox import Result, snapshot
+from tests.support.sandbox import Repo, Result
 
 # Far from the real clock, so that only a deliberate edit counts as activity.
 MORNING = datetime(2040, 3, 5, 9, tzinfo=UTC).timestamp()
@@ -21,6 +21,13 @@ class Workday:
         self.program.parent.mkdir()
         os.link(sandbox.executable, self.program)
         self.repo = sandbox.repo()
+        # These would each start another process, or wait for the disk, at every commit.
+        for setting in ("gc.auto 0", "maintenance.auto false", "core.fsync none"):
+            self.repo.git("config", *setting.split())
+        shutil.rmtree(self.repo / ".git/hooks")
+        self._first = self.repo
+        # The checkouts by label: `main`, and perhaps a linked `second`. `repo` is the one in use.
+        self.trees = {"main": self.repo}
         self.clients = {}
         self.now = MORNING
         assert self.run("install", "--level", "J").code == 0
@@ -31,7 +38,27 @@ class Workday:
             self.kill(session)
         shutil.rmtree(self.sandbox.home)
         shutil.copytree(self.sandbox.base / "morning", self.sandbox.home, symlinks=True)
-        self.now = MORNING
+        self.now, self.repo, self.trees = MORNING, self._first, {"main": self._first}
+
+    def move(self, name):
+        """Rename the repository's folder."""
+        self.repo = Repo(self.trees["main"].root.rename(self.sandbox.home / name), self.repo.env)
+        self.trees["main"] = self.repo
+        if "second" in self.trees:
+            self.repo.git("worktree", "repair", self.trees["second"])
+
+    def enter_worktree(self):
+        if "second" not in self.trees:
+            self.trees["second"] = Repo(self.sandbox.home / "second", self.repo.env)
+            self.repo.git("worktree", "add", "-B", "third", self.trees["second"], check=False)
+            if not self.trees["second"].root.exists():
+                self.repo.git("worktree", "add", "--detach", self.trees["second"])
+        self.repo = self.trees["second"]
+
+    def leave_worktree(self, remove):
+        self.repo = self.trees["main"]
+        if remove:
+            self.repo.git("worktree", "remove", "--force", self.trees.pop("second"))
 
     def start(self, session):
         self.clients[session] = subprocess.Popen(["cat"], stdin=subprocess.PIPE)
@@ -41,9 +68,9 @@ class Workday:
         with self.clients.pop(session) as client:
             client.kill()
 
-    def run(self, *arguments, session=None, killed_at=None):
+    def run(self, *arguments, session=None, killed_at=None, program=None):
         """Run a command in a session or a terminal. `killed_at` counts the files put in place."""
-        line = [self.program, *arguments]
+        line = [program or self.program, *arguments]
         if killed_at:
             calls = "?rename,?renameat,?renameat2"
             injection = f"inject={calls}:signal=KILL:when={killed_at}"
@@ -74,12 +101,16 @@ class Workday:
             receipt.write_text(json.dumps(json.loads(receipt.read_text()) | {"version": "0.0.1"}))
 
     def sources(self):
-        return {path.name: path.read_text() for path in sorted(self.repo.root.glob("*.py"))}
+        """The text of each file in each checkout, by the checkout's label and the file's name."""
+        return {
+            (label, path.name): path.read_text()
+            for label, tree in self.trees.items()
+            for path in sorted(tree.root.glob("*.py"))
+        }
 
-    def saved(self, *places):
-        """The originals and attempts that Learner holds in these folders of Claude Code's."""
-        found = (snapshot(self.sandbox.claude_dir / place).items() for place in places)
-        return [data.decode() for files in found for name, data in files if ".json" not in name]
+    @property
+    def label(self):
+        return "main" if self.repo is self.trees["main"] else "second"
 
     def _process(self, line, session, stdin=""):
         env = self.sandbox.env | {"LEARNER_NOW": datetime.fromtimestamp(self.now, UTC).isoformat()}
