@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from learner import files, paths
+from learner import files
 from learner.config import layers
 from learner.cuts import store
 from learner.errors import LearnerError
@@ -174,13 +174,12 @@ def _reason(holes: list[Hole], root: str, exercises: list[Exercise]) -> str:
         opening = (
             f"For the other markers, in {names(rest)}" if lines[1:] else "Before anything else"
         )
-        # A marker can lose its id, so a snapshot that may be this repository's is never denied.
-        near = [e for e in exercises if paths.is_within(e.root, root) or not os.path.isdir(e.root)]
+        # A marker can lose its id, so only an empty store proves that it has no snapshot.
         lines.append(
             f"{opening}, write the missing code, remove each marker and check that it runs. "
             + (
                 "If one is from an exercise in `learner fill list --all`, restore that instead."
-                if near or store.unreadable() or store.open_exercises()
+                if exercises or store.unreadable() or store.open_exercises()
                 else "There is no snapshot for `learner fill restore`."
             )
         )
