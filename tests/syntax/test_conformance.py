@@ -61,6 +61,7 @@ def test_what_a_hook_asks_loads_no_language():
 def test_its_functions_are_found(case):
     language, file, text = case
     assert set(language.nodes) <= set(ROLES)
+    assert {slip.kind for slip in language.slips} <= set(wording.KINDS)
     for source, name in ((text, "rest"), (language.sample, "f")):
         assert not parsing.parse(language, source.encode()).root_node.has_error
         assert functions_in(file, source.encode())[0].name.rpartition(".")[2] == name
@@ -85,7 +86,7 @@ def test_every_kind_of_bug_is_found_and_parses(case):
     assert bugs[text.replace("price + tip", "price - tip")].kind == "operator"
     assert bugs[text.replace("price + tip", "price + paid")].kind == "variable"
     assert [bug.kind for changed, bug in bugs.items() if "return 0" not in changed] == ["guard"]
-    assert {bug.kind for bug in bugs.values()} == set(wording.KINDS)
+    assert {bug.kind for bug in bugs.values()} <= set(wording.KINDS)
     for changed, bug in bugs.items():
         assert source.parses_with(bug) and bug.function.endswith("rest")
         assert "paid > price" in changed

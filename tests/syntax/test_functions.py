@@ -86,3 +86,15 @@ def test_only_the_needed_grammar_loads():
         "print(*(m for m in sys.modules if m.startswith('tree_sitter_') and '.' not in m))"
     )
     assert subprocess.check_output([sys.executable, "-c", probe], text=True) == "tree_sitter_go\n"
+
+
+def test_a_handler_is_named_by_its_route_or_its_event():
+    source = b"""
+app.get('/carts/:id', auth, async (c) => { return c.json(1) })
+el.addEventListener("click", function () { go(1) })
+const save = debounce(async () => { await put(1) })
+cache.get('key', () => { go(1) })
+it('works', () => { items.map((item) => item + 1).then(() => go(1)) })
+"""
+    names = [function.name for function in functions_in("a.js", source)]
+    assert names == ["GET /carts/:id", "on click", "save"]

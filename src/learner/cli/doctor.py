@@ -9,6 +9,7 @@ from learner import __version__
 from learner.cli import output
 from learner.config import layers
 from learner.config.keys import LEVELS
+from learner.drill import store as drill_store
 from learner.errors import LearnerError
 from learner.frozen import libraries
 from learner.git import repository as repositories
@@ -42,6 +43,10 @@ def _everything() -> Iterator[Finding]:
     yield from checkup.installation(repository)
     yield checkup.failures()
     yield from _questions(repository)
+    if drills := drill_store.everything()[0]:
+        size = f"{drill_store.size_on_disk() / 1e6:,.1f} MB"
+        said = f"The copies of {output.counted(len(drills), 'drill')} take {size}."
+        yield Finding("drills", "note", f"{said} `learner drill clean` deletes the ended ones.")
 
 
 def _libraries() -> list[Finding]:

@@ -1,9 +1,10 @@
-"""`learner drill`: hunt a planted bug in a copy of the project."""
+"""`learner drill`: hunt a bug in a copy of the project."""
 
 from __future__ import annotations
 
 import os
 import shlex
+import textwrap
 
 import click
 
@@ -19,7 +20,7 @@ _SECONDS = click.IntRange(1, 86400)
 
 @click.group("drill")
 def command() -> None:
-    """Hunt a planted bug in a copy of the project. Your own files are never touched.
+    """Hunt a bug in a copy of the project. Your own files are never touched.
 
     Leave ID out in the project or in its copy.
     """
@@ -28,6 +29,12 @@ def command() -> None:
 @command.command()
 @click.argument("file", type=click.Path(), required=False)
 @click.option("--test", metavar="CMD", default="", help="The command that runs the tests.")
+@click.option(
+    "--from",
+    "origin",
+    type=click.Choice(["history", "planted"]),
+    help="Bring back a bug that was once fixed, or plant a new one.",
+)
 @click.option(
     "--seed", metavar="N", type=click.IntRange(0, 2**63 - 1), help="Repeat a choice of bug."
 )
@@ -40,17 +47,20 @@ def command() -> None:
     help="Stop a run of the tests after this long.",
 )
 @output.json_option
-def start(file: str | None, test: str, seed: int | None, timeout: int, as_json: bool) -> None:
-    """Copy the project and plant one bug that its tests catch. FILE says where."""
+def start(
+    file: str | None, test: str, origin: str | None, seed: int | None, timeout: int, as_json: bool
+) -> None:
+    """Copy the project with one bug in it that its tests catch. FILE says where."""
     from learner.drill import starting
 
-    drill = starting.start(file, test.strip(), seed, timeout, output.progress)
+    drill = starting.start(file, test.strip(), origin, seed, timeout, output.progress)
     if as_json:
         return output.print_json({**_facts(drill), "output": drill.output})
     output.prose(f"Drill {drill.id}: one bug makes the tests below fail. Find it in", bold=True)
     output.say(f"  {drill.folder}\n\n{wording.glimpse(drill.output)}\n")
     output.prose("To go there and run the tests yourself, in a new terminal:")
-    output.say(f"  . {shlex.quote(isolation.activation_script(drill.folder))}\n  {drill.command}")
+    run = drill.command if wording.shortened(drill.command) == drill.command else "sh ../test.sh"
+    output.say(f"  . {shlex.quote(isolation.activation_script(drill.folder))}\n  {run}")
     output.prose("When you have fixed it, run `learner drill check`.")
     return output.prose("Stuck? `learner drill hint`, `reveal` or `abandon`.", colour="dim")
 
@@ -101,9 +111,17 @@ def reveal(drill_id: str | None, as_json: bool) -> None:
     if as_json:
         place = {"file": bug.file, "line": bug.line, "function": bug.function, "kind": bug.kind}
         lines = {"original": bug.original, "planted": bug.planted}
-        return output.print_json({**_facts(drill), **place, **lines})
+        past = {"commit": bug.commit, "message": bug.message, "fix": bug.fix}
+        return output.print_json({**_facts(drill), **place, **lines, **past})
     inside = f", in {bug.function}" if bug.function else ""
     output.prose(f"{bug.file}:{bug.line}{inside}: {wording.KINDS[bug.kind]}.", bold=True)
+    if bug.commit:
+        output.say(
+            f"Commit {bug.commit[:10]} fixed it:\n\n{textwrap.indent(bug.message, '    ')}\n"
+        )
+        for line in bug.fix.splitlines():
+            output.say(line, colour={"+": "green", "-": "red"}.get(line[:1], "dim"))
+        return _say_what_stays(drill)
     output.say(f"The original:\n{bug.original}", colour="green")
     output.say(f"The bug:\n{bug.planted}" if bug.planted else "It was removed.", colour="red")
     return _say_what_stays(drill)
@@ -126,6 +144,7 @@ def abandon(drill_id: str | None, as_json: bool) -> None:
 @output.json_option
 def list_(as_json: bool) -> None:
     """Show every drill that is open or still has a folder."""
+    working.expire()
     drills, problems = store.everything()
     for problem in problems:
         output.warn(problem)
@@ -164,6 +183,7 @@ def _facts(drill: Drill) -> dict[str, object]:
         "command": drill.command,
         "activate": isolation.activation_script(drill.folder),
         "seed": drill.seed,
+        "from": drill.origin,
     }
 
 

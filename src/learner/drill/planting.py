@@ -1,179 +1,169 @@
-"""Trying bugs against the tests, Claude's code first, until one makes a fair drill."""
+"""Trying bugs against the tests that reach them, until one makes a fair drill."""
 
 from __future__ import annotations
 
 import itertools
 import os
-import random
 import re
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
-from learner import files, textfile
-from learner.authorship import ledger, lines, material
-from learner.config.layers import Config
+from learner import files
 from learner.drill import wording
+from learner.drill.candidates import Candidate
 from learner.errors import LearnerError
-from learner.git.repository import Repository
-from learner.project import testfiles
-from learner.project.bugs import Bug, Source
 from learner.project.copies import Copy
+from learner.project.reach import Selection, Suite
 from learner.project.testrun import TestRun
-from learner.syntax import parsing
-from learner.syntax.languages import language_of
 
 MOST_TRIES = 40
 SEARCH_SECONDS = 480
-# A run is taken to hang at this many times the first run's length, plus the grace.
+_WIDER_TRIES = 6
+_MOST_FAILING_SELECTIONS = 3
+# A run is taken to hang at this many times the length of a passing one, plus the grace.
 _SLOWDOWN = 4
 _GRACE_SECONDS = 5
-Candidate = tuple[Source, Bug]
+# Tests that are quicker than this are run twice more, to catch those that fail by chance.
+QUICK_SECONDS = 3
+# A bug that fails most tests would never have been committed, so a few more are tried.
+_LOUD_SHARE, _LOUD_COUNT, _TRIES_FOR_A_QUIET_ONE = 0.4, 4, 2
+# A fix's test may call something that the fix added, which is no bug to find.
+_MISSING = re.compile(
+    r"has no attribute|is not a function|is not defined|unexpected keyword|cannot import name"
+    r"|UnboundLocalError|positional arguments? but"
+)
 
-_MOST_FILES = 300
+
+class Planted(NamedTuple):
+    candidate: Candidate
+    selection: Selection
+    run: TestRun
+    patience: float
 
 
 class Planter:
-    def __init__(self, copy: Copy, command: str, tell: Callable[[str], None]) -> None:
-        self._copy = copy
-        self._command = command
-        self._tell = tell
-        self.patience = 0.0
+    def __init__(
+        self, copy: Copy, suite: Suite, timeout: float, tell: Callable[[str], None]
+    ) -> None:
+        self._copy, self._suite, self._timeout, self._tell = copy, suite, timeout, tell
+        # How each command went with no bug planted.
+        self._baselines: dict[str, TestRun] = {}
+        self._faults: Counter[str] = Counter()
+        self._tries = 0
+        self._deadline = time.monotonic() + max(SEARCH_SECONDS, timeout)
 
-    def confirm_passing(self, timeout: float) -> None:
-        self._tell(f"Running {self._command}")
-        started = time.monotonic()
-        run = self._copy.run(self._command, timeout)
-        if not run.passed:
-            raise LearnerError(wording.not_passing_at_start(run, timeout))
-        self.patience = min(timeout, _GRACE_SECONDS + _SLOWDOWN * (time.monotonic() - started))
+    def find(self, candidates: Iterable[Candidate], origin: str | None) -> Planted:
+        """Every bug gets its narrowest tests, before any gets wider ones."""
+        unnoticed: list[Candidate] = []
+        if planted := self._first(candidates, 0, MOST_TRIES - _WIDER_TRIES, unnoticed):
+            return planted
+        if planted := self._first(unnoticed, 1, MOST_TRIES, []):
+            return planted
+        if self._baselines and not any(run.passed for run in self._baselines.values()):
+            first = next(iter(self._baselines.values()))
+            raise LearnerError(wording.not_passing_at_start(first, self._timeout))
+        raise LearnerError(wording.no_bug_found(self._faults, origin))
 
-    def plant(self, candidates: Iterable[Candidate]) -> tuple[Source, Bug, TestRun]:
-        """Leave the copy with one bug in it, and return the run that fails because of it."""
-        faults: Counter[str] = Counter()
-        deadline = time.monotonic() + max(SEARCH_SECONDS, self.patience)
-        for number, (source, bug) in enumerate(itertools.islice(candidates, MOST_TRIES), 1):
-            self._tell(f"Trying bug {number}")
-            self._write(self._copy.folder, source, source.planted(bug))
-            fault = _fault(self._run(), source, bug)
-            self._write(self._copy.folder, source, source.data)
-            if fault is None:
-                self._tell("Confirming that the bug is what fails the tests")
-                self._confirm_still_passing()
-                run = self._run_afresh(source, source.planted(bug))
-                fault = _fault(run, source, bug)
-                if fault is None:
-                    return source, bug, run
-                self._write(self._copy.master, source, source.data)
-                self._copy.renew()
-            elif fault == "hung":
-                # A run that was cut short may have left files that would fail the next.
-                self._copy.renew()
-            faults[fault] += 1
-            if time.monotonic() > deadline:
+    def _first(
+        self, candidates: Iterable[Candidate], width: int, most: int, unnoticed: list[Candidate]
+    ) -> Planted | None:
+        loud: Planted | None = None
+        for candidate in candidates:
+            selection = self._selection(candidate, width)
+            result = self._try(candidate, selection) if selection else ""
+            if isinstance(result, Planted):
+                if not _is_loud(result) or result.run.seconds > QUICK_SECONDS:
+                    return result
+                loud, most = loud or result, min(most, self._tries + _TRIES_FOR_A_QUIET_ONE)
+            elif result:
+                self._faults[result] += 1
+                unnoticed += [candidate] if result == "unnoticed" else []
+            failing = sum(not run.passed for run in self._baselines.values())
+            is_hopeless = failing == len(self._baselines) >= _MOST_FAILING_SELECTIONS
+            if self._tries >= most or is_hopeless or time.monotonic() > self._deadline:
                 break
-        raise LearnerError(wording.no_bug_found(faults))
+        return loud
 
-    def _confirm_still_passing(self) -> None:
-        if self._run().passed:
-            return
-        raise LearnerError(
-            "The tests passed once, then failed on the same code, so they cannot judge a fix.\n"
-            "Give --test a command whose tests pass every time."
-        )
+    def _selection(self, candidate: Candidate, width: int) -> Selection | None:
+        found = list(self._suite.selections(candidate.file, candidate.function))
+        if not found:
+            self._faults["untested"] += 1
+        elif candidate.fix and found[0].scope != "given":
+            own = self._suite.select(candidate.file, candidate.fix.tests)
+            found.insert(found[0].scope == "remembered", own or found[0])
+        # The whole suite is only for a project whose tests cannot be told apart.
+        if self._suite.can_narrow(candidate.file):
+            found = [each for each in found if each.scope != "whole"]
+        usable = (each for each in dict.fromkeys(found) if not self._fails_anyway(each))
+        return next(itertools.islice(usable, width, None), None)
 
-    def _run_afresh(self, source: Source, data: bytes) -> TestRun:
-        self._write(self._copy.master, source, data)
-        self._copy.renew()
-        return self._run()
+    def _fails_anyway(self, selection: Selection) -> bool:
+        baseline = self._baselines.get(selection.command)
+        return baseline is not None and not baseline.passed
 
-    def _run(self) -> TestRun:
-        return self._copy.run(self._command, self.patience)
+    def _try(self, candidate: Candidate, selection: Selection) -> Planted | str:
+        """The drill, or why there is none, as a key of `wording.FAULTS`."""
+        command = selection.command
+        # One passing run tells how long to wait. After it, a bug that goes unnoticed needs none.
+        is_first = not any(run.passed for run in self._baselines.values())
+        if is_first and not self._baseline(command).passed:
+            return "failing"
+        self._tries += 1
+        self._tell(f"Trying bug {self._tries}")
+        run = self._run_with(candidate, command)
+        if fault := _fault(run, candidate):
+            return fault
+        is_confirmed = command not in self._baselines
+        if not self._baseline(command).passed:
+            return "failing"
+        is_in_doubt = run.seconds < QUICK_SECONDS and not is_confirmed
+        if is_in_doubt and not self._copy.run(command, self._patience(command)).passed:
+            raise LearnerError(wording.FLAKY)
+        return Planted(candidate, selection, run, self._patience(command))
 
-    def _write(self, folder: str, source: Source, data: bytes) -> None:
-        files.write(f"{folder}/{source.file}", data, durable=False)
+    def _baseline(self, command: str) -> TestRun:
+        if command not in self._baselines:
+            self._tell(f"Running {wording.shortened(command)}")
+            run = self._baselines[command] = self._copy.run(command, self._timeout)
+            if run.status == "timed_out":
+                raise LearnerError(wording.not_passing_at_start(run, self._timeout))
+        return self._baselines[command]
+
+    def _patience(self, command: str) -> float:
+        known = [self._baselines[command]] if command in self._baselines else []
+        seconds = max(run.seconds for run in known or self._baselines.values())
+        return min(self._timeout, _GRACE_SECONDS * (1 if known else 4) + _SLOWDOWN * seconds)
+
+    def _run_with(self, candidate: Candidate, command: str) -> TestRun:
+        for name, data in candidate.changes.items():
+            self._copy.write(name, data)
+        run = self._copy.run(command, self._patience(command))
+        for name in candidate.changes:
+            self._copy.write(name, files.read(f"{self._copy.master}/{name}") or b"")
+        if run.status == "timed_out":
+            # A run that was cut short may have left files that would fail the next.
+            self._copy.renew()
+        return run
 
 
-def _fault(run: TestRun, source: Source, bug: Bug) -> str | None:
-    """Why a bug makes no drill, as a key of `wording.FAULTS`."""
+def _is_loud(planted: Planted) -> bool:
+    most = max(_LOUD_COUNT, _LOUD_SHARE * len(planted.run.cases))
+    return not planted.candidate.fix and len(planted.run.failures) > most
+
+
+def _fault(run: TestRun, candidate: Candidate) -> str | None:
     if run.status == "timed_out":
         return "hung"
     if run.passed:
         return "unnoticed"
     if not run.failed_a_test:
+        return "gate" if run.built else "broke"
+    if run.failures and all(_MISSING.search(case.message) for case in run.failures):
         return "broke"
-    name = re.escape(os.path.basename(source.file))
-    planted = source.lines_around(bug)[1].strip()
-    names_line = re.search(rf'(?<![\w.-]){name}(?::|", line |\(|:line ){bug.line}\b', run.output)
-    return "obvious" if names_line or (planted and planted in run.output) else None
-
-
-def objection(repository: Repository, file: str, config: Config, command: str) -> str | None:
-    """Why no bug may go into a file, to follow "it is"."""
-    if language_of(file) is None or not file.isprintable():
-        return "not in a language that Learner parses"
-    if testfiles.is_harness(file, command):
-        return "part of the tests"
-    if material.is_course_file(repository, file):
-        return "part of a course"
-    return material.exclusion(repository, file, config)
-
-
-class Candidates:
-    """The bugs that could go into `names`, which are read from the folder `master`."""
-
-    def __init__(
-        self, repository: Repository, master: str, names: list[str], chance: random.Random
-    ) -> None:
-        self._master = master
-        self._chance = chance
-        self._written = ledger.read(repository)
-        shuffled = chance.sample(sorted(names), len(names))
-        self.names = sorted(
-            shuffled, key=lambda name: (testfiles.is_aside(name), not self._marks(name))
-        )
-
-    def in_order(self, names: Iterable[str], *, most_by_claude: int) -> Iterator[Candidate]:
-        """After `most_by_claude`, other code gets its turn, since Claude's may have no tests."""
-        names = list(itertools.islice(names, _MOST_FILES))
-        claudes = _in_turn(self._of(name, by_claude=True) for name in names if self._marks(name))
-        yield from itertools.islice(claudes, most_by_claude)
-        for seldom in (False, True):
-            group = (name for name in names if testfiles.is_aside(name) == seldom)
-            yield from _in_turn(self._of(name, by_claude=False) for name in group)
-        yield from claudes
-
-    def _marks(self, name: str) -> dict[str, int]:
-        return {mark: count for mark, count in self._written.get(name, {}).items() if count > 0}
-
-    def _of(self, name: str, *, by_claude: bool) -> Iterator[Candidate]:
-        language = language_of(name)
-        assert language is not None
-        try:
-            data = files.read(os.path.join(self._master, name), limit=parsing.SIZE_LIMIT) or b""
-            source = Source(name, language, data)
-        except LearnerError:
-            # One file past the parser's limits leaves plenty of others.
-            return
-        claudes = set(lines.numbers_of(self._marks(name), textfile.decode(data)))
-        bugs = [bug for bug in source.bugs() if (bug.line in claudes) == by_claude]
-        self._chance.shuffle(bugs)
-        kinds = sorted({bug.kind for bug in bugs})
-        self._chance.shuffle(kinds)
-        # Code outside functions mostly runs on import, where a bug stops every test at once.
-        bugs.sort(key=lambda bug: not bug.function)
-        by_kind = (iter([(source, bug) for bug in bugs if bug.kind == kind]) for kind in kinds)
-        yield from (pair for pair in _in_turn(by_kind) if source.parses_with(pair[1]))
-
-
-def _in_turn(queues: Iterable[Iterator[Candidate]]) -> Iterator[Candidate]:
-    """One from each queue, round after round. A queue is not started before its turn."""
-    while True:
-        left = []
-        for queue in queues:
-            if candidate := next(queue, None):
-                left.append(queue)
-                yield candidate
-        if not left:
-            return
-        queues = left
+    name, line = re.escape(os.path.basename(candidate.file)), candidate.line
+    names_line = re.search(rf'(?<![\w.-]){name}(?::|", line |\(|:line ){line}\b', run.output)
+    planted = candidate.planted.strip()
+    is_quoted = len(planted) > 8 and planted in run.output
+    return "obvious" if (names_line or is_quoted) and not candidate.fix else None

@@ -2,62 +2,71 @@
 
 from __future__ import annotations
 
-import functools
+import difflib
+import hashlib
 import os
 import random
+import re
 import signal
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
-from learner import clock, files, paths
+from learner import clock, files, paths, textfile
 from learner.config import layers
 from learner.config.layers import Config
-from learner.drill import planting, store, wording
+from learner.drill import candidates, planting, store, wording, working
+from learner.drill.candidates import Candidate
 from learner.drill.store import Drill, Secret
 from learner.errors import LearnerError
 from learner.git import repository as repositories
 from learner.git.repository import Repository
-from learner.project import copies, testfiles, testrun
-from learner.project.bugs import Bug, Source
+from learner.project import copies, isolation, testfiles
 from learner.project.copy_contents import Inventory
+from learner.project.reach import Suite
 from learner.textfile import storable
 
 _MASTER = ".master"
 _HINT_LINES = 6
+_CHANGELOG = re.compile(
+    r"(?i)(?:^|/)(?:(?:change-?log|changes|history|news|release[-_]?notes)"
+    r"|(?:\.changeset|changelog\.d|news(?:fragments)?)/[^/]+?)(?:\.(?:md|rst|txt|adoc))?$"
+)
 
 
 def start(
-    file: str | None, command: str, seed: int | None, timeout: float, tell: Callable[[str], None]
+    file: str | None,
+    command: str,
+    origin: str | None,
+    seed: int | None,
+    timeout: float,
+    tell: Callable[[str], None],
 ) -> Drill:
     """Return the new drill, or raise and leave nothing of it."""
     repository = repositories.require(file or ".")
     config = layers.load_enabled(repository)
     wanted = _wanted(repository, file, config, command) if file else None
+    is_repeat = seed is not None
     seed = random.randrange(1_000_000) if seed is None else seed
-    with files.Lock(store.place("start.lock"), wait=1), _new_place(repository) as drill_id:
+    chance = random.Random(seed)
+    with _new_place(repository) as drill_id:
         tell("Copying the project")
-        project = Inventory(repository)
-        home = store.place(drill_id)
+        project, home = Inventory(repository), store.place(drill_id)
         copy = copies.Copy(project, f"{home}/{repository.name}", f"{home}/{_MASTER}/files", tell)
         copy.make()
-
+        suite = Suite(project, copy.folder, command)
         names = [wanted] if wanted else project.sources
-        names = [n for n in names if not planting.objection(repository, n, config, command)]
-        chance = random.Random(seed)
-        choices = planting.Candidates(repository, copy.master, names, chance)
-        if command:
-            command, names = copy.moves.command(command), choices.names
-        else:
-            command, names = _detect(copy, choices.names)
-        planter = planting.Planter(copy, command, tell)
-        planter.confirm_passing(timeout)
-        ordered = choices.in_order(names, most_by_claude=planting.MOST_TRIES // 2)
-        source, bug, run = planter.plant(ordered)
-
-        tests = testfiles.fingerprints(copy.master, project.sources, command)
-        # What the tests themselves rewrite cannot be held against a fix.
-        for name in testfiles.changed(copy.folder, tests, command):
-            del tests[name]
+        names = [n for n in names if not candidates.objection(repository, n, config, command)]
+        drilled = () if is_repeat else suite.drilled
+        choices = candidates.Candidates(repository, config, suite, names, chance, drilled)
+        found = planting.Planter(copy, suite, timeout, tell).find(choices.in_order(origin), origin)
+        bug, command = found.candidate, copy.moves.command(found.selection.command)
+        secret = _secret(repository, bug, chance)
+        tests = _hand_over(copy, bug, command)
+        run = found.run
+        if run.seconds < planting.QUICK_SECONDS:
+            run = copy.run(command, found.patience)
+        if not run.failed_a_test:
+            raise LearnerError(wording.FLAKY)
         copies.remove(copy.master)
         drill = Drill(
             id=drill_id,
@@ -66,18 +75,36 @@ def start(
             started=clock.now(),
             seed=seed,
             command=storable(command),
-            patience=planter.patience,
+            patience=found.patience,
             moves=copy.moves.places,
             output=wording.excerpt(run),
             tests=tests,
             settings=testfiles.settings_among(copies.files_in(copy.folder)),
             untouched=store.footprint(copy.folder),
-            secret=_secret(source, bug, chance),
+            secret=secret,
         )
+        isolation.write_test_script(copy.folder, command)
         drill.save()
+        suite.drilled |= {secret.commit: drill_id} if secret.commit else {}
+        suite.remember(bug.file, bug.function, found.selection)
         for name in copy.shares:
             tell(f"{name} in the copy leads to your real files, so change nothing there.")
         return drill
+
+
+def _hand_over(copy: copies.Copy, bug: Candidate, command: str) -> dict[str, str]:
+    """Lay the copy out anew with the bug in it. Returns the fingerprints of its tests."""
+    sources = copy.inventory.sources
+    # What the tests themselves rewrite cannot be held against a fix.
+    tests = testfiles.fingerprints(copy.master, sources, command)
+    for name in testfiles.changed(copy.folder, tests, command):
+        del tests[name]
+    # A changelog would tell what the fix was.
+    told = [name for name in sources if bug.fix and _CHANGELOG.search(name) and name not in tests]
+    for name, data in (dict.fromkeys(told, b"") | bug.changes).items():
+        files.write(f"{copy.master}/{name}", data, durable=False)
+    copy.renew()
+    return tests
 
 
 def _wanted(repository: Repository, file: str, config: Config, command: str) -> str:
@@ -85,7 +112,7 @@ def _wanted(repository: Repository, file: str, config: Config, command: str) -> 
     if relative is None or not os.path.isfile(file):
         reason: str | None = f"not a file in {repository.root}"
     else:
-        reason = planting.objection(repository, relative, config, command)
+        reason = candidates.objection(repository, relative, config, command)
     if reason or relative is None:
         raise LearnerError(
             f"No bug can go into {file}: it is {reason}.\nName a source file, or none at all."
@@ -96,21 +123,26 @@ def _wanted(repository: Repository, file: str, config: Config, command: str) -> 
 @contextmanager
 def _new_place(repository: Repository) -> Iterator[str]:
     """A new drill's id. Its folder goes again unless the drill is saved, even after a kill."""
-    _refuse_second(repository)
-    for name in files.names_in(store.place()):
-        # Only a folder that was never handed over has a master in it.
-        if os.path.isdir(store.place(f"{name}/{_MASTER}")):
-            _settle(name)
-    # Some people keep their Claude configuration in git.
-    files.write(store.place(".gitignore"), b"/*\n", private=True, durable=False)
+    key = hashlib.sha256(os.fsencode(repository.root)).hexdigest()[:16]
     drill_id = os.urandom(4).hex()
-    files.make_dirs(store.place(f"{drill_id}/{_MASTER}"), private=True)
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
+    with ExitStack() as held:
+        held.enter_context(files.Lock(store.place(f"start-{key}.lock"), wait=1))
+        _refuse_second(repository)
+        working.expire()
+        held.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM))
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with files.Lock(store.place("start.lock")):
+            for name in files.names_in(store.place()):
+                # Only a folder that was never handed over has a master, which its start locks.
+                if os.path.isdir(master := store.place(f"{name}/{_MASTER}")):
+                    with suppress(LearnerError), files.Lock(master, wait=0):
+                        _settle(name)
+            # Some people keep their Claude configuration in git.
+            files.write(store.place(".gitignore"), b"/*\n", private=True, durable=False)
+            files.make_dirs(master := store.place(f"{drill_id}/{_MASTER}"), private=True)
+            held.enter_context(files.Lock(master))
+            held.callback(_settle, drill_id)
         yield drill_id
-    finally:
-        _settle(drill_id)
-        signal.signal(signal.SIGTERM, before)
 
 
 def _settle(drill_id: str) -> None:
@@ -136,27 +168,17 @@ def _refuse_second(repository: Repository) -> None:
             )
 
 
-def _detect(copy: copies.Copy, names: list[str]) -> tuple[str, list[str]]:
-    """The tests of the first file that has some, and the files that share them."""
-
-    @functools.cache
-    def command_for(folder: str, ending: str) -> str | None:
-        return testrun.detect(copy.folder, os.path.join(folder, f"file{ending}"))
-
-    commands = {n: command_for(os.path.dirname(n), os.path.splitext(n)[1]) for n in names}
-    if command := next(filter(None, commands.values()), None):
-        return command, [name for name in names if commands[name] == command]
-    if command := testrun.detect(copy.folder):
-        return command, names
-    raise LearnerError(
-        "No tests were found, and a drill needs them to prove the bug and the fix.\n"
-        "Give their command with --test."
-    )
-
-
-def _secret(source: Source, bug: Bug, chance: random.Random) -> Secret:
+def _secret(repository: Repository, bug: Candidate, chance: random.Random) -> Secret:
     # The line must not always be the middle of the hint's range.
     first = max(1, bug.line - chance.randrange(_HINT_LINES))
-    last = min(first + _HINT_LINES - 1, max(bug.line, len(source.planted(bug).splitlines())))
-    original, planted = source.lines_around(bug)
-    return Secret(source.file, bug.line, bug.function, bug.kind, original, planted, [first, last])
+    last = min(first + _HINT_LINES - 1, max(bug.line, len(bug.changes[bug.file].splitlines())))
+    texts = storable(bug.original), storable(bug.planted)
+    secret = Secret(bug.file, bug.line, bug.function, bug.kind, *texts, [first, last])
+    if bug.fix:
+        secret.commit, secret.message = bug.fix.commit.id, bug.fix.commit.message
+        for name, data in bug.changes.items():
+            today = files.read(repository.absolute(name)) or b""
+            sides = [textfile.decode(each).splitlines() for each in (data, today)]
+            lines = difflib.unified_diff(sides[0], sides[1], name, name, lineterm="")
+            secret.fix += storable("\n".join(lines) + "\n")
+    return secret

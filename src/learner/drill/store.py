@@ -12,12 +12,15 @@ from learner.errors import LearnerError
 from learner.git import repository as repositories
 from learner.project import copies
 
-VERSION = 1
+VERSION = 2
 
 
 @dataclass
 class Secret:
-    """The bug. `near` is the first and last line of the last hint."""
+    """The bug. `near` is the first and last line of the last hint.
+
+    A bug from the history has the `commit` that fixed it, its `message`, and the `fix` as a diff.
+    """
 
     file: str
     line: int
@@ -26,6 +29,9 @@ class Secret:
     original: str
     planted: str
     near: list[int]
+    commit: str = ""
+    message: str = ""
+    fix: str = ""
 
 
 @dataclass
@@ -55,6 +61,10 @@ class Drill:
     @property
     def folder(self) -> str:
         return f"{place(self.id)}/{self.name}"
+
+    @property
+    def origin(self) -> str:
+        return "history" if self.secret.commit else "planted"
 
     def save(self) -> None:
         versioned.write(place(f"{self.id}.json"), VERSION, dataclasses.asdict(self))
@@ -128,3 +138,9 @@ def footprint(folder: str) -> str:
         status = os.lstat(f"{folder}/{name}")
         digest.update(b"%s\0%d\0%d\0" % (os.fsencode(name), status.st_size, status.st_mtime_ns))
     return digest.hexdigest()
+
+
+def size_on_disk() -> int:
+    """Of all drills, in bytes."""
+    walked = (os.path.join(top, name) for top, _, names in os.walk(place()) for name in names)
+    return sum(os.lstat(path).st_blocks * 512 for path in walked)

@@ -15,20 +15,42 @@ KINDS = {
     "guard": "a check is missing",
     "variable": "the wrong variable is used",
     "operator": "an operator is wrong",
+    "await": "something is not waited for",
+    "swallowed": "an error is swallowed",
+    "default": "a default value is shared between calls",
+    "copy": "something is shared that should have been copied",
+    "falsy": "an empty or zero value is taken for a missing one",
+    "step": "a step is left out",
+    "argument": "an option is not passed on",
+    "call": "a function is mistaken for a similar one",
+    "history": "a bug that was once fixed is back",
 }
 FAULTS = {
     "unnoticed": "went unnoticed by the tests",
     "hung": "made the tests hang, and had to be stopped",
     "broke": "broke the build",
     "obvious": "had the test output point at the very line",
+    "gate": "failed the run, as a linter or a coverage gate does, without failing a test",
+    "failing": "had tests that fail even without the bug",
+    "untested": "had no tests",
 }
+FLAKY = (
+    "The tests passed once, then failed on the same code, so they cannot judge a fix.\n"
+    "Give --test a command whose tests pass every time."
+)
+_LONGEST_COMMAND = 160
 
 _FAILURE = re.compile(
     r"\s*(?:not ok |--- FAIL|FAIL\b|ERROR: |[✖●] |1\) )|=+ FAILURES |---- .* stdout"
+    r"|\[ERROR\] (?:Failures|Errors):|Failed tests:|Tests in error:"
 )
 _FIRST_LINES = 40
 _LAST_LINES = 30
 _GLIMPSE_LINES = 10
+
+
+def shortened(command: str) -> str:
+    return command if len(command) <= _LONGEST_COMMAND else f"{command[:_LONGEST_COMMAND]}…"
 
 
 def excerpt(run: TestRun) -> str:
@@ -64,14 +86,22 @@ def hints(secret: Secret, output: str) -> list[str]:
     if name and re.search(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", output):
         return [
             f"The bug is in {secret.file}, {inside} itself.",
-            f"In that function, {KINDS[secret.kind]}.",
+            f"In that function, {_nature(secret)}.",
             f"Look {near}.",
         ]
     return [
         f"The bug is in {secret.file}.",
         f"It is {inside}.",
-        f"Look {near}: {KINDS[secret.kind]}.",
+        f"Look {near}: {_nature(secret)}.",
     ]
+
+
+def _nature(secret: Secret) -> str:
+    if secret.kind != "history":
+        return KINDS[secret.kind]
+    if secret.original and secret.planted:
+        return "some code has to change"
+    return "some code is missing" if secret.original else "some code should not be there"
 
 
 def subject(secret: Secret) -> str:
@@ -101,7 +131,18 @@ def not_passing_at_start(run: TestRun, timeout: float) -> str:
     return "\n".join(filter(None, [f"{cause}, so there is no drill.", excerpt(run), remedy]))
 
 
-def no_bug_found(faults: Mapping[str, int]) -> str:
+def no_bug_found(faults: Mapping[str, int], origin: str | None) -> str:
+    if set(faults) == {"untested"}:
+        return (
+            "No tests were found, and a drill needs them to prove the bug and the fix.\n"
+            "Give their command with --test."
+        )
+    if not faults and origin == "history":
+        return (
+            "None of the last 300 commits is a small fix with a test, that can still be undone "
+            "and that no drill has used.\n"
+            "Plant a bug instead: `learner drill start --from planted`."
+        )
     if not faults:
         return (
             "There is no condition, calculation or guard here to plant a bug in.\n"

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from learner import files
+from learner import clock, files
 from learner.config import layers
 from learner.drill import store, wording
 from learner.drill.store import Drill
@@ -17,6 +17,7 @@ from learner.project.testrun import TestRun
 
 _LEAST_SECONDS = 30
 _MOST_NAMED = 250
+_KEPT_SECONDS = 7 * 24 * 3600
 
 
 @dataclass
@@ -62,7 +63,7 @@ def check(drill_id: str | None, timeout: float | None, tell: Callable[[str], Non
     added = set(testfiles.settings_among(copies.files_in(drill.folder))) - set(drill.settings)
     if changed := sorted([*testfiles.changed(drill.folder, drill.tests, drill.command), *added]):
         return Check(drill, changed, None, timeout)
-    tell(f"Running {drill.command}")
+    tell(f"Running {wording.shortened(drill.command)}")
     run = isolation.run(drill.command, drill.folder, isolation.Moves(drill.moves), timeout)
     if not run.passed:
         return Check(drill, [], run, timeout)
@@ -98,6 +99,15 @@ def abandon(drill_id: str | None) -> Drill:
         if not has_work(drill):
             delete(drill)
     return drill
+
+
+def expire() -> None:
+    """Delete the drills that have ended, are over a week old, and hold nobody's work."""
+    with store.lock():
+        for drill in store.everything()[0]:
+            is_old = drill.outcome != "open" and clock.now() - drill.started > _KEPT_SECONDS
+            if is_old and not has_work(drill):
+                delete(drill)
 
 
 def has_work(drill: Drill) -> bool:
@@ -149,7 +159,7 @@ def _record(drill: Drill, verdict: str) -> None:
         question,
         verdict,
         concept=f"Debugging {wording.subject(secret)}"[:_MOST_NAMED],
-        expected=f"`{secret.original.strip()}` {planted}.",
+        expected=f"`{secret.original.strip()}` {planted}." if secret.original else secret.fix,
     )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,26 +10,17 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from learner import textfile
-from learner.project import testfiles
+from learner.project import mistakes, testfiles
+from learner.project.mistakes import Mistake
 from learner.syntax import functions, parsing, parts
-from learner.syntax.language import Edit, Language
+from learner.syntax.language import Language
 from learner.syntax.parsing import bytes_of
 
 _NOT_CODE = re.compile("string|comment|regex|token_tree|heredoc|parameter|ERROR")
 
-_BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
-_OPPOSITES = {"&&": "||", "and": "or", "+": "-", "==": "!=", "===": "!=="}
-_OPERATORS = {"*": "+", "+=": "=", "-=": "+="} | _OPPOSITES | {b: a for a, b in _OPPOSITES.items()}
-_ORDERED = ("-", "/", "//", "%", "**", "<", "<=", ">", ">=", "<<", ">>")
-_LITERAL = re.compile(rb"""-?\d|[a-zA-Z]?["'`]""")
-_VARIABLE = re.compile(
-    rb"(?!(?:self|cls|\$?this|undefined|null|nil|nullptr|true|false)$)[$_]*[a-z]\w*"
-)
-_LEAVES = re.compile(rb"[\s{]*(?:return|raise|throw|continue|break|next)\b")
-_LONGEST_GUARD = 6
 _LONGEST_LINE = 240
 _MOST_PARTS = 2000
-_MOST_RIVALS = 2
+_MOST_NODES = 100_000
 
 
 class Bug(NamedTuple):
@@ -40,6 +32,7 @@ class Bug(NamedTuple):
     text: bytes
     line: int
     function: str
+    odds: float = 0.0
 
 
 class Source:
@@ -62,12 +55,14 @@ class Source:
                 dict.fromkeys(range(function.first_line, function.last_line + 1), function)
             )
         lines = self.text.splitlines(keepends=True)
+        newline = b"\n" if b"\n" in self.text else b"\r"
         found = []
-        for kind, start, end, text, line in self._edits(root, owners):
+        for kind, start, end, text, odds in self._mistakes(root, owners):
+            line = self.text.count(newline, 0, start) + 1
             name = owners[line].name if line in owners else ""
             readable = line <= len(lines) and len(lines[line - 1]) <= _LONGEST_LINE
             if start < stop and readable and not testfiles.is_test_function(name):
-                found.append(Bug(kind, start, end, text, line, name))
+                found.append(Bug(kind, start, end, text, line, name, odds))
         return sorted(set(found), key=lambda bug: (bug.start, bug))
 
     def breaks(self) -> Iterator[tuple[Bug, str]]:
@@ -75,8 +70,8 @@ class Source:
         for node in parsing.walk(self._tree.root_node, self._bears_on_the_result):
             edits = list(self.language.breaks(node, self.text))
             if self.language.plays(node, "infix"):
-                swaps = _infix(self.language, node, self.text)
-                edits += [edit for edit in swaps if edit[1] > node.start_byte]
+                swaps = mistakes.in_operation(self.language, node, self.text)
+                edits += [swap[:4] for swap in swaps if swap.start > node.start_byte]
             for edit in edits if not self._is_commentary(node) else ():
                 bug = Bug(*edit, node.start_point[0] + 1, "")
                 if self.parses_with(bug):
@@ -111,45 +106,43 @@ class Source:
 
     def lines_around(self, bug: Bug) -> tuple[str, str]:
         """The whole lines that the bug changes: as they were, and as they become."""
-        if bug.kind == "guard" and not bug.text:
+        if not bug.text and mistakes.whole_lines(self.text, bug.start, bug.end - 1) == bug[1:3]:
             return _shown(self.text[bug.start : bug.end]), ""
-        start, end = _whole_lines(self.text, bug.start, bug.end)
+        start, end = mistakes.whole_lines(self.text, bug.start, bug.end)
         changed = self.text[start : bug.start] + bug.text + self.text[bug.end : end]
         return _shown(self.text[start:end]), _shown(changed)
 
-    def _edits(
-        self, root: Node, owners: dict[int, functions.Function]
-    ) -> Iterator[tuple[str, int, int, bytes, int]]:
-        language = self.language
+    def _mistakes(self, root: Node, owners: dict[int, functions.Function]) -> Iterator[Mistake]:
+        language, text = self.language, self.text
         variables: dict[tuple[int, bytes], list[bytes]] = {}
         for node in self._logic(root):
             line = node.start_point[0] + 1
             if language.plays(node, "ifs"):
-                edits = list(_dropped_guard(node, self.text))
-            elif node.end_point[0] + 1 != line:
-                continue
-            elif language.plays(node, "infix"):
-                edits = list(_infix(self.language, node, self.text))
-            else:
-                edits = list(_swapped_arguments(node, self.text))
-            if line in owners and not language.plays(node, "ifs"):
-                place = owners[line].first_line, _role(language, node, self.text)
-                edits += _wrong_variables(node, self.text, variables.setdefault(place, []))
-            yield from ((*edit, line) for edit in edits)
+                yield from mistakes.in_guard(node, text)
+            elif node.end_point[0] + 1 == line:
+                if language.plays(node, "infix"):
+                    yield from mistakes.in_operation(language, node, text)
+                else:
+                    yield from mistakes.in_arguments(node, text)
+                if line in owners:
+                    place = owners[line].first_line, mistakes.role_of(language, node, text)
+                    yield from mistakes.in_variables(node, text, variables.setdefault(place, []))
+        for node in itertools.islice(parsing.walk(root, self._is_code), _MOST_NODES):
+            if owner := owners.get(node.start_point[0] + 1):
+                yield from mistakes.in_idiom(language, node, text, owner.name)
+
+    def _is_code(self, node: Node) -> bool:
+        return not (_NOT_CODE.search(node.type) or parts.is_logging(self.language, node, self.text))
 
     def _logic(self, root: Node) -> list[Node]:
         """The operations, argument lists and `if` statements that carry logic, in source order."""
         language = self.language
-
-        def is_code(node: Node) -> bool:
-            return not (_NOT_CODE.search(node.type) or parts.is_logging(language, node, self.text))
-
         everywhere = range(root.end_point[0] + 1)
         found: dict[int, Node] = {}
         for count, part in enumerate(parts.parts_in(self.language, root, self.text, everywhere)):
             if count > _MOST_PARTS:
                 break
-            for node in parsing.walk(part.node, is_code):
+            for node in parsing.walk(part.node, self._is_code):
                 if node.is_named and language.plays(node, "infix arguments"):
                     found[node.id] = node
             if part.kind == "condition" and (statement := _if_around(language, part.node)):
@@ -157,87 +150,11 @@ class Source:
         return sorted(found.values(), key=lambda node: (node.start_byte, node.end_byte))
 
 
-def _infix(language: Language, node: Node, source: bytes) -> Iterator[Edit]:
-    if node.child_count != 3:
-        return
-    left, middle, right = node.children
-    operator = parsing.text_of(middle, source)
-    whole = node.start_byte, node.end_byte
-    one, other = bytes_of(left, source), bytes_of(right, source)
-    moved = language.boundaries.get(operator) or _BOUNDARIES.get(operator)
-    if moved:
-        yield "boundary", middle.start_byte, middle.end_byte, moved.encode()
-    if operator in ("+", "-") and other == b"1":
-        yield "boundary", *whole, one
-    joins_text = "string" in left.type + right.type and operator in ("+", "*")
-    if operator in _OPERATORS and not joins_text:
-        yield "operator", middle.start_byte, middle.end_byte, _OPERATORS[operator].encode()
-    if operator in ("&&", "and"):
-        yield "guard", *whole, other
-    if operator in _ORDERED and one != other and not (_LITERAL.match(one) or _LITERAL.match(other)):
-        yield "swap", *whole, other + source[left.end_byte : right.start_byte] + one
-
-
-def _swapped_arguments(node: Node, source: bytes) -> Iterator[Edit]:
-    for left, right in zip(node.named_children, node.named_children[1:], strict=False):
-        one, other = bytes_of(left, source), bytes_of(right, source)
-        if one != other and _VARIABLE.fullmatch(one) and _VARIABLE.fullmatch(other):
-            between = source[left.end_byte : right.start_byte]
-            yield "swap", left.start_byte, right.end_byte, other + between + one
-
-
-def _wrong_variables(node: Node, source: bytes, seen: list[bytes]) -> Iterator[Edit]:
-    """Swap a variable for one that the function just used in the same role, as a slip would."""
-    operands = node.named_children[1:] if "assignment" in node.type else node.named_children
-    names = [bytes_of(operand, source) for operand in operands]
-    rivals = [name for name in seen if name not in names][-_MOST_RIVALS:]
-    for operand, name in zip(operands, names, strict=True):
-        if _VARIABLE.fullmatch(name):
-            yield from (("variable", operand.start_byte, operand.end_byte, r) for r in rivals)
-            seen[:] = [*(other for other in seen[-8:] if other != name), name]
-
-
-def _role(language: Language, node: Node, source: bytes) -> bytes:
-    """What the variables in two places must share to be mistaken for each other."""
-    if language.plays(node, "arguments"):
-        callee = node.prev_named_sibling
-        return bytes_of(callee, source)[-_LONGEST_LINE:].rpartition(b".")[2] if callee else b""
-    operator = parsing.text_of(node.children[1], source) if node.child_count == 3 else ""
-    return b"+" if operator in (*_ORDERED, "+", "*", "+=", "-=") else operator.encode()
-
-
 def _if_around(language: Language, condition: Node) -> Node | None:
     parent = condition.parent
     if parent and not language.plays(parent, "ifs"):
         parent = parent.parent
     return parent if parent and language.plays(parent, "ifs") else None
-
-
-def _dropped_guard(node: Node, source: bytes) -> Iterator[Edit]:
-    """Remove an `if` that only leaves early, with its lines."""
-    field = node.child_by_field_name
-    body = field("consequence") or field("body") or node.named_children[-1]
-    start, end = _whole_lines(source, node.start_byte, node.end_byte)
-    statement = node.parent if node.parent and node.parent.type == "expression_statement" else node
-    above = statement.prev_named_sibling
-    if (
-        _LEAVES.match(bytes_of(body, source))
-        and not re.search(rb"\bels?(?:e|if)\b", source[start:end])
-        and node.end_point[0] - node.start_point[0] < _LONGEST_GUARD
-        and source[start:end].strip() == bytes_of(node, source).strip()
-        and statement.next_named_sibling
-        # A comment on a guard that is gone would point at the place.
-        and not (above and "comment" in above.type)
-    ):
-        # So would two blank lines in a row, or one at the top of a block.
-        blank = re.compile(rb"[ \t]*\r?\n").match(source, end)
-        after_gap = not above or above.end_point[0] + 1 < node.start_point[0]
-        yield "guard", start, blank.end() if blank and after_gap else end, b""
-
-
-def _whole_lines(source: bytes, start: int, end: int) -> tuple[int, int]:
-    newline = b"\n" if b"\n" in source else b"\r"
-    return source.rfind(newline, 0, start) + 1, source.find(newline, end) + 1 or len(source)
 
 
 def _shown(lines: bytes) -> str:

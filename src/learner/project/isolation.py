@@ -15,8 +15,9 @@ from learner.syntax import languages
 _PYTHON_FOLDER = ".python"
 _BUILD_FOLDER = ".build"
 _SCRIPT = "activate.sh"
+_TEST_SCRIPT = "test.sh"
 # What may lie beside a copy.
-BESIDE = (_PYTHON_FOLDER, _SCRIPT, _BUILD_FOLDER, "node_modules")
+BESIDE = (_PYTHON_FOLDER, _SCRIPT, _TEST_SCRIPT, _BUILD_FOLDER, "node_modules")
 
 _RUN_MARK = "LEARNER_DRILL_RUN"
 _NOT_MOVED = ("PWD", "OLDPWD", "_", "HOME")
@@ -127,6 +128,13 @@ def is_environment(folder: str) -> bool:
 def build_folder(folder: str) -> str:
     """Where a toolchain builds that would otherwise share a folder with the real project."""
     return f"{os.path.dirname(folder)}/{_BUILD_FOLDER}"
+
+
+def write_test_script(folder: str, command: str) -> None:
+    """For a command that is too long to type."""
+    script = f'. "$(dirname "$0")/{_SCRIPT}"\n{command}\n'
+    path = f"{os.path.dirname(folder)}/{_TEST_SCRIPT}"
+    files.write(path, os.fsencode(script), private=True, durable=False)
 
 
 def activation_script(folder: str) -> str:

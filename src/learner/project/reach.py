@@ -6,7 +6,7 @@ import hashlib
 import os
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from learner import paths, textfile, versioned
@@ -47,11 +47,16 @@ class Suite:
         self._folder = folder or project.root
         self._given = "" if given == DETECT else given
         self._functions: dict[str, list[Function]] = {}
+        self._narrows: dict[str, bool] = {}
+        self.scores = cache(self._score_tests)
+        self._runner_for = cache(self._find_runner)
         self._words: dict[str, set[str]] = {}
         key = hashlib.sha256(os.fsencode(project.main_root)).hexdigest()[:16]
         self._path = paths.data_file(f"tests/{key}.json")
         stored = versioned.read(self._path, VERSION, disposable=True) or {}
         self._commands, self._worked = _table(stored, "commands"), _table(stored, "worked")
+        # The past fixes that drills have brought back.
+        self.drilled = _table(stored, "drilled")
         if given == DETECT and self._commands:
             self._commands = {}
             self._save()
@@ -75,7 +80,15 @@ class Suite:
                 seen.add(each.command)
                 yield each
 
-    def scores(self, file: str, function: str = "") -> dict[str, float]:
+    def can_narrow(self, file: str) -> bool:
+        """Whether some test in the file's language can be run alone, and leads to the source."""
+        family = _family(file)
+        if family not in self._narrows:
+            linked = (s.path for s in self._sources if s.has_own_tests or (s.is_test and s.imports))
+            self._narrows[family] = any(self.select(file, [test]) for test in linked)
+        return self._narrows[family]
+
+    def _score_tests(self, file: str, function: str = "") -> dict[str, float]:
         """The test files that may reach a function, with how much speaks for each.
 
         From 4 up, a test names the function, is named after its file, or is known to reach it.
@@ -125,13 +138,13 @@ class Suite:
             self._commands[_family(file)] = textfile.storable(selection.command)
         elif selection.scope == "near" or 0 < len(selection.tests) <= _NEAR:
             self._worked[textfile.storable(f"{file}:{function}")] = list(selection.tests)
-        else:
-            return
         self._save()
 
     def select(self, file: str, tests: list[str]) -> Selection | None:
         """The command for these test files, which are in the language of `file`."""
-        runnable = [test for test in tests if self._framework_runs(test)]
+        runnable = [
+            test for test in tests if _family(test) == _family(file) and self._framework_runs(test)
+        ]
         return self._select(file, runnable, "near") if runnable else None
 
     def _select(self, file: str, tests: list[str], scope: str) -> Selection | None:
@@ -143,7 +156,7 @@ class Suite:
                 return Selection(command, scope, tuple(tests))
         return None
 
-    def _runner_for(self, file: str) -> tuple[Framework, str] | None:
+    def _find_runner(self, file: str) -> tuple[Framework, str] | None:
         for place in upwards(os.path.dirname(file)):
             for framework in _frameworks(file):
                 if framework.select(self._folder, place, [file]):
@@ -196,7 +209,7 @@ class Suite:
 
     def _save(self) -> None:
         worked = dict(list(self._worked.items())[-_MOST_REMEMBERED:])
-        fields = {"commands": self._commands, "worked": worked}
+        fields = {"commands": self._commands, "worked": worked, "drilled": self.drilled}
         versioned.write(self._path, VERSION, fields, durable=False)
 
 
@@ -209,6 +222,7 @@ def _frameworks(file: str) -> tuple[Framework, ...]:
     return language.frameworks if language else ()
 
 
+@cache
 def _family(file: str) -> str:
     """What the languages that share their tests have in common, as JavaScript and TypeScript do."""
     runners = language.runners if (language := languages.language_of(file)) else None

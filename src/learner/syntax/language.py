@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -45,6 +46,16 @@ ROLES = {
 }
 
 
+class Slip(NamedTuple):
+    """A mistake that people make in a language: in these node types, the pattern is replaced."""
+
+    kind: str  # a key of the drill's KINDS
+    odds: float  # how likely it is as a real bug, from 0 to 1
+    nodes: str
+    pattern: str
+    replacement: str  # if nothing is left of the node, its lines go too
+
+
 def plain_name(node: Node, parent: Node, source: bytes) -> str:
     return field_text(node, "name", source).replace("::", ".")
 
@@ -71,6 +82,8 @@ class Language(Grammar):
     catches: Callable[[Node, bytes], bool] = lambda *_: False
 
     boundaries: Mapping[str, str] = field(default_factory=dict)  # range operators, off by one
+    slips: tuple[Slip, ...] = ()
+    mistaken_for: Mapping[str, str] = field(default_factory=dict)  # functions of the same type
     breaks: Callable[[Node, bytes], Iterable[Edit]] = lambda *_: ()  # for proving a course
 
     library: str = ""  # a pattern for a line that imports; its last group is the library

@@ -4,6 +4,7 @@ import pytest
 
 from learner.project import testfiles
 from learner.project.bugs import Source
+from learner.project.mistakes import PLAUSIBLE
 from learner.syntax.languages import language_of
 from tests.syntax.test_conformance import sample
 
@@ -61,3 +62,60 @@ def test_rusts_inline_tests_must_stay_and_the_code_above_may_change(tmp_path):
     assert testfiles.changed(str(tmp_path), before, "cargo test") == []
     file.write_text(sample("rust").replace("a > b", "true"))
     assert testfiles.changed(str(tmp_path), before, "cargo test") == ["a.rs"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "old", "new", "kind"),
+    [
+        ("a.py", "async def f(a):\n    await a.save()\n", "await ", "", "await"),
+        ("a.ts", "async function f(a) {\n  await a.save()\n}", "await ", "", "await"),
+        ("a.py", "def f(a):\n  try: a()\n  except E:\n    raise\n", "raise", "pass", "swallowed"),
+        (
+            "a.go",
+            "package a\nfunc f() (int, error) {\n if err != nil {\n  return 0, err\n }\n}\n",
+            "0, err",
+            "0, nil",
+            "swallowed",
+        ),
+        ("a.rs", "fn f() {\n    save()?;\n}", "save()?", "let _ = save()", "swallowed"),
+        (
+            "a.py",
+            "def f(a, seen=None):\n    if seen is None:\n        seen = []\n    return seen\n",
+            "None):\n    if seen is None:\n        seen = []",
+            "[]):",
+            "default",
+        ),
+        ("a.py", "def f(a):\n    return list(a.rows)\n", "list(a.rows)", "a.rows", "copy"),
+        ("a.js", "function f(a) { return [...a].sort() }", "[...a]", "a", "copy"),
+        (
+            "A.java",
+            "class A { L f() { return new ArrayList<>(a); } }",
+            "new ArrayList<>(a)",
+            "a",
+            "copy",
+        ),
+        ("a.py", "def f(a):\n    return a is None\n", "a is None", "not a", "falsy"),
+        ("a.ts", "function f(a) { return a.size ?? 10 }", "??", "||", "falsy"),
+        (
+            "a.py",
+            "def f(s):\n    s.go()\n    s.cache.clear()\n",
+            "    s.cache.clear()\n",
+            "",
+            "step",
+        ),
+        ("a.py", "def f(a, key):\n    return g(a, key=key)\n", ", key=key", "", "argument"),
+        ("a.py", "def f(a):\n    return a.rsplit('.')\n", "rsplit", "split", "call"),
+    ],
+)
+def test_the_mistakes_that_agents_make_are_likely_ones(name, text, old, new, kind):
+    source, bugs = planted(name, text)
+    bug = bugs[text.replace(old, new)]
+    assert bug.kind == kind and bug.odds >= PLAUSIBLE and source.parses_with(bug)
+
+
+def test_bugs_that_nobody_would_write_come_last():
+    text = (
+        "def f(i, items, kind):\n    if isinstance(items, kind):\n        return i == len(items)\n"
+    )
+    bugs = planted("a.py", text)[1]
+    assert len(bugs) == 2 and all(bug.odds < PLAUSIBLE for bug in bugs.values())

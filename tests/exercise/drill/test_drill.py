@@ -148,7 +148,7 @@ def test_a_new_test_and_other_line_ends_are_no_change_to_the_tests(sandbox, shop
 
 def test_a_seed_repeats_the_bug_and_an_untouched_folder_goes_with_abandon(sandbox, shop):
     planted = []
-    for seed in (1, 1, 2, 3, 4):
+    for seed in (1, 1, 4, 5, 6):
         _, folder = start(sandbox, shop, "--seed", seed)
         planted.append((folder / "shop/cart.py").read_text())
         assert "cart" not in sandbox.run("drill", "abandon", cwd=shop).out
@@ -244,8 +244,8 @@ def test_format_1_opens_and_a_newer_one_is_left_untouched(sandbox):
     assert (bug["id"], bug["line"], bug["kind"]) == ("0a1b2c3d", 5, "boundary")
 
     stored = sandbox.data / "drills/0a1b2c3d.json"
-    stored.write_text(newer := json.dumps(json.loads(stored.read_text()) | {"v": 2}))
-    assert "format 2" in sandbox.run("drill", "abandon", expect=1).err
+    stored.write_text(newer := json.dumps(json.loads(stored.read_text()) | {"v": 3}))
+    assert "format 3" in sandbox.run("drill", "abandon", expect=1).err
     sandbox.run("drill", "clean", "--yes")
     assert stored.read_text() == newer
 

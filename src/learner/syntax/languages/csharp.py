@@ -1,4 +1,4 @@
-from learner.syntax.language import Language, when
+from learner.syntax.language import Language, Slip, when
 
 # MSBuild takes each of these from the environment too.
 _OUTPUTS = ("ArtifactsPath", "BaseOutputPath", "BaseIntermediateOutputPath", "OutputPath", "OutDir")
@@ -29,4 +29,5 @@ LANGUAGE = Language(
         r".*\.(?:csproj|props)",
         rf"<(?:{'|'.join(_OUTPUTS)})\b[^>]*>(?=/|\$\((?:HOME|TMPDIR)\))",
     ),
+    slips=(Slip("await", 0.9, "expression_statement", "^await ", ""),),
 )

@@ -6,7 +6,7 @@ from tree_sitter import Node
 from learner.syntax.facts import (
     text_in,
 )
-from learner.syntax.language import Language, bare_type, when
+from learner.syntax.language import Language, Slip, bare_type, when
 from learner.syntax.parsing import field_text
 from learner.syntax.runners.go import GO_TEST
 
@@ -56,4 +56,34 @@ LANGUAGE = Language(
     runners=(when("go test ./...", "go.mod"),),
     frameworks=(GO_TEST,),
     copy_env={"GOBIN": "{build}/go"},
+    slips=(
+        Slip(
+            "swallowed",
+            0.8,
+            "if_statement",
+            r"(err != nil \{\s*return (?:.*, )?)err(\s*\})$",
+            r"\1nil\2",
+        ),
+        Slip("copy", 0.9, "call_expression", r"^(?:slices|maps|bytes)\.Clone\(([\w.]+)\)$", r"\1"),
+        Slip(
+            "copy",
+            0.9,
+            "call_expression",
+            r"^append\(\[\]\w+(?:\(nil\)|\{\}), ([\w.]+)\.\.\.\)$",
+            r"\1",
+        ),
+        Slip(
+            "step", 0.8, "call_expression", r"^\w+\.(?:TrimSpace|To(?:Lower|Upper))\((.+)\)$", r"\1"
+        ),
+        Slip("argument", 0.8, "call_expression", r"^(\w+\.Split)N(\(.+), \d\)$", r"\1\2)"),
+        Slip("operator", 0.6, "continue_statement", "^continue$", "break"),
+    ),
+    mistaken_for={
+        "TrimPrefix": "TrimLeft",
+        "TrimSuffix": "TrimRight",
+        "LastIndex": "Index",
+        "HasPrefix": "Contains",
+        "HasSuffix": "Contains",
+        "LastIndexByte": "IndexByte",
+    },
 )

@@ -1,4 +1,4 @@
-from learner.syntax.language import Language
+from learner.syntax.language import Language, Slip
 from learner.syntax.runners import matches
 from learner.syntax.runners.java import MAVEN
 
@@ -46,4 +46,33 @@ LANGUAGE = Language(
     copy_env={"GRADLE_OPTS": " -Dorg.gradle.daemon=false", "MAVEN_OPTS": " -Dmaven.install.skip"},
     outputs=(r"pom\.xml|(?:build|settings)\.gradle(?:\.kts)?", _OUTPUTS),
     user_settings=("~/.gradle/init.gradle*", "~/.gradle/init.d/*"),
+    slips=(
+        Slip("swallowed", 0.8, "catch_clause", r"\{\s*throw [^;]*;(\s*\})$", r"{\1"),
+        Slip(
+            "copy",
+            0.9,
+            "object_creation_expression",
+            r"^new \w+(?:List|Map|Set)<>\((\w+)\)$",
+            r"\1",
+        ),
+        Slip("copy", 0.9, "method_invocation", r"^(?:List|Map|Set)\.copyOf\((\w+)\)$", r"\1"),
+        Slip("copy", 0.9, "method_invocation", r"^(\w+)\.clone\(\)$", r"\1"),
+        Slip(
+            "step",
+            0.8,
+            "method_invocation",
+            r"\.(?:trim|strip|to(?:Lower|Upper)Case)\([\w.]*\)$",
+            "",
+        ),
+        Slip("operator", 0.6, "continue_statement", "^continue;", "break;"),
+    ),
+    mistaken_for={
+        "equalsIgnoreCase": "equals",
+        "lastIndexOf": "indexOf",
+        "startsWith": "contains",
+        "anyMatch": "allMatch",
+        "min": "max",
+        "max": "min",
+        "putIfAbsent": "put",
+    },
 )

@@ -6,8 +6,8 @@ from learner.syntax.facts import (
     json_in,
     text_in,
 )
-from learner.syntax.language import Language, plain_name
-from learner.syntax.parsing import field_text
+from learner.syntax.language import Language, Slip, plain_name
+from learner.syntax.parsing import field_text, text_of
 from learner.syntax.runners import matches
 from learner.syntax.runners.javascript import JEST, NODE, VITEST
 
@@ -20,7 +20,33 @@ _BINDINGS = {
     "public_field_definition": "name",
 }
 _BOUND = ("function_expression", "generator_function", "arrow_function", "class", "object")
-_WRAPPERS = ("memo", "forwardRef", "useCallback", "observer")
+_ROUTES = ("get", "post", "put", "patch", "delete", "all", "use", "route")
+_LISTENS = ("on", "once", "addEventListener", "addListener")
+_WRAPPERS = (
+    "debounce",
+    "throttle",
+    "memoize",
+    "asyncHandler",
+    "memo",
+    "forwardRef",
+    "useCallback",
+    "observer",
+)
+
+
+def _handled(callback: Node, call: Node, source: bytes) -> str:
+    """`GET /carts/:id` for a route's last handler, and `on click` for an event's."""
+    method = field_text(call, "function", source)[-40:].rpartition(".")[2]
+    arguments = (
+        callback.parent.named_children if method in _ROUTES + _LISTENS and callback.parent else []
+    )
+    if not arguments or arguments[0].type not in ("string", "template_string"):
+        return ""
+    subject = text_of(arguments[0], source)[1:-1]
+    if method in _LISTENS:
+        return f"on {subject}"
+    is_route = subject.startswith(("/", "*")) and callback == arguments[-1]
+    return f"{method.upper()} {subject}" if is_route else ""
 
 
 def _name_of(node: Node, parent: Node, source: bytes) -> str:
@@ -28,6 +54,8 @@ def _name_of(node: Node, parent: Node, source: bytes) -> str:
         call = parent.parent or parent
         if field_text(call, "function", source).rpartition(".")[2] in _WRAPPERS:
             parent = call.parent or parent
+        elif node.type != "object" and (handled := _handled(node, call, source)):
+            return handled
     if node.type in _BOUND and parent.type in _BINDINGS:
         bound = field_text(parent, _BINDINGS[parent.type], source).strip("'\"")
         for noise in ("module.exports", "exports", "this"):
@@ -77,4 +105,37 @@ LANGUAGE = Language(
     frameworks=(VITEST, JEST, NODE),
     copy_env=dict.fromkeys(("NX_CACHE_DIRECTORY", "TURBO_CACHE_DIR"), ""),
     outputs=(r"[jt]sconfig.*\.json", r'"(?:outDir|outFile|tsBuildInfoFile)"\s*:\s*"(?=/)'),
+    slips=(
+        Slip("await", 0.9, "expression_statement return_statement", r"^(return )?await ", r"\1"),
+        Slip("swallowed", 0.8, "throw_statement", r"^throw (?:e|err|error);?$", ""),
+        Slip("copy", 0.9, "array object", r"^[\[{] ?\.\.\.([\w#.]+) ?[\]}]$", r"\1"),
+        Slip("copy", 0.9, "call_expression", r"\.(?:slice|clone)\(\)$", ""),
+        Slip("copy", 0.9, "call_expression", r"^structuredClone\(([\w.]+)\)$", r"\1"),
+        Slip("falsy", 0.85, "??", r"\?\?", "||"),
+        Slip("falsy", 0.85, "binary_expression", r"^([\w#.]+) ===? (?:undefined|null)$", r"!\1"),
+        Slip("falsy", 0.85, "binary_expression", r"^([\w#.]+) !==? (?:undefined|null)$", r"\1"),
+        Slip("step", 0.8, "call_expression", r"\??\.(?:trim\w*|to(?:Lower|Upper)Case)\(\)$", ""),
+        Slip(
+            "step",
+            0.8,
+            "call_expression",
+            r"^(?:(?:en|de)codeURI\w*|Math\.abs)\(([\w.]+)\)$",
+            r"\1",
+        ),
+        Slip("argument", 0.8, "regex", r"(/[a-z]*)[gi]([a-z]*)$", r"\1\2"),
+        Slip("operator", 0.6, "continue_statement", "continue", "break"),
+    ),
+    mistaken_for={
+        "startsWith": "includes",
+        "endsWith": "includes",
+        "lastIndexOf": "indexOf",
+        "some": "every",
+        "every": "some",
+        "min": "max",
+        "max": "min",
+        "ceil": "floor",
+        "replaceAll": "replace",
+        "encodeURIComponent": "encodeURI",
+        "unshift": "push",
+    },
 )

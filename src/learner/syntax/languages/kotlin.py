@@ -26,4 +26,6 @@ LANGUAGE = replace(
     boundaries={"..": " until ", "..<": ".."},
     standard="java javax kotlin",
     reader="",
+    slips=(),
+    mistaken_for={},
 )

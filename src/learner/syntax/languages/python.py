@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from learner.syntax.language import Edit, Language
+from learner.syntax.language import Edit, Language, Slip
 from learner.syntax.parsing import bytes_of, text_of
 from learner.syntax.runners.python import PYTEST, UNITTEST, whole_suite
 
@@ -59,6 +59,11 @@ def _breaks(node: Node, source: bytes) -> Iterator[Edit]:
         yield "value", last.start_byte, end, b" _wrong_value((%s))" % bytes_of(last, source)
 
 
+# A parameter whose default is None, and the lines that make it a new list or dict.
+_FILLED_IN = (
+    r"(?s)^([^)]*?\b(\w+)(?:: [^=]{1,60}= |=))None(.*?)\r?\n\s*if \2 is None:\s+\2 = (\[\]|\{\})"
+)
+
 LANGUAGE = Language(
     name="python",
     title="Python",
@@ -88,5 +93,38 @@ LANGUAGE = Language(
         # `uv run` would install the copy into an environment that the real project uses.
         "UV_NO_SYNC": "1",
         **dict.fromkeys(("PYTHONPYCACHEPREFIX", "COVERAGE_FILE", "TOX_WORK_DIR"), ""),
+    },
+    slips=(
+        Slip("await", 0.9, "expression_statement assignment", r"^(\w+ = )?await ", r"\1"),
+        Slip("swallowed", 0.8, "except_clause", r"(:\s+)raise\b[^\n]*$", r"\1pass"),
+        Slip("guard", 0.8, "except_clause", r"^except \(([\w.]+), [\w.]+\)", r"except \1"),
+        Slip("default", 1, "function_definition", _FILLED_IN, r"\1\4\3"),
+        Slip(
+            "copy", 0.9, "call", r"^(?:list|dict|set|(?:copy\.)?(?:deep)?copy)\(([\w.]+)\)$", r"\1"
+        ),
+        Slip("copy", 0.9, "call subscript", r"(?:\.copy\(\)|\[:\])$", ""),
+        Slip("copy", 0.9, "call", r"^(copy\.)deep", r"\1"),
+        Slip("falsy", 0.85, "comparison_operator", r"^([\w.]+) is None$", r"not \1"),
+        Slip("falsy", 0.85, "comparison_operator", r"^([\w.]+) is not None$", r"\1"),
+        Slip("step", 0.8, "call", r"\.(?:[lr]?strip|lower|casefold)\([^()]*\)$", ""),
+        Slip("step", 0.7, "call", r"^(?:sorted|abs|reversed)\(([\w.]+)\)$", r"\1"),
+        Slip("argument", 0.75, "argument_list", r",\s*(\w+)=(?:self\.)?_?\1(?=\s*[,)])", ""),
+        Slip("argument", 0.8, "call", r"(\.r?split\([^(),]+), (?:maxsplit=)?1\)$", r"\1)"),
+        Slip("operator", 0.6, "continue_statement", "continue", "break"),
+    ),
+    mistaken_for={
+        "rpartition": "partition",
+        "rsplit": "split",
+        "rfind": "find",
+        "rindex": "index",
+        "any": "all",
+        "all": "any",
+        "min": "max",
+        "max": "min",
+        "fullmatch": "match",
+        "removeprefix": "lstrip",
+        "removesuffix": "rstrip",
+        "search": "match",
+        "ceil": "floor",
     },
 )

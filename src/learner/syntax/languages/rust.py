@@ -1,6 +1,6 @@
 from tree_sitter import Node
 
-from learner.syntax.language import Language, bare_type, when
+from learner.syntax.language import Language, Slip, bare_type, when
 from learner.syntax.parsing import field_text
 from learner.syntax.runners.rust import CARGO, seed
 
@@ -41,4 +41,30 @@ LANGUAGE = Language(
     frameworks=(CARGO,),
     copy_env={"CARGO_TARGET_DIR": "{build}/cargo", "CARGO_BUILD_BUILD_DIR": "{build}/cargo"},
     seed=seed,
+    slips=(
+        Slip(
+            "swallowed",
+            0.7,
+            "expression_statement",
+            r"^((?!write|f\w*\.write).+)\?;$",
+            r"let _ = \1;",
+        ),
+        Slip("step", 0.8, "call_expression", r"\.(?:trim\w*|rev|abs)\(\)$", ""),
+        Slip("step", 0.8, "call_expression", r"\.trim_\w+_matches\([^()]*\)$", ""),
+        Slip("guard", 0.8, "call_expression", r"^(?:\w+::)+min\(([\w.]+), [\w.()]+\)$", r"\1"),
+        Slip("guard", 0.8, "call_expression", r"\.(?:min|max)\([\w.]+\)$", ""),
+        Slip("operator", 0.6, "continue_expression", "^continue$", "break"),
+    ),
+    mistaken_for={
+        "rfind": "find",
+        "any": "all",
+        "all": "any",
+        "min": "max",
+        "max": "min",
+        "starts_with": "contains",
+        "saturating_add": "wrapping_add",
+        "rsplit": "split",
+        "saturating_sub": "wrapping_sub",
+        "is_ascii_alphanumeric": "is_ascii_alphabetic",
+    },
 )

@@ -25,6 +25,7 @@ def whole_suite(place: str, top: str) -> str | None:
         return None
     python = _python_for(place, top)
     has_pytest = shutil.which("pytest", path=os.path.dirname(python) or None)
+    python = python.removeprefix(f"{place}/")
     if has_pytest or "unittest" not in text_in(f"{place}/{tests[-1]}"):
         return f"{shlex.quote(python)} -m pytest -q -p no:cacheprovider"
     start = os.path.dirname(tests[0])

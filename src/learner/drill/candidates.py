@@ -1,0 +1,214 @@
+"""The order in which bugs are tried: code that the person has not shown first, real bugs first."""
+
+from __future__ import annotations
+
+import itertools
+import random
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
+from difflib import SequenceMatcher
+from functools import cached_property
+from typing import NamedTuple
+
+from learner import files, textfile
+from learner.authorship import material, ranking, share
+from learner.authorship.understanding import SHOWN
+from learner.config.layers import Config
+from learner.errors import LearnerError
+from learner.git.commits import Commit
+from learner.git.repository import Repository
+from learner.project import past_fixes, testfiles
+from learner.project.bugs import Bug, Source
+from learner.project.mistakes import PLAUSIBLE
+from learner.project.past_fixes import Fix
+from learner.project.reach import Suite
+from learner.syntax import parsing
+from learner.syntax.functions import functions_in
+from learner.syntax.languages import language_of
+
+HISTORY, PLANTED = "history", "planted"
+_MOST_FILES = 300
+_MOST_PLACES = 20
+_FROM_ONE_FILE = 3
+# Tries for each group of candidates, before the next gets its turn.
+_UNSHOWN_TRIES, _HISTORY_TRIES, _PLAUSIBLE_TRIES = 12, 4, 18
+# Code of the agent's is worth a drill even with a bug that is a little less likely.
+_LIKELY_ENOUGH = 0.3
+# No test that runs can notice these fixes, or they only matter elsewhere.
+_UNSEEN = re.compile(r"(?i)\b(?:types?|typings?|windows|deno|bun)\b")
+# Comments and messages. A fix of those alone leaves nothing to debug.
+_WORDING = re.compile(r"""(?m)^\s*(?:#\s|//|/?\*).*|(["'`])\w+ \w+ .*\1""")
+
+
+class Candidate(NamedTuple):
+    """`changes` has each file with the bug in it. `fix` is the past commit that was undone."""
+
+    file: str
+    function: str
+    line: int
+    kind: str
+    original: str
+    planted: str
+    changes: dict[str, bytes]
+    fix: Fix | None = None
+
+
+def objection(repository: Repository, file: str, config: Config, command: str) -> str | None:
+    """Why no bug may go into a file, to follow "it is"."""
+    if language_of(file) is None or not file.isprintable():
+        return "not in a language that Learner parses"
+    if testfiles.is_harness(file, command):
+        return "part of the tests"
+    if material.is_course_file(repository, file):
+        return "part of a course"
+    return material.exclusion(repository, file, config)
+
+
+class Candidates:
+    """The bugs that could go into `names`, without the commits in `drilled`."""
+
+    def __init__(
+        self,
+        repository: Repository,
+        config: Config,
+        suite: Suite,
+        names: list[str],
+        chance: random.Random,
+        drilled: Collection[str],
+    ) -> None:
+        self._repository, self._suite, self._chance = repository, suite, chance
+        self._drilled = drilled
+        self._names = sorted(chance.sample(sorted(names), len(names)), key=testfiles.is_aside)
+        wanted = set(names)
+        places = [place for place in share.all_places(repository, config) if place.file in wanted]
+        self._shown = {(place.file, place.function) for place in places if place.state == SHOWN}
+        best = ranking.most_worth_asking(repository, places, _MOST_PLACES)
+        self._unshown = [(place.file, place.function) for place, _ in best]
+        self._bugs: dict[str, list[tuple[Source, Bug]]] = {}
+
+    def in_order(self, origin: str | None) -> Iterator[Candidate]:
+        if origin == HISTORY:
+            yield from self._past(lambda candidate: candidate[:2] in self._unshown, self._unshown)
+            yield from self._past(lambda candidate: True, only_bug_fixes=False)
+            return
+        if origin is None:
+            past = self._past(lambda candidate: candidate[:2] in self._unshown, self._unshown)
+            yield from itertools.islice(past, _HISTORY_TRIES)
+        files_unshown = dict.fromkeys(file for file, _ in self._unshown)
+        unshown = (self._planted(file, _LIKELY_ENOUGH, self._unshown) for file in files_unshown)
+        yield from itertools.islice(_in_turn(unshown), _UNSHOWN_TRIES)
+        if origin is None:
+            past = self._past(lambda candidate: candidate[:2] not in self._shown)
+            yield from itertools.islice(past, _HISTORY_TRIES)
+        names = self._names[:_MOST_FILES]
+        well_tested = _in_turn(self._planted(name, PLAUSIBLE, evidence=4) for name in names)
+        yield from itertools.islice(well_tested, _PLAUSIBLE_TRIES)
+        plausible = _in_turn(self._planted(name, PLAUSIBLE) for name in names)
+        yield from itertools.islice(plausible, _PLAUSIBLE_TRIES // 2)
+        for least in (_LIKELY_ENOUGH, 0):
+            yield from _in_turn(self._planted(name, least) for name in names)
+
+    def _planted(
+        self, name: str, least: float, places: Collection[tuple[str, str]] = (), evidence: int = 0
+    ) -> Iterator[Candidate]:
+        """A file's bugs that have not been offered yet. `evidence` is that a test reaches them."""
+        if evidence and max(self._suite.scores(name).values(), default=0) < evidence:
+            return
+        left = self._bugs_in(name)
+        for source, bug in list(left):
+            place = name, bug.function
+            if bug.odds < least or (places and place not in places):
+                continue
+            if least and not places and (place in self._shown or not bug.function):
+                continue
+            if evidence and max(self._suite.scores(*place).values(), default=0) < evidence:
+                continue
+            if (source, bug) in left and source.parses_with(bug):
+                left.remove((source, bug))
+                lines = source.lines_around(bug)
+                yield Candidate(*place, bug.line, bug.kind, *lines, {name: source.planted(bug)})
+
+    def _bugs_in(self, name: str) -> list[tuple[Source, Bug]]:
+        """By chance, with each kind as likely as its odds, however many bugs it has."""
+        if name not in self._bugs:
+            self._bugs[name] = []
+            try:
+                data = files.read(self._repository.absolute(name), limit=parsing.SIZE_LIMIT)
+                language = language_of(name)
+                assert language is not None
+                source = Source(name, language, data or b"")
+            except LearnerError:
+                # One file past the parser's limits leaves plenty of others.
+                return []
+            bugs = source.bugs()
+            kinds = [bug.kind for bug in bugs if bug.odds >= PLAUSIBLE]
+            counts = {kind: kinds.count(kind) for kind in set(kinds)}
+            bugs.sort(
+                key=lambda bug: self._chance.expovariate(
+                    (bug.odds + 0.01) ** 2 / counts.get(bug.kind, 1)
+                )
+            )
+            self._bugs[name] = [(source, bug) for bug in bugs]
+        return self._bugs[name]
+
+    @cached_property
+    def _commits(self) -> list[Commit]:
+        found = [c for c in past_fixes.candidates(self._repository) if c.id not in self._drilled]
+        self._chance.shuffle(found)
+        return sorted(
+            found, key=lambda c: (not past_fixes.is_bug_fix(c), bool(_UNSEEN.search(c.subject)))
+        )
+
+    def _past(
+        self,
+        fits: Callable[[Candidate], bool],
+        places: Collection[tuple[str, str]] | None = None,
+        *,
+        only_bug_fixes: bool = True,
+    ) -> Iterator[Candidate]:
+        names = set(self._names) if places is None else {file for file, _ in places}
+        for commit in list(self._commits) if names else ():
+            is_wanted = past_fixes.is_bug_fix(commit) or not only_bug_fixes
+            if not is_wanted or names.isdisjoint(commit.changed):
+                continue
+            fix = past_fixes.undo(self._repository, commit)
+            candidate = fix and set(fix.undone) <= set(self._names) and self._from_fix(fix)
+            if candidate and fits(candidate):
+                self._commits.remove(commit)
+                yield candidate
+
+    def _from_fix(self, fix: Fix) -> Candidate | None:
+        """The largest change in a function stands for the fix. None for a feature or a message."""
+        found = []
+        for name, data in fix.undone.items():
+            today = files.read(self._repository.absolute(name)) or b""
+            functions = functions_in(name, data)
+            old, new = (textfile.decode(each).splitlines() for each in (data, today))
+            if len(functions_in(name, today)) > len(functions) + past_fixes.is_bug_fix(fix.commit):
+                return None
+            for _, a, b, c, d in SequenceMatcher(None, old, new).get_opcodes():
+                around = [f.name for f in functions if f.first_line <= a + 1 and b <= f.last_line]
+                texts = "\n".join(new[c:d]), "\n".join(old[a:b])
+                place = name, around[-1] if around else "", a + 1
+                was, now = (_WORDING.sub("", text).split() for text in texts)
+                if was != now:
+                    found.append((bool(around), len(was) + len(now), place, texts))
+        if not found:
+            return None
+        *_, place, texts = max(found)
+        return Candidate(*place, HISTORY, *texts, fix.undone, fix)
+
+
+def _in_turn(queues: Iterable[Iterator[Candidate]]) -> Iterator[Candidate]:
+    """A few from each queue, round after round. A queue is not started before its turn.
+
+    Bugs in one file share their tests, whose first run is the slowest.
+    """
+    while queues:
+        left = []
+        for queue in queues:
+            if first := next(queue, None):
+                yield first
+                yield from itertools.islice(queue, _FROM_ONE_FILE - 1)
+                left.append(queue)
+        queues = left

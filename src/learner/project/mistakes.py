@@ -1,0 +1,204 @@
+"""The mistakes that could be made at one node, each with the odds that a person would make it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from learner.syntax.language import Language, Slip
+from learner.syntax.parsing import bytes_of, text_of
+
+# Below these odds, a bug looks planted.
+PLAUSIBLE = 0.5
+
+_BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
+_OPERATORS = {
+    "+=": ("=", 0.6),
+    "|=": ("=", 0.6),
+    "-=": ("+=", 0.2),
+    "*": ("+", 0.1),
+    "&&": ("||", 0.4),
+    "||": ("&&", 0.4),
+    "and": ("or", 0.4),
+    "or": ("and", 0.4),
+    "+": ("-", 0.2),
+    "-": ("+", 0.2),
+    "==": ("!=", 0.0),
+    "!=": ("==", 0.0),
+    "===": ("!==", 0.0),
+    "!==": ("===", 0.0),
+}
+_ORDERED = ("-", "/", "//", "%", "**", "<", "<=", ">", ">=", "<<", ">>")
+_LITERAL = re.compile(rb"""-?\d|[a-zA-Z]?["'`]""")
+_VARIABLE = re.compile(
+    rb"(?!(?:self|cls|\$?this|undefined|null|nil|nullptr|true|false)$)[$_]*[a-z]\w*"
+)
+_PAIRS = (
+    *("start end", "start stop", "left right", "min max", "low high", "lo hi", "first last"),
+    *("old new", "src dst", "source target", "width height", "x y", "i j", "row col", "a b"),
+    *("key value", "prev next", "lhs rhs", "before after"),
+)
+# Without such a test, the code after it is refused by a type checker or crashes on the spot.
+_NARROWS = re.compile(
+    rb"\b(?:None|null|nil|undefined|instanceof|isinstance|typeof|hasattr|isArray|ok)\b|^!?[\w.]+$"
+)
+_IS_EMPTY = re.compile(rb"(?:len|length|size|count|Len)\b.*> 0$")
+_LEAVES = re.compile(rb"[\s{]*(?:return|raise|throw|continue|break|next)\b")
+_LONGEST_GUARD = 6
+_LONGEST_NODE = 4000
+_MOST_RIVALS = 4
+# A statement that keeps state up to date, in any language.
+_STEPS = (
+    Slip("step", 0.65, "statement", r"^(?:self|this|[a-z]{1,2})\.[\w#.]+ [-+]?= .{1,50}$", ""),
+    Slip(
+        "step",
+        0.75,
+        "statement",
+        r"^[\w#.]+\.(?i:\w*(?:clear|reset|invalidate)\w*|remove|delete|discard|pop|sort|reverse"
+        r"|flush|close|seek|truncate|move_to_end)\(.{0,50}\);?$|^(?:del |delete[ (]).{1,50}$",
+        "",
+    ),
+)
+_CONSTRUCTORS = re.compile(r"(?:^|\.)(?:__init__|constructor|new|New\w*|(\w+)\.\1)$")
+
+
+class Mistake(NamedTuple):
+    kind: str
+    start: int
+    end: int
+    text: bytes
+    odds: float
+
+
+def in_operation(language: Language, node: Node, source: bytes) -> Iterator[Mistake]:
+    if node.child_count != 3:
+        return
+    left, middle, right = node.children
+    operator = text_of(middle, source)
+    whole, sign = (node.start_byte, node.end_byte), (middle.start_byte, middle.end_byte)
+    one, other = bytes_of(left, source), bytes_of(right, source)
+    if moved := language.boundaries.get(operator) or _BOUNDARIES.get(operator):
+        # Nobody asks whether a length is at least 0.
+        is_silly = _IS_EMPTY.search(bytes_of(node, source))
+        yield Mistake("boundary", *sign, moved.encode(), 0.1 if is_silly else 0.75)
+    if operator in ("+", "-") and other == b"1":
+        yield Mistake("boundary", *whole, one, 0.8)
+    joins_text = "string" in left.type + right.type and operator in ("+", "*")
+    if operator in _OPERATORS and not joins_text:
+        wrong, odds = _OPERATORS[operator]
+        yield Mistake("operator", *sign, wrong.encode(), 0.4 if other == b"1" else odds)
+    if operator in ("&&", "and"):
+        yield Mistake("guard", *whole, other, 0.3 if _NARROWS.search(one) else 0.65)
+    if operator in ("&&", "and", "||", "or"):
+        # What is left must be a test in its own right, and not just the way clear for one.
+        is_bare = operator in ("&&", "and") and _NARROWS.search(one)
+        yield Mistake("guard", *whole, one, 0.45 if is_bare else 0.8)
+    if operator in _ORDERED and one != other and not (_LITERAL.match(one) or _LITERAL.match(other)):
+        swapped = other + source[left.end_byte : right.start_byte] + one
+        yield Mistake("swap", *whole, swapped, 0.35 if operator in ("-", "/") else 0.05)
+
+
+def in_arguments(node: Node, source: bytes) -> Iterator[Mistake]:
+    for left, right in zip(node.named_children, node.named_children[1:], strict=False):
+        one, other = bytes_of(left, source), bytes_of(right, source)
+        if one != other and _VARIABLE.fullmatch(one) and _VARIABLE.fullmatch(other):
+            swapped = other + source[left.end_byte : right.start_byte] + one
+            odds = 0.55 if _are_alike(one, other) else 0.05
+            yield Mistake("swap", left.start_byte, right.end_byte, swapped, odds)
+
+
+def in_variables(node: Node, source: bytes, seen: list[bytes]) -> Iterator[Mistake]:
+    """Swap a variable for one that the function just used in the same role, as a slip would."""
+    operands = node.named_children[1:] if "assignment" in node.type else node.named_children
+    names = [bytes_of(operand, source) for operand in operands]
+    rivals = [name for name in seen if name not in names][-_MOST_RIVALS:]
+    for operand, name in zip(operands, names, strict=True):
+        if _VARIABLE.fullmatch(name):
+            for rival in rivals:
+                odds = 0.65 if _are_alike(name, rival) else 0.1
+                yield Mistake("variable", operand.start_byte, operand.end_byte, rival, odds)
+            seen[:] = [*(other for other in seen[-8:] if other != name), name]
+
+
+def role_of(language: Language, node: Node, source: bytes) -> bytes:
+    """What the variables in two places must share to be mistaken for each other."""
+    if language.plays(node, "arguments"):
+        callee = node.prev_named_sibling
+        return bytes_of(callee, source)[-200:].rpartition(b".")[2] if callee else b""
+    operator = text_of(node.children[1], source) if node.child_count == 3 else ""
+    return b"+" if operator in (*_ORDERED, "+", "*", "+=", "-=") else operator.encode()
+
+
+def in_guard(node: Node, source: bytes) -> Iterator[Mistake]:
+    """Remove an `if` that only leaves early."""
+    field = node.child_by_field_name
+    body = field("consequence") or field("body") or node.named_children[-1]
+    text = bytes_of(node, source)
+    statement = node.parent if node.parent and node.parent.type == "expression_statement" else node
+    if (
+        _LEAVES.match(bytes_of(body, source))
+        and not re.search(rb"\bels?(?:e|if)\b", text)
+        and node.end_point[0] - node.start_point[0] < _LONGEST_GUARD
+        and statement.next_named_sibling
+    ):
+        # Go does not compile with an error that is never looked at.
+        yield from _removal("guard", statement, source, 0.2 if b"err != nil" in text else 0.8)
+
+
+def in_idiom(language: Language, node: Node, source: bytes, function: str) -> Iterator[Mistake]:
+    """The slips that the language's module lists, and a step that was forgotten."""
+    kind = node.type
+    if not node.child_count and source[node.end_byte : node.end_byte + 1] == b"(":
+        for wrong in language.mistaken_for.get(text_of(node, source), "").split():
+            yield Mistake("call", node.start_byte, node.end_byte, wrong.encode(), 0.65)
+    steps = _STEPS if kind.endswith("_statement") and not _CONSTRUCTORS.search(function) else ()
+    slips = [*(slip for slip in language.slips if kind in slip.nodes.split()), *steps]
+    if not slips or node.end_byte - node.start_byte > _LONGEST_NODE:
+        return
+    text = bytes_of(node, source)
+    for slip in slips:
+        changed = re.sub(slip.pattern.encode(), slip.replacement.encode(), text, count=1)
+        if not changed:
+            if node.next_named_sibling or node.prev_named_sibling:
+                yield from _removal(slip.kind, node, source, slip.odds)
+        elif changed != text:
+            same = _same_start(text, changed)
+            tail = _same_start(text[same:][::-1], changed[same:][::-1])
+            start, end = node.start_byte + same, node.end_byte - tail
+            yield Mistake(slip.kind, start, end, changed[same : len(changed) - tail], slip.odds)
+
+
+def whole_lines(source: bytes, start: int, end: int) -> tuple[int, int]:
+    newline = b"\n" if b"\n" in source else b"\r"
+    return source.rfind(newline, 0, start) + 1, source.find(newline, end) + 1 or len(source)
+
+
+def _removal(kind: str, statement: Node, source: bytes, odds: float) -> Iterator[Mistake]:
+    """A statement taken out with its lines, unless what is left would point at the place."""
+    start, end = whole_lines(source, statement.start_byte, statement.end_byte)
+    above = statement.prev_named_sibling
+    line_above = source[whole_lines(source, max(0, start - 1), start)[0] : start].strip()
+    is_alone = source[start:end].strip() == bytes_of(statement, source).strip()
+    if is_alone and not line_above.startswith((b"#", b"//", b"/*", b"*")):
+        # So would two blank lines in a row, or one at the top of a block.
+        blank = re.compile(rb"[ \t]*\r?\n").match(source, end)
+        after_gap = not above or above.end_point[0] + 1 < statement.start_point[0]
+        yield Mistake(kind, start, blank.end() if blank and after_gap else end, b"", odds)
+
+
+def _same_start(one: bytes, other: bytes) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))
+
+
+def _are_alike(one: bytes, other: bytes) -> bool:
+    """Whether two names suggest one type: `old_path` and `path`, or `start` and `end`."""
+    first, second = (
+        [word.lower() for word in re.findall(r"[A-Z]?[a-z]+", name.decode())] or [""]
+        for name in (one, other)
+    )
+    differing = set(first) ^ set(second)
+    return first[-1] == second[-1] or any(differing == set(pair.split()) for pair in _PAIRS)
