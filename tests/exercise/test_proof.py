@@ -191,6 +191,15 @@ def test_holes_that_an_editor_saves_after_the_restore_name_the_command(sandbox, 
     assert (repo / "cart.py").read_text() == CART
 
 
+def test_staged_holes_under_a_new_name_are_told_the_restore_command(sandbox):
+    repo, name = cut_cart(sandbox)
+    (repo / "cart.py").rename(repo / "basket.py")
+    repo.git("add", "-A")
+    commit = {"tool_name": "Bash", "tool_input": {"command": "git commit -m Work"}}
+    assert f"restore {name}" in str(sandbox.hook("PreToolUse", repo, **commit))
+    assert f"restore {name}" in sandbox.run("check", "--staged", cwd=repo, expect=1).out
+
+
 def test_edited_holes_with_no_id_under_a_new_name_are_only_suggested(sandbox):
     repo = sandbox.repo({"cart.py": CART})
     name = cut_by_1_0_0(sandbox, repo)

@@ -44,7 +44,10 @@ def command(staged: bool, base: str | None, as_json: bool) -> int:
     tree = Worktree(repository)
     for path in left:
         exercise = found[path]
-        if staged and not (exercise.has_hole() if exercise else marker.in_file(tree, path)):
+        working = b"".join(tree.chunks(path)) if staged and exercise else b""
+        if staged and not (
+            exercise.has_hole_in(working) if exercise else marker.in_file(tree, path)
+        ):
             from learner.cuts.in_git import add_command
 
             add = add_command(repository.absolute(path))

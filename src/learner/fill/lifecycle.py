@@ -34,10 +34,14 @@ def at_session_start(event: Started, reply: Reply) -> None:
         from learner.fill import ending
 
         end = time.monotonic() + _EXPIRING_SECONDS
-        with store.lock(wait=_LOCK_WAIT_SECONDS):
-            for exercise in store.overdue(now):
-                if time.monotonic() < end:
-                    ending.expire(exercise, now)
+        try:
+            with store.lock(wait=_LOCK_WAIT_SECONDS):
+                for exercise in store.overdue(now):
+                    if time.monotonic() < end:
+                        ending.expire(exercise, now)
+        except LearnerError:
+            # Another session that is starting holds the lock, and is doing the same.
+            return
 
 
 def at_session_end(event: Event, reply: Reply) -> None:

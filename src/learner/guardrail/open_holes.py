@@ -119,16 +119,19 @@ def in_index(repository: Repository) -> OpenHoles:
     from learner.git.backend import consult
     from learner.guardrail import leftovers
 
-    exercises = {_relative(repository, e.path): e for e in store.open_in(repository.root)}
+    exercises = store.in_real_files()
+    cut = {_relative(repository, e.path) for e in store.open_in(repository.root)}
 
     def staged_holes(backend: Backend) -> OpenHoles:
         changes = backend.staged_changes()
         found: OpenHoles = dict.fromkeys(leftovers.among_staged(repository, backend, changes))
-        return found | {
-            path: exercise
-            for path, exercise in exercises.items()
-            if path in changes and exercise.has_hole_in(b"".join(backend.chunks(changes[path])))
-        }
+        for path in {*found, *cut} & changes.keys() if exercises else ():
+            from learner.cuts import identity
+
+            data = b"".join(backend.chunks(changes[path]))
+            if owners := identity.owners(repository.absolute(path), data, exercises):
+                found[path] = owners[-1]
+        return found
 
     return consult(repository, staged_holes)
 
