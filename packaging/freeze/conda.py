@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -31,6 +32,10 @@ async def install(folder: Path, subdir: rattler.Platform, specs: list[str]) -> N
         [_channel()], specs, _GATEWAY, [subdir, "noarch"], virtual_packages=machine
     )
     await rattler.install(records, folder, _CACHE, client=_CLIENT, show_progress=False)
+    # The folder's name has just been pasted into Python source, where a quote would end a string.
+    escaped = re.sub(r"""['"\\]""", r"\\\g<0>", str(folder))
+    for file in folder.glob("lib/python3.11/_sysconfigdata*.py"):
+        file.write_bytes(file.read_bytes().replace(os.fsencode(folder), os.fsencode(escaped)))
 
 
 async def unpack(folder: Path, subdir: rattler.Platform, specs: list[str]) -> None:

@@ -54,8 +54,6 @@ def link(
             *libraries_of_python((interpreter.folder / PYO3_CONFIG).read_text()),
         )
         if not target.is_macos:
-            # conda-forge's compiler has every program look for libraries in its own folder.
-            tools.run("patchelf", "--remove-rpath", folder / EXECUTABLE)
             require_oldest_glibc(folder / EXECUTABLE)
 
     return stage(

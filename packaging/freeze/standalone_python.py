@@ -77,7 +77,7 @@ def repack(archive: Path, folder: Path) -> None:
     core = description["build_info"]["core"]
     core["objs"] = [name for name in core["objs"] if not name.endswith("/getpath_noop.o")]
     # PyOxidizer would take pip and setuptools for part of the standard library.
-    for name in ("site-packages", "test"):
+    for name in ("site-packages", "test", "ctypes/test", "unittest/test"):
         shutil.rmtree(root / description["python_paths"]["stdlib"] / name, ignore_errors=True)
     shutil.copytree(root / "licenses", folder / LICENCES)
     distribution.pack(folder, description)

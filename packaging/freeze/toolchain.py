@@ -8,7 +8,7 @@ from pathlib import Path
 from freeze.stages import CHECKOUT, Stage, run, stage
 from freeze.targets import OLDEST_GLIBC, TARGETS, Target, this_machine
 
-_RUST = "1.94.0"
+RUST = "1.94.0"
 _GCC = "15.2.0"
 _PATCHELF = "0.17.2"
 
@@ -47,7 +47,7 @@ class Toolchain(Stage):
 
 
 def toolchain(target: Target) -> Toolchain:
-    specs = [f"rust=={_RUST}", f"rust-std-{target.rust_triple}=={_RUST}"]
+    specs = [f"rust=={RUST}", f"rust-std-{target.rust_triple}=={RUST}"]
     if not target.is_macos:
         specs.append(f"patchelf=={_PATCHELF}")
         for subdir in sorted({target.conda_subdir, TARGETS[this_machine()].conda_subdir}):
@@ -55,6 +55,10 @@ def toolchain(target: Target) -> Toolchain:
 
     def make(folder: Path) -> None:
         conda("install", folder, "here", specs)
+        # conda-forge's compiler has every program look for libraries in this folder. It also
+        # splits that path at any space, and then links nothing at all.
+        for rules in folder.glob("lib/gcc/*/*/specs"):
+            rules.write_text(rules.read_text().replace(f"%{{!static:-rpath {folder}/lib}}", ""))
 
     made = stage(target.folder / "toolchain", specs, make)
     return Toolchain(made.folder, made.key, target)

@@ -27,6 +27,7 @@ refuse_to_replace_another_program() {
 # Fails, with the installed copy untouched, unless the executable $1 starts on this machine.
 place_executable() {
     mkdir -p "$bin" || return
+    earlier=$(readlink "$bin/learner") || true
     if [ -L "$bin/learner" ] || ! cmp -s "$1" "$bin/learner"; then
         rm -f "$bin/.learner.new"
         if ! { cp "$1" "$bin/.learner.new" && chmod 755 "$bin/.learner.new" &&
@@ -37,7 +38,7 @@ place_executable() {
         take_the_name || return
     fi
     link_other_names
-    rm -rf "$private"
+    [ "$earlier" != "$private/bin/learner" ] || rm -rf "$private"
 }
 
 # A rename, because a hook may be running the old copy at this moment.

@@ -92,6 +92,16 @@ def test_when_the_wheel_fails_too_both_logs_are_named_and_the_old_copy_stays(box
     assert done.returncode == 1 and tree(box.home) == before
 
 
+def test_the_executable_replaces_a_wheel_that_stood_in_for_it(box):
+    private = box.home / ".local/share/learner/python"
+    write_files(private, {"bin/learner": "#!/nowhere/python\n"})
+    box.executable.parent.mkdir(parents=True)
+    box.executable.symlink_to(private / "bin/learner")
+    box.executable.with_name("learner-uninstall").symlink_to("learner")
+    assert install(box, "--yes").returncode == 0
+    assert not box.executable.is_symlink() and not private.exists()
+
+
 def test_update_points_back_at_the_checkout(box, request):
     install(box, "--yes")
     box.run("install")
