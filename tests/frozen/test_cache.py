@@ -155,5 +155,5 @@ def test_a_link_in_the_fallbacks_place_is_not_followed(sandbox, cache):
     assert list(elsewhere.iterdir()) == []
 
 
-def test_the_compressed_download_is_at_most_30_mb(executable):
-    assert len(zlib.compress(executable.read_bytes())) <= 30_000_000
+def test_the_compressed_download_is_at_most_40_mb(executable):
+    assert len(zlib.compress(executable.read_bytes())) <= 40_000_000

@@ -1,9 +1,7 @@
 import http.server
 import json
-import re
 import shutil
 import ssl
-import subprocess
 import sys
 import threading
 import zipfile
@@ -12,6 +10,11 @@ import pytest
 import trustme
 
 from learner.frozen import libraries
+from tests.support import ROOT
+
+GLIBC = """
+    ld-linux-x86-64.so.2 libc.so.6 libdl.so.2 libm.so.6 libpthread.so.0 librt.so.1 libutil.so.1
+"""
 
 CHECK_ALL = """
     from learner.frozen.shortcuts import preload_orjson
@@ -34,19 +37,15 @@ STANDARD_LIBRARY = """
 
 @pytest.fixture
 def bare_machine(probe, sandbox):
-    """Run code in a root that holds glibc and the probe: no Python, git, /proc or certificates."""
+    """Run code in a root that holds the probe and glibc 2.28: no Python, git, /proc or CA files."""
     root = sandbox.base / "root"
     (root / "tmp").mkdir(parents=True)
     shutil.copy(probe.executable, root)
-    linked = subprocess.check_output(["ldd", probe.executable], text=True)
-    files = re.findall(r"(/\S+) \(", linked)
-    names = {re.split(r"[-.]", file.split("/")[-1])[0] for file in files}
-    assert names <= {"ld", "libc", "libdl", "libm", "libpthread", "librt", "libutil"}
-    glibc = next(file for file in files if "/libc." in file).rpartition("/")[0]
-    parts = ("libdl.so.2", "libpthread.so.0", "librt.so.1")
-    for file in [*files, *(f"{glibc}/{part}" for part in parts)]:
-        (root / file[1:]).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(file, root / file[1:])
+    glibc = ROOT / "build/linux-x86_64/toolchain/x86_64-conda-linux-gnu/sysroot/lib64"
+    assert (glibc / "libc-2.28.so").exists()
+    (root / "lib64").mkdir()
+    for name in GLIBC.split():
+        shutil.copy(glibc / name, root / "lib64")
     command = ["unshare", "--map-root-user", f"--root={root}", "/learner"]
     env = {"HOME": "/tmp", "XDG_CACHE_HOME": "", "TMPDIR": "/tmp", "CLAUDE_CONFIG_DIR": "/tmp/c"}
     return lambda code: probe(code, command=command, env=env)

@@ -37,13 +37,11 @@ def package(*arguments, **options):
     return run(ROOT / "scripts/package", *arguments, env=OUTER_ENV | maintainer, **options)
 
 
-def from_conda_forge(name, version):
-    """The folder that holds a tool, and all that it needs."""
-    folder = KEPT / f"{name}-{version}"
-    if not (folder / "bin" / name).exists():
-        command = [ROOT / ".tools/bin/python", "-m", "freeze.conda", "install", folder, "here"]
-        run(*command, f"{name}=={version}", env=OUTER_ENV, cwd=ROOT / "packaging")
-    return folder / "bin"
+def from_conda_forge(name, *specs):
+    """Install packages under a name, and return the folder of their programs."""
+    command = [ROOT / ".tools/bin/python", "-m", "freeze.conda", "install", KEPT / name, "here"]
+    run(*command, *specs, env=OUTER_ENV, cwd=ROOT / "packaging")
+    return KEPT / name / "bin"
 
 
 def downloading(sandbox):

@@ -9,6 +9,17 @@ from tests.support import OUTER_ENV
 
 _ENV = {"PATH": "/usr/sbin:/usr/bin:/sbin:/bin", "DEBIAN_FRONTEND": "noninteractive"}
 
+# Without the move, Linux would refuse the user namespaces that some tests make inside.
+_ENTER = """
+mount --bind "$0" "$0"
+cd "$0"
+mount -t proc proc proc
+mount -t devpts -o newinstance,ptmxmode=666 devpts dev/pts
+mount -t tmpfs tmpfs dev/shm
+mount --no-mtab --move . /
+exec chroot . "$@"
+"""
+
 
 class DebianRoot:
     def __init__(self, folder, suite):
@@ -24,6 +35,7 @@ class DebianRoot:
         run("tar", "-xf", image, "-C", folder)
         self.folder = folder
         self.env = {}
+        (self / "etc/hosts").write_text(f"127.0.0.1 localhost {os.uname().nodename}\n")
         run("useradd", "--root", folder, "--create-home", "--shell=/bin/bash", "user", env=_ENV)
 
     def __truediv__(self, name):
@@ -47,6 +59,6 @@ class DebianRoot:
     def run_as(self, name, script, **options):
         """Run a script in a login shell of `name`."""
         settings = "".join(f"export {k}={shlex.quote(v)}\n" for k, v in self.env.items())
-        namespaces = ["unshare", "--pid", "--kill-child", "--mount-proc", f"--root={self.folder}"]
+        namespaces = ["unshare", "--pid", "--kill-child", "--mount", "sh", "-ec", _ENTER]
         login = ["runuser", "--login", name, "-c", f"set -e\n{settings}{script}"]
-        return run(*namespaces, *login, env=_ENV, **options)
+        return run(*namespaces, self.folder, *login, env=_ENV, **options)

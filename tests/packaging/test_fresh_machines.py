@@ -16,6 +16,7 @@ from tests.support.model import tool
 pytestmark = pytest.mark.full
 
 DEBIANS = ["bullseye", "bookworm", "trixie"]
+CLONE = shlex.quote("Ann's code/learner")
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def fresh(tmp_path, clone):
             (debian / "etc/sudoers.d/user").write_text("user ALL=(ALL) NOPASSWD: ALL\n")
         assert debian.as_root("command -v python3 cc cargo curl || true") == ""
         clone.git("bundle", "create", debian / "tmp/learner.bundle", "--all")
-        debian.run_as(user, "git clone -q /tmp/learner.bundle learner")
+        debian.run_as(user, f"git clone -q /tmp/learner.bundle {CLONE}")
         return debian
 
     yield make
@@ -37,7 +38,7 @@ def fresh(tmp_path, clone):
 
 def install(debian, user):
     started, spent = time.monotonic(), sum(os.times()[2:4])
-    said = debian.run_as(user, "cd learner && scripts/install")
+    said = debian.run_as(user, f"cd {CLONE} && scripts/install")
     spent = sum(os.times()[2:4]) - spent
     print(f"{said}\n{time.monotonic() - started:.0f} s, and {spent:.0f} s of processor time")
     assert said.endswith("is in order.\n")
@@ -52,7 +53,7 @@ def test_scripts_install_ends_with_the_executable_running(fresh, suite, user, mo
     assert "failed" not in install(debian, user)
 
     # From a new terminal, and with the checkout gone.
-    debian.run_as(user, "cp learner/scripts/smoke . && rm -rf learner")
+    debian.run_as(user, f"cp {CLONE}/scripts/smoke . && rm -rf {CLONE}")
     found = debian.run_as(user, "bash -ic 'command -v learner' 2>/dev/null").strip()
     assert (debian / found[1:]).read_bytes()[:4] == b"\x7fELF"
     assert "smoke test passed" in debian.run_as(user, "./smoke .local/bin")
@@ -62,15 +63,21 @@ def test_scripts_install_ends_with_the_executable_running(fresh, suite, user, mo
 
 def test_where_the_build_fails_the_wheel_does_the_main_job(fresh, model):
     debian = fresh("bullseye", "user")
-    debian.as_user("echo 'no-such-package ==1' >learner/requirements/conda/linux-64.txt")
+    debian.as_user(f"echo 'no-such-package ==1' >{CLONE}/requirements/conda/linux-64.txt")
 
     said = install(debian, "user")
 
-    assert "The stage packages failed. Its log is /home/user/learner/build/install.log" in said
-    debian.as_user("cp learner/scripts/smoke . && rm -rf learner")
+    assert "The stage packages failed. Its log is /home/user/Ann's code/learner/build/" in said
+    debian.as_user(f"cp {CLONE}/scripts/smoke . && rm -rf {CLONE}")
     assert (debian / "home/user/.local/bin/learner").is_symlink()
     assert "smoke test passed" in debian.as_user("./smoke .local/bin")
     do_the_main_job(debian, "user", model)
+
+
+def test_scripts_test_passes_on_debian_13(fresh):
+    """It takes as long as the whole suite. Debian 12 is what CI runs."""
+    said = fresh("trixie", "root").as_root(f"cd {CLONE} && scripts/test", timeout=7200)
+    assert " passed" in said.splitlines()[-1]
 
 
 def do_the_main_job(debian, user, model):

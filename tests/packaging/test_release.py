@@ -12,7 +12,8 @@ from tests.support import ROOT
 
 
 def test_the_smoke_test_passes_the_built_executable(sandbox):
-    smoke(sandbox.executable.parent, sandbox)
+    folder = shutil.copytree(sandbox.executable.parent, sandbox.base / "Ann's bin", symlinks=True)
+    smoke(folder, sandbox)
 
 
 def test_the_smoke_test_fails_a_program_that_does_nothing(tmp_path):
@@ -58,7 +59,7 @@ def test_the_shell_scripts_are_clean():
 
 @pytest.mark.full
 def test_the_workflow_is_clean():
-    actionlint = from_conda_forge("actionlint", "1.7.12") / "actionlint"
+    actionlint = from_conda_forge("actionlint", "actionlint==1.7.12") / "actionlint"
     assert run(actionlint, *ROOT.glob(".github/workflows/*.yml")) == ""
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from learner import __version__
-from tests.packaging import package, run, smoke
+from tests.packaging import KEPT, from_conda_forge, package, run, smoke
 from tests.support import OUTER_ENV, ROOT
 
 # As PyOxidizer writes them for python-build-standalone.
@@ -79,6 +79,34 @@ def test_macos_has_every_library_as_a_wheel_that_the_shortcuts_can_load(name, mo
     assert (folder / "orjson/orjson.cpython-311-darwin.so").exists()
     assert (folder / "pygit2/_pygit2.cpython-311-darwin.so").exists()
     assert not [file for file in folder.rglob("*.so") if file.read_bytes()[:4] == b"\x7fELF"]
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", ["linux-arm64", "macos-arm64", "macos-x86_64"])
+def test_every_build_tool_has_a_wheel_for(name, tmp_path):
+    from freeze.targets import TARGETS
+
+    uv = [ROOT / ".tools/bin/uv", "pip", "install", "--dry-run", "--only-binary", ":all:"]
+    platform = ["--python-platform", TARGETS[name].wheel_platform, "--target", tmp_path]
+    env = OUTER_ENV | TARGETS[name].environment
+    assert "pyoxidizer" in run(*uv, *platform, "-r", "requirements/build.txt", cwd=ROOT, env=env)
+
+
+@pytest.mark.full
+def test_the_launcher_passes_the_compilers_checks_for_macos():
+    from freeze.launcher import CRATE, PYO3_CONFIG
+    from freeze.toolchain import RUST
+
+    triple, workshop = "aarch64-apple-darwin", ROOT / "build/linux-x86_64/cargo"
+    rust = from_conda_forge("rust", f"rust=={RUST}", f"rust-std-{triple}=={RUST}")
+    env = OUTER_ENV | {
+        "RUSTC": str(rust / "rustc"),
+        "CARGO_TARGET_DIR": str(KEPT / "cargo"),
+        "PYO3_CONFIG_FILE": str(workshop / PYO3_CONFIG),
+        "DEFAULT_PYTHON_CONFIG_RS": str(workshop / "config.rs"),
+    }
+    said = run(rust / "cargo", "check", "--locked", "--target", triple, cwd=CRATE, env=env)
+    assert "Finished" in said
 
 
 def test_a_download_is_checked_and_one_that_fails_leaves_nothing(tmp_path):
