@@ -18,6 +18,7 @@ READERS = {
     "course/proof/report.py": "course",
     "drill/store.py": "drill",
     "cuts/snapshot.py": "exercise",
+    "git/identity.py": "projects",
     "hosts/wiring/folders.py": "listing",
     "hosts/wiring/receipt.py": "install",
     "pilot/spans.py": "pilot-spans",

@@ -112,7 +112,7 @@ def test_uninstall_leaves_only_the_users_data(sandbox, claude, model):
     assert {name for name in ours if "learner" in name or "skills" in name or ".bak" in name} == {
         ".claude/learner.json",
         *(f".claude/learner/{name}" for name in ("events.jsonl", "cards.jsonl", "ledger/*")),
-        *(f".claude/learner/{name}" for name in ("memory.md", "recap.md")),
+        *(f".claude/learner/{name}" for name in ("memory.md", "recap.md", "projects.json")),
     }
 
 

@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 
-from learner.authorship import ledger, lines
+from learner.authorship import lines, share
+from learner.config import layers
 from learner.git.repository import require
 from tests.support import FIXTURES
 
@@ -20,10 +21,10 @@ def repo(sandbox):
 
 def claudes(repo):
     """The lines of each file that the ledger gives to Claude."""
-    found = {}
-    for name, counts in ledger.read(require(str(repo.root))).items():
-        text = lines.read_source(str(repo / name))
-        found[name] = [text.split("\n")[n - 1].strip() for n in lines.numbers_of(counts, text)]
+    home, found = require(str(repo.root)), {}
+    for name, numbers in share.agents_lines(home, layers.load(home)).items():
+        rows = lines.read_source(str(repo / name)).split("\n")
+        found[name] = [rows[number - 1].strip() for number in sorted(numbers)]
     return found
 
 
@@ -115,7 +116,7 @@ def test_a_disabled_repository_inside_the_project_is_left_alone(sandbox, repo):
 )
 def test_edits_through_bash_are_claudes(sandbox, repo, command, expected):
     claude_runs(sandbox, repo, command)
-    assert claudes(repo) == expected
+    assert claudes(repo) == {name: rows for name, rows in expected.items() if rows}
     assert next(iter(expected)) in sandbox.hook("Stop", repo)["reason"]
 
 
@@ -158,7 +159,7 @@ def test_a_save_while_the_permission_prompt_is_open_stays_theirs(sandbox, repo):
 
 
 def test_the_first_ledger_format_still_opens(sandbox, repo):
-    path = ledger.path_of(require(str(repo.root)))
+    path = sandbox.data / f"ledger/{lines.fingerprint(bytes(repo.root))}.jsonl"
     (sandbox.data / "ledger").mkdir(parents=True)
     with open(path, "wb") as file:
         file.write((FIXTURES / "formats/ledger-v1/ledger.jsonl").read_bytes())
@@ -173,3 +174,15 @@ def test_a_ledger_of_a_newer_format_is_refused(sandbox, command):
     path.write_text(path.read_text() + '{"v": 99, "file": "a.py", "added": {"a": [1]}}\n')
     repo.write("b.py", "y = 1\n")
     assert "newer" in sandbox.run(*command.split(), cwd=repo, expect=1).err
+
+
+def test_the_second_ledger_format_and_the_list_of_projects_open(sandbox, repo):
+    listed = json.loads((FIXTURES / "formats/projects-v1/projects.json").read_text())
+    (project,) = listed["projects"]
+    # The fixture's folder is gone, so a repository with its first commit is that project.
+    project["first"] = repo.git("rev-parse", "HEAD")[:16]
+    (sandbox.data / "ledger").mkdir(parents=True)
+    (sandbox.data / "projects.json").write_text(json.dumps(listed))
+    stored = (FIXTURES / "formats/ledger-v2/ledger.jsonl").read_bytes()
+    (sandbox.data / f"ledger/{project['id']}.jsonl").write_bytes(stored)
+    assert claudes(repo) == {"app.py": ["check(limit)"]}

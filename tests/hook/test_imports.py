@@ -25,7 +25,7 @@ report.to, os._exit = os.dup(2), report
 from learner.__main__ import main
 main()
 """
-BUILT_IN = {"__future__", "_blake2", "fcntl", "select"}
+BUILT_IN = {"__future__", "_bisect", "_blake2", "binascii", "fcntl", "select"}
 EDIT = {"tool_name": "Write", "tool_input": {"file_path": "a.py", "content": "x = 2\n"}}
 RUN = {"tool_name": "Bash", "tool_input": {"command": "npm test"}}
 EVERY_HOOK = {"frozen", "hook", "hosts", "session", "config", "git"}
@@ -38,7 +38,7 @@ EVERY_HOOK = {"frozen", "hook", "hosts", "session", "config", "git"}
         ("UserPromptSubmit", {"prompt": "hello"}, set()),
         ("PreToolUse", EDIT, set()),
         ("PreToolUse", RUN, set()),
-        ("PostToolUse", EDIT, {"authorship", "cuts"}),
+        ("PostToolUse", EDIT, {"authorship", "syntax", "cuts"}),
         ("PostToolUse", RUN, {"authorship"}),
         ("PostToolUseFailure", RUN, {"authorship"}),
         ("PostToolUse", {"tool_name": "Agent"}, {"quiz", "record"}),

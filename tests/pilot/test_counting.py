@@ -2,7 +2,7 @@ import json
 import os
 
 from learner import clock
-from learner.authorship import devlines, ledger, lines
+from learner.authorship import devlines, ledger
 from learner.git import repository
 from learner.pilot import store
 from tests.pilot.conftest import START, calls, result, typed
@@ -60,7 +60,9 @@ def test_the_estimate_leaves_out_old_files_generated_files_and_claudes_shell_edi
     os.utime(pilot.repo.write("old.py", "a\nb\n"), (START - 9, START - 9))
     pilot.repo.write("package-lock.json", "a\nb\n")
     pilot.repo.write("app.py", "x = 1\nmine\nclaudes\n")
-    ledger.add(repository.find(pilot.repo.root), "app.py", [lines.fingerprint(b"claudes")], [])
+    evidence = ledger.Evidence(agent="claude", source=ledger.COMMAND, at=START)
+    entry = ledger.entry_for("app.py", "x = 1\nmine\n", "x = 1\nmine\nclaudes\n", evidence)
+    ledger.append(repository.find(pilot.repo.root), [entry])
     assert pilot.end(typed("hello"))["dev_lines"] == "1"
 
 

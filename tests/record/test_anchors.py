@@ -17,7 +17,8 @@ SQL = "-- prices\n\nSELECT sum(price)\n  FROM items;\n\nDROP TABLE old;\n"
         (CART.replace("class Cart", "class Basket"), Location(UNCHANGED, 5, 7)),
         (CART.replace("TAX = 0.2", "TAX = 0.3"), Location(UNCHANGED, 5, 7)),
         ("\n" + CART.replace(", 2)", ", 3)"), Location(CHANGED, 6, 8)),
-        (CART.replace("def total", "def amount"), Location(GONE)),
+        (CART.replace("def total", "def amount"), Location(UNCHANGED, 5, 7)),
+        (CART.replace("def total", "def amount").replace(", 2)", ", 3)"), Location(GONE)),
         ("", Location(GONE)),
     ],
 )

@@ -107,7 +107,11 @@ def test_due_cards_are_found_by_file_even_from_another_machine(record, sandbox, 
     assert [card.id for card in due.cards_in(here, ["cart.py", "none.py"])] == [floats]
     assert {card.concept for card in due.cards_in(here, None)} == {"floats", "rates"}
     namesake.root.rename(sandbox.home / "moved")
-    assert {card.concept for card in due.cards_in(here, ["cart.py"])} == {"floats", "elsewhere"}
+    assert {card.concept for card in due.cards_in(here, ["cart.py"])} == {"floats"}
+    record.repo.git("clone", "-q", ".", sandbox.home / "laptop/store")
+    (sandbox.data / "projects.json").unlink()
+    laptop = find(str(sandbox.home / "laptop/store"))
+    assert {card.concept for card in due.cards_in(laptop, ["cart.py"])} == {"floats"}
 
 
 def test_intervals_grow_with_right_answers_and_fall_back_after_a_miss():

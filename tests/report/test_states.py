@@ -86,7 +86,7 @@ def test_a_renamed_file_keeps_its_lines_and_its_answers(history, committed):
 def test_the_cached_share_follows_every_kind_of_change(history):
     def check(lines, shown):
         home = repository.find(history.repo)
-        assert share.current(home, layers.load(home)) == (lines, shown)
+        assert share.current(home, layers.load(home))[:2] == (lines, shown)
 
     check(0, 0)
     history.claude_writes("a.py", function("one", 6))
@@ -98,6 +98,8 @@ def test_the_cached_share_follows_every_kind_of_change(history):
     history.go_to(5)
     check(10, 0)
     history.answer("b.py", "def two", "ok", concept="sums")
+    check(10, 4)
+    history.answer("a.py", "def one", "ok", concept="sums")
     check(10, 10)
     (history.repo / "a.py").rename(history.repo / "c.py")
     check(10, 10)
@@ -141,9 +143,9 @@ def test_refusals_leave_everything_as_it_was(history):
     assert "own record" in history.run("report", "-o", history.sandbox.data / "a", expect=1).err
     assert "ordinary file" in history.run("report", "-o", ".", expect=1).err
     (ledger,) = (history.sandbox.data / "ledger").iterdir()
-    ledger.write_text(ledger.read_text() + '{"v": 1, "file": 3, "added": 1}\n{"v": 2}\n')
-    assert "format 2" in history.run("report", expect=1).err
-    assert "format 2" in history.run("status").out
+    ledger.write_text(ledger.read_text() + '{"v": 1, "file": 3, "added": 1}\n{"v": 3}\n')
+    assert "format 3" in history.run("report", expect=1).err
+    assert "format 3" in history.run("status").out
     history.sandbox.configure(disabledPaths=[str(history.repo.root)])
     assert "disabledPaths" in history.run("report", expect=1).err
     assert history.run("status", "--json").json["understood"] is None

@@ -1,14 +1,18 @@
-"""Noting what Claude writes: in the ledger for good, and in the session's journal for now."""
+"""Noting what an agent writes: in the ledger for good, and in the session's journal for now."""
 
 from __future__ import annotations
 
-from learner import paths
+import os
+
+from learner import caller, clock, paths
 from learner.authorship import journal, ledger, lines, material
 from learner.config import layers
-from learner.git import repository
+from learner.git import identity, repository
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection
+
     from learner.session.events import Edit, Event
 
 
@@ -35,26 +39,48 @@ def file_at(event: Event, path: str) -> EditedFile | None:
     return None if material.is_course_file(home, relative) else EditedFile(home, relative, config)
 
 
-def note(event: Event, file: EditedFile, change: lines.Change) -> None:
-    added = [lines.fingerprint(line) for line in change.added]
-    removed = [lines.fingerprint(line) for line in change.removed]
-    if added or removed:
-        ledger.add(file.repository, file.relative, added, removed)
+def note(
+    event: Event,
+    file: EditedFile,
+    before: str,
+    after: str,
+    *,
+    source: str = ledger.EDIT,
+    likely: bool = False,
+    whole: bool = True,
+    only: Collection[int] | None = None,
+) -> None:
+    """The texts are those of the `whole` file, or of a passage. `only` names the agent's lines."""
+    if (change := lines.change(before, after, whole_files=whole)) is None:
+        return
+    try:
+        saved = os.stat(file.path).st_mtime_ns
+    except OSError:
+        saved = 0
+    base = identity.head_of(file.repository)
+    evidence = ledger.Evidence(
+        agent=caller.host, source=source, at=clock.now(), likely=likely, base=base, saved=saved
+    )
+    entry = ledger.entry_for(file.relative, before, after, evidence, only)
+    if entry["added"] or entry["removed"]:
+        ledger.append(file.repository, [entry])
     if file.config.active:
-        journal.add(event.session, file.path, change.before, added, removed)
+        own = None if only is None else lines.counted(after, only)
+        added = [m for m in map(lines.fingerprint, change.added) if own is None or m in own]
+        removed = [lines.fingerprint(line) for line in change.removed]
+        journal.add(event.session, file.path, change.before, added, removed, entry["added"])
 
 
-def change_by(edit: Edit) -> lines.Change | None:
-    before = edit.before
+def note_edit(event: Event, file: EditedFile, edit: Edit) -> None:
+    before, whole = edit.before, edit.whole
     after = lines.read_source(edit.path) or "" if edit.after is None else edit.after
-    if edit.whole and len(after) > lines.SOURCE_LIMIT:
-        return None
-    if edit.whole and edit.path.endswith(".ipynb"):
+    if whole and len(after) > lines.SOURCE_LIMIT:
+        return
+    if whole and edit.path.endswith(".ipynb"):
         before, after = lines.notebook_source(before), lines.notebook_source(after)
-    change = lines.change(before, after, whole_files=edit.whole)
-    if change and not edit.whole and (text := lines.read_source(edit.path) or "").count(after) == 1:
-        change.before = text.replace(after, before)
-    return change
+    if not whole and (text := lines.read_source(edit.path) or "").count(after) == 1:
+        before, after, whole = text.replace(after, before), text, True
+    note(event, file, before, after, whole=whole)
 
 
 def _is_in_project(event: Event, home: repository.Repository) -> bool:

@@ -8,7 +8,7 @@ import time
 import orjson
 
 from learner import files, textfile
-from learner.authorship import lines
+from learner.authorship import ledger, lines
 from learner.session.state import EDITS_FILE
 
 TYPE_CHECKING = False
@@ -22,10 +22,21 @@ _LONGEST_CARRIED = 200_000
 
 
 def add(
-    session: Session, path: str, before: str | None, added: list[str], removed: list[str]
+    session: Session,
+    path: str,
+    before: str | None,
+    added: list[str],
+    removed: list[str],
+    runs: list[str],
 ) -> None:
     """The file's text `before` is kept at its first edit since the last question."""
-    entry = {"at": time.time(), "path": textfile.storable(path), "added": added, "removed": removed}
+    entry = {
+        "at": time.time(),
+        "path": textfile.storable(path),
+        "added": added,
+        "removed": removed,
+        "runs": runs,
+    }
     copy = session.path(f"before-{lines.fingerprint(os.fsencode(path))}-{asked_up_to(session)}")
     if before is not None and not os.path.exists(copy):
         files.write(copy, textfile.encode(before), private=True, durable=False)
@@ -86,7 +97,9 @@ def surviving_in(repository: Repository, entries: bytes) -> dict[str, tuple[list
             before = _text_before(min(edits, key=lambda edit: edit["at"]))
             removed = {mark for mark, count in net.items() if count < 0}
             before = before and lines.blanked(before, unless_in=text, or_among=removed)
-            found[relative] = (lines.numbers_of(net, text), before)
+            # The runs outlast a formatter. The counts also know of a bracket that was moved.
+            numbers = {*lines.numbers_of(net, text), *ledger.lines_by(edits, "runs", text)}
+            found[relative] = (sorted(numbers), before)
     return found
 
 

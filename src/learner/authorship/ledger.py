@@ -1,8 +1,7 @@
-"""Which lines Claude wrote in each repository, as fingerprints and never as text.
+"""What agents wrote in each project, as fingerprints and never as text.
 
-`ledger/<fingerprint of the checkout's path>.jsonl` has one object for each edit: `v`, `ts`,
-`file` (repo-relative), and the fingerprints of the lines `added` and `removed`. A linked
-worktree shares the ledger of its checkout.
+`ledger/<project>.jsonl` has an object for each edit, and only grows. docs/authorship.md gives its
+fields. It says nothing of where code stands now: `attribution` works that out from the tree.
 """
 
 from __future__ import annotations
@@ -11,8 +10,10 @@ import os
 
 import orjson
 
-from learner import clock, files, paths, textfile, versioned
+from learner import files, paths, textfile, versioned
 from learner.authorship import lines
+from learner.git import identity
+from learner.syntax import tracing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,59 +22,110 @@ if TYPE_CHECKING:
 
     from learner.git.repository import Repository
 
-VERSION = 1
+    Entry = dict[str, Any]
+
+VERSION = 2
+# How Learner knows of an edit that it saw being made, and of one from a ledger of release 1.0.
+EDIT, COMMAND, TOOL = LIVE = ("edit", "command", "tool")
+CONVERTED = "1.0"
+
+
+class Evidence:
+    """Who made an edit and when, and how that is known.
+
+    `base` is the commit that it was made on, and `saved` its file's time then, in nanoseconds.
+    What is older than those is not the edit's code under another name, however like it.
+    """
+
+    def __init__(
+        self,
+        *,
+        agent: str,
+        source: str,
+        at: float,
+        likely: bool = False,
+        base: str = "",
+        saved: int = 0,
+    ) -> None:
+        self.agent, self.source, self.likely = agent, source, likely
+        self.at, self.base, self.saved = at, base, saved
 
 
 def path_of(repository: Repository) -> str:
-    return paths.data_file(f"ledger/{lines.fingerprint(os.fsencode(repository.main_root))}.jsonl")
+    return paths.data_file(f"ledger/{identity.of(repository).id}.jsonl")
 
 
-def add(repository: Repository, relative: str, added: list[str], removed: list[str]) -> None:
-    entry = {
+def earlier_paths(repository: Repository) -> list[str]:
+    """The ledgers of release 1.0, which had one for each folder. It may still be adding to them."""
+    names = (lines.fingerprint(os.fsencode(root)) for root in identity.of(repository).former)
+    return [path for n in names if os.path.isfile(path := paths.data_file(f"ledger/{n}.jsonl"))]
+
+
+def is_kept() -> bool:
+    """False spares recognising a repository: no project has a ledger yet."""
+    return os.path.isdir(paths.data_file("ledger"))
+
+
+def exists(repository: Repository) -> bool:
+    return bool(size(repository) or (is_kept() and earlier_paths(repository)))
+
+
+def size(repository: Repository) -> int:
+    return os.path.getsize(p) if is_kept() and os.path.isfile(p := path_of(repository)) else 0
+
+
+def entry_for(
+    file: str, before: str, after: str, evidence: Evidence, only: Collection[int] | None = None
+) -> Entry:
+    """An edit's entry. It credits the lines that are new in `after`, or `only` some by number."""
+    old, new = tracing.Text(before), tracing.Text(after)
+    added, removed = tracing.difference(old, new)
+    return {
         "v": VERSION,
-        "ts": clock.stamp(clock.now()),
-        "file": textfile.storable(relative),
-        "added": added,
-        "removed": removed,
+        "file": textfile.storable(file),
+        **{name: value for name, value in vars(evidence).items() if value},
+        "lines": len(added := added if only is None else set(only).intersection(new.numbers)),
+        "added": [run.stored() for run in tracing.runs_of(new, added, old)],
+        "removed": [run.stored() for run in tracing.runs_of(old, removed, new)],
     }
-    files.append_line(path_of(repository), orjson.dumps(entry), durable=False)
 
 
-def read(repository: Repository, only: Collection[str] | None = None) -> dict[str, dict[str, int]]:
-    """For each file, or `only` some, how many of its lines with each fingerprint are Claude's."""
-    written: dict[str, dict[str, int]] = {}
-    for entry in _entries(repository, 0, only):
-        if only is not None and entry["file"] not in only:
-            continue
-        counts = written.setdefault(entry["file"], {})
-        for mark in _marks(entry.get("removed")):
-            if counts.get(mark):
-                counts[mark] -= 1
-        lines.tally(counts, _marks(entry.get("added")), 1)
-    return written
+def append(repository: Repository, entries: list[Entry]) -> None:
+    if entries:
+        files.append_line(
+            path_of(repository), b"\n".join(map(orjson.dumps, entries)), durable=False
+        )
 
 
-def net_since(repository: Repository, offset: int) -> dict[str, dict[str, int]]:
-    """For each file, the lines added past a byte offset, less those removed, by fingerprint."""
-    net: dict[str, dict[str, int]] = {}
-    for entry in _entries(repository, offset, None):
-        counts = net.setdefault(entry["file"], {})
-        lines.tally(counts, _marks(entry.get("added")), 1)
-        lines.tally(counts, _marks(entry.get("removed")), -1)
-    return net
-
-
-def _entries(
-    repository: Repository, offset: int, naming: Collection[str] | None
-) -> Iterator[dict[str, Any]]:
-    from learner.record.log import entries_in
-
-    path = path_of(repository)
-    for entry in entries_in(path, offset, naming=naming):
-        versioned.checked(path, entry, VERSION)
+def parse(data: bytes, path: str, newest: int = VERSION) -> Iterator[Entry]:
+    """Torn and damaged lines are passed over, and a newer format is refused."""
+    for entry in textfile.objects_in(data):
+        versioned.checked(path, entry, newest)
         if isinstance(entry.get("file"), str) and "\0" not in entry["file"]:
             yield entry
 
 
-def _marks(stored: object) -> list[str]:
-    return [mark for mark in stored if isinstance(mark, str)] if isinstance(stored, list) else []
+def runs_in(entry: Entry, side: str) -> list[tracing.Run]:
+    stored = entry.get(side)
+    return list(filter(None, map(tracing.run_from, stored))) if isinstance(stored, list) else []
+
+
+def live_since(
+    repository: Repository, offset: int, only: Collection[str]
+) -> dict[str, list[Entry]]:
+    """The edits of some files that were seen being made, past a byte offset."""
+    found: dict[str, list[Entry]] = {}
+    if size(repository) > offset:
+        with open(path := path_of(repository), "rb") as file:
+            file.seek(offset)
+            while rows := file.readlines(files.MEGABYTE):
+                for entry in parse(b"".join(rows), path):
+                    if entry["file"] in only and entry.get("source") in LIVE:
+                        found.setdefault(entry["file"], []).append(entry)
+    return found
+
+
+def lines_by(edits: list[Entry], side: str, text: str) -> list[int]:
+    """The lines of a text that some edits have `added`, or `removed`."""
+    runs = [run for edit in edits for run in runs_in(edit, side)]
+    return tracing.lines_of(tracing.Text(text), runs) if runs else []

@@ -55,7 +55,7 @@ def notebook_source(text: str) -> str:
 
 def change(before: str, after: str, *, whole_files: bool = True) -> Change | None:
     """What turned one text into the other; None if only the layout differs."""
-    old, new = _squeezed(before), _squeezed(after)
+    old, new = squeezed(before), squeezed(after)
     if old.replace(b"\n", b"") == new.replace(b"\n", b""):
         return None
     old_lines, new_lines = old.split(b"\n"), new.split(b"\n")
@@ -71,7 +71,7 @@ def fingerprint(line: bytes) -> str:
 
 
 def fingerprint_of_file(text: str) -> str:
-    return fingerprint(_squeezed(text).replace(b"\n", b""))
+    return fingerprint(squeezed(text).replace(b"\n", b""))
 
 
 def numbers_of(counts: dict[str, int], text: str) -> list[int]:
@@ -81,7 +81,7 @@ def numbers_of(counts: dict[str, int], text: str) -> list[int]:
     unambiguous lines are taken.
     """
     places: dict[str, list[int]] = {}
-    for number, line in enumerate(_squeezed(text).split(b"\n"), 1):
+    for number, line in enumerate(squeezed(text).split(b"\n"), 1):
         if line and counts.get(mark := fingerprint(line), 0) > 0:
             places.setdefault(mark, []).append(number)
     sure = sorted(n for mark, found in places.items() if len(found) <= counts[mark] for n in found)
@@ -94,8 +94,8 @@ def numbers_of(counts: dict[str, int], text: str) -> list[int]:
 
 def blanked(old: str, *, unless_in: str, or_among: set[str]) -> str:
     """`old` with only those lines that are in another text, or have one of some fingerprints."""
-    staying = set(_squeezed(unless_in).split(b"\n"))
-    rows = zip(old.split("\n"), _squeezed(old).split(b"\n"), strict=True)
+    staying = set(squeezed(unless_in).split(b"\n"))
+    rows = zip(old.split("\n"), squeezed(old).split(b"\n"), strict=True)
     return "\n".join(row * (bare in staying or fingerprint(bare) in or_among) for row, bare in rows)
 
 
@@ -114,7 +114,7 @@ def _distance(number: int, others: list[int]) -> tuple[float, float]:
     return min(below, above + 0.5), below
 
 
-def _squeezed(text: str) -> bytes:
+def squeezed(text: str) -> bytes:
     return text.removeprefix("\ufeff").encode(errors="replace").translate(_ONE_QUOTE, _BLANKS)
 
 
@@ -129,3 +129,10 @@ def _surplus(lines: list[bytes], others: list[bytes]) -> list[bytes]:
         elif line:
             surplus.append(line)
     return surplus
+
+
+def counted(text: str, numbers: Iterable[int]) -> dict[str, int]:
+    """How many of some lines have each fingerprint."""
+    rows, counts = squeezed(text).split(b"\n"), dict[str, int]()
+    tally(counts, (fingerprint(rows[n - 1]) for n in numbers if n <= len(rows)), 1)
+    return counts

@@ -141,7 +141,12 @@ def most_worth_asking(
 ) -> list[tuple[Place, Pick]]:
     """Of the places on the map that are not shown, the best, spread over the files."""
     unshown = [place for place in places if place.state != SHOWN]
-    unshown.sort(key=lambda p: (substance.role_of(p.file), -_URGENCY[p.state] * min(p.lines, 40)))
+    unshown.sort(
+        key=lambda p: (
+            substance.role_of(p.file),
+            -_URGENCY[p.state] * min(p.lines + p.likely_lines, 40),
+        )
+    )
     by_file: dict[str, list[Place]] = {}
     for place in unshown[:_MOST_WEIGHED]:
         by_file.setdefault(place.file, []).append(place)
@@ -152,7 +157,9 @@ def most_worth_asking(
             if lines:
                 pick = Pick(*place[:4], file.role, place.state, lines=lines)
                 # The span may hold other people's lines, and other places.
-                pick.worth = _worth(pick) * math.sqrt(min(place.lines / len(lines), 1))
+                pick.worth = _worth(pick) * math.sqrt(
+                    min((place.lines + place.likely_lines) / len(lines), 1)
+                )
                 picks.append(pick)
                 origins[id(pick)] = place
     taken: Counter[str] = Counter()

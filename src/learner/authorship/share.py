@@ -1,33 +1,39 @@
-"""The headline share, from a cache that assesses again only the files that something touched."""
+"""Asking the map. `status`, the report and a review read one cached assessment, and so agree."""
 
 from __future__ import annotations
 
+import marshal
 import os
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any, NamedTuple
-
-import orjson
 
 from learner import __version__, clock, files, paths
 from learner.authorship import ledger, lines
 from learner.config.layers import Config
 from learner.errors import LearnerError
+from learner.git import identity, listing
 from learner.git.repository import Repository
-from learner.record import cards, events, log
+from learner.record import cards, events, log, transaction
 
 if TYPE_CHECKING:
+    from learner.authorship.assessment import Assessment
     from learner.authorship.understanding import Place
+    from learner.record.cards import Card
+
+_LAYOUT = 1
 
 
 class Share(NamedTuple):
-    """Claude's lines that are still there, and those of them that count as shown."""
+    """An agent's lines that are still there and those that count as shown: known, then likely."""
 
     lines: int
     shown: int
+    likely_lines: int = 0
+    likely_shown: int = 0
 
     @property
     def percent(self) -> int | None:
-        """Rounded to the nearest, but 0 only for none and 100 only for all."""
+        """Of the known lines. Rounded to the nearest, but 0 only for none and 100 only for all."""
         if not self.lines:
             return None
         nearest = (200 * self.shown + self.lines) // (2 * self.lines)
@@ -35,121 +41,150 @@ class Share(NamedTuple):
 
 
 def current(repository: Repository, config: Config) -> Share:
-    if not os.path.exists(ledger.path_of(repository)):
+    if not ledger.exists(repository):
         return Share(0, 0)
-    cache = _Cache(repository, config)
-    cache.catch_up()
-    return cache.share(clock.now())
+    known, likely, shown = _Cache(repository, config).totals
+    now = clock.now()
+    holding = [row for row in shown if now < row[0]]
+    return Share(known, sum(row[1] for row in holding), likely, sum(row[2] for row in holding))
 
 
 def all_places(repository: Repository, config: Config) -> list[Place]:
-    """Assess everything afresh. The cache takes the result, so that `status` agrees with it."""
-    if not os.path.exists(ledger.path_of(repository)):
+    return places_of(repository, config, None)
+
+
+def places_of(repository: Repository, config: Config, names: Collection[str] | None) -> list[Place]:
+    if not ledger.exists(repository):
         return []
-    return _Cache(repository, config).refresh(None)
+    from learner.authorship.understanding import place_of
+
+    found = _Cache(repository, config).assessment()
+    spans = [
+        (f, s) for f in (sorted(found.credits) if names is None else names) for s in found.spans(f)
+    ]
+    answers, now = _cards([span.answer for _, span in spans if span.answer]), clock.now()
+    return [
+        place_of(file, span, answers.get(span.answer), _fades_at(found, span), now)
+        for file, span in spans
+    ]
 
 
-def places_of(repository: Repository, config: Config, names: Collection[str]) -> list[Place]:
-    """The places in some files, under any former names that the cache knows."""
-    from learner.authorship import assessment
+def agents_lines(repository: Repository, config: Config) -> dict[str, Collection[int]]:
+    """For each file, the lines that an agent is known or likely to have written."""
+    is_kept = ledger.exists(repository)
+    return dict(_Cache(repository, config).assessment().credits) if is_kept else {}
 
-    found = assessment.of_files(repository, config, names, _Cache(repository, config).moved)
-    return [place for name in names for place in found.places.get(name, ())]
+
+def sources(repository: Repository, config: Config) -> dict[str, tuple[int, int]]:
+    """How many of the lines that stand are known, and how many likely, from each source."""
+    counts: dict[str, list[int]] = {}
+    if ledger.exists(repository):
+        for credits in _Cache(repository, config).assessment().credits.values():
+            for likely, _, source in credits.values():
+                counts.setdefault(source, [0, 0])[likely] += 1
+    return {source: (known, likely) for source, (known, likely) in sorted(counts.items())}
+
+
+def answers_in(
+    repository: Repository, config: Config, names: Collection[str]
+) -> dict[str, list[Card]]:
+    """The latest graded cards on the code that is now in some files, whoever wrote it."""
+    ids = {
+        f: own for f, own in _Cache(repository, config).assessment().answers().items() if f in names
+    }
+    found = _cards([card for own in ids.values() for card in own])
+    return {
+        file: [_in(file, found[card]) for card in own if card in found] for file, own in ids.items()
+    }
+
+
+def followed(repository: Repository, config: Config, asked: list[Card]) -> list[Card]:
+    """These cards, each with its anchor in the file that its code has moved to."""
+    if config.disabled or not any(card.anchor for card in asked):
+        return asked
+    found = _Cache(repository, config).assessment()
+    return [_in(found.file_of(card.anchor), card) if card.anchor else card for card in asked]
 
 
 class _Cache:
-    """For each file: its signature, Claude's lines, and [lines, fades_at, concept] of the shown."""
+    """Its file has the totals first, and `status` reads no further while nothing has changed."""
 
     def __init__(self, repository: Repository, config: Config) -> None:
         self._repository, self._config = repository, config
         name = lines.fingerprint(os.fsencode(f"{paths.data_dir()}\0{repository.root}"))
-        self._path = f"{paths.cache_dir()}/shares/{name}.json"
-        self._logs = [ledger.path_of(repository), *map(paths.data_file, (events.NAME, cards.NAME))]
+        self._path = f"{paths.cache_dir()}/shares/{name}"
+        self._assessment: Assessment | None = None
+        project = identity.of(repository)
+        self._basis = (__version__, _LAYOUT, config.untrackGlobs, project.id, project.former)
+        try:
+            basis, seen, unlisted, self.totals, self._body = marshal.loads(
+                files.read(self._path) or b""
+            )
+        except (LearnerError, EOFError, ValueError, TypeError):
+            basis = None
+        if basis != self._basis:
+            seen, unlisted, self._body = ([], None), [], marshal.dumps({})
         # Taken before anything is read, so that what arrives meanwhile is seen the next time.
-        self._ends = [_end_of(path) for path in self._logs]
-        self._basis = [__version__, config.untrackGlobs]
-        stored = self._load()
-        self._seen: list[list[Any]] = stored.get("ends", [])
-        self._files: dict[str, list[Any]] = stored.get("files", {})
-        self.moved: dict[str, str] = stored.get("moved", {})
+        ledgers = [ledger.path_of(repository), *ledger.earlier_paths(repository)]
+        self._logs = [*map(paths.data_file, (events.NAME, cards.NAME)), *ledgers]
+        ends = [_end_of(path) for path in self._logs]
+        stamps = listing.stamps(repository)
+        if seen != (ends, tree := self._sign_of(stamps, unlisted)) or tree is None:
+            self._refresh(seen[0], ends, stamps)
 
-    def share(self, now: float) -> Share:
-        rows = self._files.values()
-        shown = sum(count for row in rows for count, fades_at, _ in row[2] if now < fades_at)
-        return Share(sum(row[1] for row in rows), shown)
+    def assessment(self) -> Assessment:
+        from learner.authorship.assessment import Assessment
 
-    def catch_up(self) -> None:
-        if not self._seen or not all(map(_has_only_grown, self._logs, self._seen)):
-            self.refresh(None)
-            return
-        root = self._repository.root
-        touched = {f for f, row in self._files.items() if _signature(f"{root}/{f}") != row[0]}
-        if self._seen[0] != self._ends[0]:
-            touched.update(ledger.net_since(self._repository, self._seen[0][0]))
-        if self._seen[1:] != self._ends[1:]:
-            touched |= self._answered()
-        if touched:
-            self.refresh(touched)
-        elif self._seen != self._ends:
-            self._store()
+        if self._assessment is None:
+            self._assessment = Assessment(self._repository, self._config, marshal.loads(self._body))
+        return self._assessment
 
-    def refresh(self, only: set[str] | None) -> list[Place]:
-        from learner.authorship import assessment
+    def _sign_of(self, stamps: dict[str, listing.Stamp], unlisted: list[str]) -> str | None:
+        others = [listing.stamp_of(self._repository.absolute(file)) for file in unlisted]
+        if None in others or None in stamps.values():
+            return None
+        head = identity.head_of(self._repository)
+        return lines.fingerprint(marshal.dumps((sorted(stamps.items()), others, head), 2))
 
-        absolute = self._repository.absolute
-        before = {f: _signature(absolute(f)) for f in (self._files if only is None else only)}
-        if only is None:
-            self._files, self.moved = {}, {}
-        found = assessment.of_files(self._repository, self._config, only, self.moved)
-        self.moved = found.moved
-        for file, places in found.places.items():
-            shown = [
-                [p.lines, p.fades_at, _concept(p.card.key)] for p in places if p.card and p.fades_at
-            ]
-            signature = before[file] if file in before else _signature(absolute(file))
-            self._files[file] = [signature, sum(place.lines for place in places), shown]
-        self._store()
-        return [place for places in found.places.values() for place in places]
-
-    def _answered(self) -> set[str]:
-        """The files with a new answer, on their code or on a concept that keeps some shown."""
-        from learner.record import transaction
-        from learner.record.index import Index
-
-        with transaction.reading():
-            index = Index()
-            new = [
-                card
-                for name, (offset, _) in zip((events.NAME, cards.NAME), self._seen[1:], strict=True)
-                for card in index.cards_since(name, offset)
-                if card.verdict
-            ]
-        concepts = {_concept(card.key) for card in new}
-        return ({card.anchor.file for card in new if card.anchor} & self._files.keys()) | {
-            file for file, row in self._files.items() if any(s[2] in concepts for s in row[2])
-        }
-
-    def _load(self) -> dict[str, Any]:
+    def _refresh(
+        self, before: list[Any], ends: list[Any], stamps: dict[str, listing.Stamp]
+    ) -> None:
+        found = self.assessment()
+        if not before or not all(map(_has_only_grown, self._logs[:2], before)):
+            found.read_answers(None)
+        elif before[:2] != ends[:2]:
+            found.read_answers([end[0] for end in before[:2]])
+        found.derive(stamps)
+        spans = [span for file in found.credits for span in found.spans(file)]
+        shown = [(at, s.lines, s.likely_lines) for s in spans if (at := _fades_at(found, s))]
+        self.totals = sum(s.lines for s in spans), sum(s.likely_lines for s in spans), shown
+        unlisted = found.stored["unlisted"]
+        seen = (ends, self._sign_of(stamps, unlisted))
+        data = marshal.dumps(
+            (self._basis, seen, unlisted, self.totals, marshal.dumps(found.stored))
+        )
         try:
-            stored = orjson.loads(files.read(self._path) or b"")
-        except (LearnerError, ValueError):
-            return {}
-        return stored if isinstance(stored, dict) and stored.get("basis") == self._basis else {}
-
-    def _store(self) -> None:
-        data = {"basis": self._basis, "ends": self._ends, "files": self._files, "moved": self.moved}
-        try:
-            files.write(self._path, orjson.dumps(data), private=True, durable=False)
+            files.write(self._path, data, private=True, durable=False)
         except LearnerError:
-            return  # On a full or read-only disk the share is still right, only slower.
+            return  # On a full or read-only disk the map is still right, only slower.
 
 
-def _signature(path: str) -> int:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return 0
-    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+def _fades_at(found: Assessment, span: Any) -> float:
+    return 0.0 if span.changed else found.fades.get(span.answer, 0.0)
+
+
+def _cards(ids: list[str]) -> dict[str, Card]:
+    if not ids:
+        return {}
+    from learner.record.index import Index
+
+    with transaction.reading():
+        index = Index()
+        return {card.id: card for card in map(index.card, ids) if card}
+
+
+def _in(file: str, card: Card) -> Card:
+    return card._replace(anchor=card.anchor and card.anchor._replace(file=file))
 
 
 def _end_of(path: str) -> list[Any]:
@@ -164,7 +199,3 @@ def _has_only_grown(path: str, end: list[Any]) -> bool:
 
 def _tail(path: str, size: int) -> str:
     return lines.fingerprint(log.tail(path, size) if size else b"")
-
-
-def _concept(key: str) -> str:
-    return lines.fingerprint(key.encode())

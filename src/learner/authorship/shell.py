@@ -56,7 +56,7 @@ def before(event: WillRun) -> None:
         files.write(_state_path(event), state, private=True, durable=False)
 
 
-def after(event: Ran) -> list[tuple[EditedFile, Change]]:
+def after(event: Ran) -> list[tuple[EditedFile, str, str, list[int]]]:
     """The edits that the command surely made."""
     state = files.read(_state_path(event))
     if state is None:
@@ -77,7 +77,9 @@ def after(event: Ran) -> list[tuple[EditedFile, Change]]:
             continue
         change = _spelt_out(event.command, original, text, removals_count=removals_count)
         if change and (file := edits.file_at(event, path)):
-            made.append((file, change))
+            own: dict[str, int] = {}
+            lines.tally(own, map(lines.fingerprint, change.added), 1)
+            made.append((file, original, text, lines.numbers_of(own, text)))
     return made
 
 

@@ -1,17 +1,16 @@
-"""What the person has shown about each place in a file that holds lines of Claude's."""
+"""What the person has shown about each place in a file that holds an agent's lines."""
 
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from learner import textfile
-from learner.authorship import lines
+from learner.authorship.attribution import Credit
 from learner.record import anchors
+from learner.record.anchors import Anchor
 from learner.record.cards import Card
-from learner.syntax.languages import language_of
 
 SHOWN = "shown"
 FADING = "fading"
@@ -19,15 +18,13 @@ MISSED = "missed"
 NEVER_ASKED = "never_asked"
 STATES = (SHOWN, FADING, MISSED, NEVER_ASKED)
 
-# Finding a passage that has moved costs a pass over its file.
-MOST_PASSAGES = 30
-
 
 class Place(NamedTuple):
     """A function; or with no `function`, a passage that was asked about, or the rest of the file.
 
-    `lines` counts Claude's. `card` is the answer that decides the state, and `changed` says that
-    it was about other code. `fades_at` is when a right answer on this very code falls due.
+    `lines` counts those known to be an agent's, and `likely_lines` the others of an agent's.
+    `card` is the answer that decides the state, and `changed` says that it was about other code.
+    `fades_at` is when a right answer on this very code falls due.
     """
 
     file: str
@@ -39,100 +36,86 @@ class Place(NamedTuple):
     card: Card | None = None
     changed: bool = False
     fades_at: float = 0.0
+    likely_lines: int = 0
+    agents: tuple[str, ...] = ()
 
 
-def places_in(
-    file: str,
-    text: str,
-    counts: dict[str, int],
-    cards: Iterable[Card],
-    now: float,
-    dues: Mapping[str, float],
-) -> list[Place]:
-    """`cards` are the file's graded ones, oldest first. `dues` is by their concepts' keys."""
-    numbers = lines.numbers_of(counts, text)
-    if not numbers:
-        return []
-    # A notebook's lines are numbered through its cells, and an anchor's through its JSON.
-    anchored = [] if file.endswith(".ipynb") else [card for card in cards if card.anchor]
-    source = textfile.encode(text)
-    functions = _functions(file, source, anchored)
-    spans = [*_outside(file, source, anchored, whole=not functions), *functions]
-    owners = dict.fromkeys(numbers, -1)
+class Span(NamedTuple):
+    """A place as it is cached. `answer` is the id of its card, if it has one."""
+
+    function: str
+    first_line: int
+    last_line: int
+    answer: str = ""
+    changed: bool = False
+    lines: int = 0
+    likely_lines: int = 0
+    agents: tuple[str, ...] = ()
+
+
+def spans_in(
+    code: anchors.Code, credits: Mapping[int, Credit], answers: Iterable[tuple[str, Anchor]]
+) -> list[Span]:
+    """The places with credited lines. `answers` are cards' ids and anchors, oldest first."""
+    functions = {
+        f: Span(textfile.storable(f.name), f.first_line, f.last_line) for f in code.functions
+    }
+    passages: dict[tuple[int, int], Span] = {}
+    for card, anchor in answers:
+        if anchor.function:
+            state, function = code.function_of(anchor)
+            if function:
+                functions[function] = _decided(functions[function], card, state)
+        # A question on the whole file counts only where there is nothing smaller to ask about.
+        elif anchor.fingerprint and (anchor.line or not functions):
+            state, *rows = code.locate(anchor)
+            if state != anchors.GONE:
+                span = passages.pop((rows[0], rows[1]), Span("", rows[0], rows[1]))
+                passages[rows[0], rows[1]] = _decided(span, card, state)
     # Later spans take their lines from earlier ones, as an inner function does from the outer.
-    for position, span in enumerate(spans):
-        start, end = bisect_left(numbers, span.first_line), bisect_left(numbers, span.last_line + 1)
+    spans = [(s, s.first_line) for s in sorted(passages.values(), key=lambda s: not s.changed)]
+    spans += [(span, code.start_of(function)) for function, span in functions.items()]
+    numbers = sorted(credits)
+    owners = dict.fromkeys(numbers, -1)
+    for position, (span, first) in enumerate(spans):
+        start, end = bisect_left(numbers, first), bisect_left(numbers, span.last_line + 1)
         owners.update(dict.fromkeys(numbers[start:end], position))
-    if rest := [number for number, owner in owners.items() if owner < 0]:
-        spans.append(Place(file, "", rest[0], rest[-1], 0))
-    return [
-        _judged(spans[position]._replace(lines=count), now, dues)
-        for position, count in Counter(owners.values()).items()
-    ]
+    held: dict[int, list[int]] = {}
+    for number, position in owners.items():
+        held.setdefault(position, []).append(number)
+    rest = held.get(-1, [0])
+    spans.append((Span("", rest[0], rest[-1]), 0))
+    return [_counted(spans[at][0], [credits[n] for n in own]) for at, own in held.items()]
 
 
-def lines_by_state(places: Iterable[Place]) -> dict[str, int]:
+def place_of(file: str, span: Span, card: Card | None, fades_at: float, now: float) -> Place:
+    state = NEVER_ASKED
+    if card:
+        state = MISSED if card.verdict != "ok" else SHOWN if now < fades_at else FADING
+    where = file, span.function, span.first_line, span.last_line
+    return Place(
+        *where, span.lines, state, card, span.changed, fades_at, span.likely_lines, span.agents
+    )
+
+
+def lines_by_state(places: Iterable[Place], *, likely: bool = False) -> dict[str, int]:
     totals = dict.fromkeys(STATES, 0)
     for place in places:
-        totals[place.state] += place.lines
+        totals[place.state] += place.likely_lines if likely else place.lines
     return totals
 
 
-def _functions(file: str, source: bytes, cards: list[Card]) -> list[Place]:
-    if language_of(file, source) is None:
-        return []
-    from learner.syntax.functions import functions_in
-
-    source_lines = anchors.lines_of(source)
-    functions = functions_in(file, source)
-    marks = [anchors.fingerprint(anchors.code_of(f, source_lines)) for f in functions]
-    names, present = {textfile.storable(f.name) for f in functions}, set(marks)
-    # The latest card on the same code under its name; on that code in a class since renamed;
-    # and on code of that name that is no longer here. Overloads share a name.
-    same: dict[tuple[str, str], Card] = {}
-    moved: dict[str, Card] = {}
-    outdated: dict[str, Card] = {}
-    for card in cards:
-        if (anchor := card.anchor) and anchor.function:
-            same[anchor.function, anchor.fingerprint] = card
-            if anchor.function not in names:
-                moved[anchor.fingerprint] = card
-            elif anchor.fingerprint not in present:
-                outdated[anchor.function] = card
-    places = []
-    for function, mark in zip(functions, marks, strict=True):
-        name = textfile.storable(function.name)
-        current = same.get((name, mark)) or moved.get(mark)
-        place = Place(file, name, function.first_line, function.last_line, 0)
-        old = None if current else outdated.get(name)
-        places.append(place._replace(card=current or old, changed=old is not None))
-    return places
+def _decided(span: Span, card: str, state: str) -> Span:
+    """The latest answer on this very code decides; without one, the latest on its earlier code."""
+    changed = state == anchors.CHANGED
+    return (
+        span
+        if changed and span.answer and not span.changed
+        else span._replace(answer=card, changed=changed)
+    )
 
 
-def _outside(file: str, source: bytes, cards: list[Card], *, whole: bool) -> list[Place]:
-    """The passages asked about. A question on the `whole` file counts only if that is allowed."""
-    latest: dict[tuple[str, bool], tuple[anchors.Anchor, Card]] = {}
-    for card in cards:
-        anchor = card.anchor
-        if anchor and anchor.fingerprint and not anchor.function and (anchor.line or whole):
-            key = (anchor.fingerprint, bool(anchor.line))
-            latest.pop(key, None)
-            latest[key] = (anchor, card)
-    places = []
-    for anchor, card in list(latest.values())[-MOST_PASSAGES:]:
-        found = anchors.locate(anchor, source)
-        if found.state != anchors.GONE:
-            place = Place(file, "", found.first_line, found.last_line, 0, card=card)
-            places.append(place._replace(changed=found.state == anchors.CHANGED))
-    return sorted(places, key=lambda place: not place.changed)
-
-
-def _judged(place: Place, now: float, dues: Mapping[str, float]) -> Place:
-    if place.card is None:
-        return place
-    if place.card.verdict != "ok":
-        return place._replace(state=MISSED)
-    if place.changed:
-        return place._replace(state=FADING)
-    fades_at = dues[place.card.key]
-    return place._replace(state=SHOWN if now < fades_at else FADING, fades_at=fades_at)
+def _counted(span: Span, credits: list[Credit]) -> Span:
+    likely = sum(credit[0] for credit in credits)
+    agents = tuple(sorted({credit[1] for credit in credits}))
+    return span._replace(lines=len(credits) - likely, likely_lines=likely, agents=agents)

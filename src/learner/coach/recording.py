@@ -12,7 +12,8 @@ from learner.config import layers
 from learner.errors import LearnerError
 from learner.git.repository import Repository
 from learner.record import excerpt, history, libs, questions, recap
-from learner.record.transaction import transaction
+from learner.record.index import Index
+from learner.record.transaction import reading, transaction
 from learner.record.vocabulary import cell, fold
 
 STYLES = {"finding": "coach", "answer": "coach", "library": "coach-lib", "ack": "coach-ack"}
@@ -58,7 +59,9 @@ def record(repository: Repository, entry: Entry) -> Recorded:
         note = f"{note} (diff {_last_diff(repository)})".lstrip()
     elif entry.kind == "library":
         note = "; ".join(filter(None, (f"{entry.library}: {entry.angle}", note)))
-    row = history.Row(date, repository.name, entry.domain, STYLES[entry.kind], entry.verdict, note)
+    with reading():
+        name = Index().name_of(repository)
+    row = history.Row(date, name, entry.domain, STYLES[entry.kind], entry.verdict, note)
     missed = _record_miss(repository, entry, row) if entry.verdict == "revisit" else None
     with transaction() as change:
         if (recorded := missed) is None:

@@ -113,7 +113,7 @@ class Tree(NamedTuple):
         olds = {path: before(path) for path in texts}
         new = {path: _lines(texts[path]) for path in texts if moved_away and olds[path] is None}
         origins = renames.follow(new, ((path, _lines(text)) for path, text in moved_away.items()))
-        claudes = ledger.net_since(self.repository, baseline.ledger_size or 0)
+        claudes = ledger.live_since(self.repository, baseline.ledger_size or 0, texts)
         edited = []
         for path, text in texts.items():
             name, old = textfile.storable(path), olds[path]
@@ -124,8 +124,7 @@ class Tree(NamedTuple):
                 text = old
             if path in dirty:
                 reached.texts[name] = text
-            net = Counter(claudes.get(name))
-            if found := _compare(path, old, text, net, dated=baseline.ledger_size is not None):
+            if found := _compare(path, old, text, claudes.get(name, [])):
                 edited.append(found)
         return Work(sorted(edited, key=lambda file: file.path), reached)
 
@@ -178,7 +177,7 @@ def save_baseline(repository: Repository, baseline: Baseline) -> None:
 
 
 def ledger_size(repository: Repository) -> int:
-    return _size(ledger.path_of(repository))
+    return ledger.size(repository)
 
 
 def arrivals(repository: Repository, since: Baseline, backend: Backend) -> dict[str, str]:
@@ -195,18 +194,17 @@ def blobs_of(backend: Backend, commit: str | None) -> dict[str, str]:
     return backend.files(found) if found else {}
 
 
-def _size(path: str) -> int:
-    return os.path.getsize(path) if os.path.isfile(path) else 0
-
-
-def _compare(path: str, old: str, new: str, net: Counter[str], *, dated: bool) -> Edited | None:
+def _compare(path: str, old: str, new: str, claudes: list[ledger.Entry]) -> Edited | None:
     change = lines.change(old, new)
     if change is None:
         return None
-    claude_added, claude_removed = +net, -net
-    if claude_added and not dated:
-        # The whole ledger was read, and some of its lines were in the commit already.
-        claude_added -= Counter(map(lines.fingerprint, _lines(old)))
+
+    def counted(side: str, text: str) -> Counter[str]:
+        return Counter(lines.counted(text, ledger.lines_by(claudes, side, text)))
+
+    # Some of Claude's lines may have been there already.
+    claude_added = counted("added", new) - counted("added", old)
+    claude_removed = counted("removed", old)
     added = Counter(map(lines.fingerprint, change.added))
     removed = Counter(map(lines.fingerprint, change.removed))
     own_added, own_removed = (added - claude_added).total(), (removed - claude_removed).total()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -59,6 +60,33 @@ def blob(repository: Repository, blob_id: str, limit: int) -> bytes | None:
     except GitError:
         return None
     return bytes(data)
+
+
+def commit_at(repository: Repository, moment: float) -> str:
+    """The latest commit that HEAD's line had at a time; empty if there was none."""
+    return _printed(
+        repository, "rev-list", "-1", "--first-parent", f"--before=@{int(moment)} +0000", "HEAD"
+    ).strip()
+
+
+def ever_had(repository: Repository, file: str) -> bool:
+    return bool(_printed(repository, "rev-list", "-1", "--full-history", "HEAD", "--", file))
+
+
+def added_on_other_branches(repository: Repository) -> set[str]:
+    """The files that the latest unmerged branches have added since they parted from HEAD."""
+    latest = ("--no-merged=HEAD", "--sort=-committerdate", "--count=20", "--format=%(objectname)")
+    query = ("diff-tree", "-rz", "--name-only", "--diff-filter=A", "--merge-base", "HEAD")
+    tips = _printed(repository, "for-each-ref", *latest, "refs/heads").split()
+    return {name for tip in tips for name in _printed(repository, *query, tip).split("\0")}
+
+
+def _printed(repository: Repository, *query: str) -> str:
+    """Nothing where there is no commit to ask about, or no git."""
+    try:
+        return os.fsdecode(Git(repository.root, *query).output())
+    except GitError:
+        return ""
 
 
 def versions_of(repository: Repository, file: str) -> list[tuple[str, str, str]]:

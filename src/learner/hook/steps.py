@@ -114,8 +114,8 @@ def note_edits(event: events.Edited, reply: Reply) -> None:
 
     for edit in event.edits:
         file = edits.file_at(event, edit.path)
-        if file and not store.is_open(file.path) and (change := edits.change_by(edit)):
-            edits.note(event, file, change)
+        if file and not store.is_open(file.path):
+            edits.note_edit(event, file, edit)
 
 
 def notice_coach(event: events.Edited, reply: Reply) -> None:
@@ -167,13 +167,13 @@ def note_shell_edits(event: events.Ran, reply: Reply) -> None:
     from learner.authorship import shell
 
     slipped = []
-    for file, change in shell.after(event):
+    for file, before, after, own in shell.after(event):
         from learner.authorship import edits
         from learner.cuts import store
 
         if store.is_open(file.path):
             continue
-        edits.note(event, file, change)
+        edits.note(event, file, before, after, source="command", only=own)
         if found := _coached(event, file.repository, file.config):
             from learner.coach import gate
 

@@ -128,15 +128,15 @@ def _uncommitted_lines(
     """
     try:
         added = consult(repository, lambda backend: _added(backend, repository, config, since))
-        written = ledger.read(repository)
+        edits = ledger.live_since(repository, 0, added)
     except LearnerError:
         return None
     # The transcript does not show what Claude wrote through Bash, but the ledger does.
-    known = sum(
-        lines.fingerprint(line) in written.get(relative, ())
-        for relative, new in added.items()
-        for line in new
-    )
+    known = 0
+    for relative, own in edits.items():
+        text = lines.read_source(repository.absolute(relative)) or ""
+        written = lines.counted(text, ledger.lines_by(own, "added", text))
+        known += sum(lines.fingerprint(line) in written for line in added[relative])
     return max(sum(map(len, added.values())) - max(claude_lines, known), 0)
 
 

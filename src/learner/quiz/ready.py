@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from learner import files, paths
-from learner.authorship import assessment, lines, share, substance
+from learner.authorship import lines, share, substance
 from learner.authorship.ranking import Pick
 from learner.config.layers import Config
 from learner.errors import LearnerError
@@ -173,7 +173,7 @@ def _own_base(repository: Repository, backend: Backend) -> str | None:
 def _rows(repository: Repository, config: Config, picks: list[Pick]) -> list[Row]:
     names = {pick.file for pick in picks}
     by_agent = {place[:3] for place in share.places_of(repository, config, names)}
-    answers = assessment.answers_in(repository, names, {})[0]
+    answers = share.answers_in(repository, config, names)
 
     @cache
     def located(file: str) -> list[tuple[Card, Location]]:

@@ -11,6 +11,7 @@ from learner.config.keys import STYLES
 from learner.errors import LearnerError
 from learner.git.repository import Repository
 from learner.record import (
+    anchors,
     cards,
     due,
     events,
@@ -56,8 +57,17 @@ def due_items(here: Repository | None, *, only_here: bool, limit: int) -> tuple[
             (root not in ours, at, card_id, root) for at, card_id, root in rows if root in allowed
         )
         first = [(index.card(card_id), at, homes[root]) for _, at, card_id, root in queue[:limit]]
-    items = [Item(card, at, home, *excerpt.of_card(card, home)) for card, at, home in first if card]
-    return items, len(queue)
+    return [_item(card, at, home) for card, at, home in first if card], len(queue)
+
+
+def _item(card: Card, at: float, home: Repository | None) -> Item:
+    state, code = excerpt.of_card(card, home)
+    if home and state in (anchors.CHANGED, anchors.GONE):
+        from learner.authorship import share
+
+        (card,) = share.followed(home, layers.load(home), [card])
+        state, code = excerpt.of_card(card, home)
+    return Item(card, at, home, state, code)
 
 
 def next_due(here: Repository | None, *, only_here: bool) -> float | None:
@@ -113,7 +123,7 @@ def retire(card_id: str) -> Card:
             )
         if not latest.retired:
             change.append(cards.NAME, [log.entry(cards.RETIRED, latest.id, clock.now())])
-        repository = due.repository_at(card.root, None)
+        repository = due.repository_at(card.home, None)
         spots = weak_spots.on(weak_spots.read(repository), card.repo, card.subject)
         weak_spots.close(change, repository, spots)
     return card

@@ -36,13 +36,14 @@ def standing(repository: Repository | None, config: Config) -> Standing:
         names = filter(None, (beta.path_of(repository, beta.RECAP), recap.NAME))
         recaps = [transaction.read(name, leaving=history.middle) for name in names]
         spots = weak_spots.read(repository)
+        name = index.name_of(repository) if repository and spots else ""
         due_by_root = index.due_by_root(now)
         answered = index.count("ok") + index.count("revisit")
         since = now - RECENT_DAYS * schedule.DAY
         recent = {verdict: index.count_since(verdict, since) for verdict in history.MARKS}
         unlogged = not answered and not index.count("skip")
     return Standing(
-        weak_spots=due.most_relevant_first(spots, repository),
+        weak_spots=due.most_relevant_first(spots, name),
         themes=list({t.key: t for text in recaps for t in recap.themes(text)}.values()),
         due=sum(n for root, n in due_by_root.items() if not due.is_disabled(root, config)),
         due_here=sum(n for root, n in due_by_root.items() if due.is_here(root, repository)),

@@ -33,6 +33,7 @@ class Card(NamedTuple):
     """Text that the logs lack is empty. `verdict` is ok, revisit, skip, or empty while open.
 
     An exercise's card keeps the `code` that was put to the person, and a drill's the `failure`.
+    `repo` is the name that its project has in the record, and `filed_under` the one in the log.
     """
 
     id: str
@@ -58,6 +59,8 @@ class Card(NamedTuple):
     judge: str = MODEL
     code: str = ""
     failure: str = ""
+    project: str = ""
+    filed_under: str = ""
 
     @property
     def subject(self) -> str:
@@ -67,6 +70,11 @@ class Card(NamedTuple):
     @property
     def file(self) -> str:
         return self.anchor.file if self.anchor else next(iter(self.files), "")
+
+    @property
+    def home(self) -> str:
+        """Its folder and project in one value, for the functions of `due`. Empty if it has none."""
+        return f"{self.root}\n{self.project}" if self.root else ""
 
     @property
     def is_exercise(self) -> bool:
@@ -97,12 +105,6 @@ def theme_key(domain: str, theme: str) -> str:
 def concept_from(prompt: str) -> str:
     """What an answer with neither a concept nor a theme is about."""
     return shortened(one_line(prompt), _CONCEPT_FROM_PROMPT)
-
-
-def file_of(entry: log.Entry) -> str | None:
-    """The file that a line of cards.jsonl is anchored in."""
-    anchor = entry.get("anchor") if entry["type"] in (OPENED, CLOSED) else None
-    return _text(anchor, "file") if isinstance(anchor, dict) else None
 
 
 def from_entries(card_id: str, by_type: Mapping[str, log.Entry]) -> Card | None:
@@ -148,6 +150,8 @@ def from_entries(card_id: str, by_type: Mapping[str, log.Entry]) -> Card | None:
         concept=concept,
         expected=_text(closed, "expected"),
         retired=RETIRED in by_type,
+        project=_text(opened, "project"),
+        filed_under=_text(facts, "repo"),
         judge=closed["judge"] if closed.get("judge") in JUDGES else implied,
         code=_text(by_type.get(CODE, {}), "code"),
         failure=_text(by_type.get(CODE, {}), "failure"),
@@ -177,4 +181,6 @@ def _anchor(stored: object) -> Anchor | None:
     if not isinstance(stored, dict) or not _text(stored, "file"):
         return None
     file, function, fingerprint = (_text(stored, f) for f in ("file", "function", "fingerprint"))
-    return Anchor(file, _count(stored, "line"), function, fingerprint, _count(stored, "size"))
+    anchor = Anchor(file, _count(stored, "line"), function, fingerprint, _count(stored, "size"))
+    shape, marks = _text(stored, "shape"), _text(stored, "marks")
+    return anchor._replace(shape=shape, marks=marks, has_twin=stored.get("has_twin") is True)

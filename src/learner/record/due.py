@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from learner import clock
 from learner.config import layers
 from learner.config.layers import Config
-from learner.git import repository as repositories
+from learner.git import identity
 from learner.git.repository import Repository
 from learner.record import transaction, weak_spots
 from learner.record.cards import Card
@@ -20,11 +20,12 @@ from learner.textfile import storable
 def open_weak_spots(repository: Repository | None) -> list[WeakSpot]:
     """Every open weak spot: this repository's first, and of those the latest seen first."""
     with transaction.reading():
-        return most_relevant_first(weak_spots.read(repository), repository)
+        name = Index().name_of(repository) if repository else ""
+        return most_relevant_first(weak_spots.read(repository), name)
 
 
-def most_relevant_first(spots: list[WeakSpot], repository: Repository | None) -> list[WeakSpot]:
-    here = WeakSpot("", repository.name if repository else "", "", "").key[0]
+def most_relevant_first(spots: list[WeakSpot], name: str) -> list[WeakSpot]:
+    here = WeakSpot("", name, "", "").key[0]
     return sorted(spots, key=lambda spot: (spot.key[0] == here, spot.seen))[::-1]
 
 
@@ -39,24 +40,36 @@ def cards_in(repository: Repository, files: Iterable[str] | None, limit: int = 5
         return [card for card_id in ids[:limit] if (card := index.card(card_id))]
 
 
-def is_disabled(root: str, config: Config) -> bool:
+def is_disabled(home: str, config: Config) -> bool:
     """Whether a card's repository has been put under `disabledPaths` since."""
-    return bool(root and config.disabledPaths) and layers.is_disabled(config.disabledPaths, root)
-
-
-def repository_at(root: str, here: Repository | None) -> Repository | None:
-    """Where a card's code is to be found, if anywhere."""
-    if is_here(root, here):
-        return here
-    found = repositories.find(root) if os.path.isdir(root) else None
-    return found if found and found.root == os.path.realpath(root) else None
-
-
-def is_here(root: str, repository: Repository | None) -> bool:
-    """Whether a card's root is this repository, perhaps as another machine had it."""
-    if repository is None or not root:
+    root = home.rpartition("\n")[0]
+    if not (root and config.disabledPaths):
         return False
-    roots = (storable(repository.root), storable(repository.main_root))
-    if root in roots:
-        return True
-    return os.path.basename(root) in map(os.path.basename, roots) and not os.path.isdir(root)
+    own = _project_of(home)
+    roots = [root, *(r for project in identity.every() if project.id == own for r in project.roots)]
+    return any(layers.is_disabled(config.disabledPaths, each) for each in roots)
+
+
+def repository_at(home: str, here: Repository | None) -> Repository | None:
+    """Where a card's code is to be found, if anywhere."""
+    if is_here(home, here):
+        return here
+    own = _project_of(home)
+    return identity.checkout_of(own, home.rpartition("\n")[0]) if own else None
+
+
+def is_here(home: str, repository: Repository | None) -> bool:
+    """Whether a card is of this project, whichever worktree, folder or machine it was asked in."""
+    if repository is None or not home:
+        return False
+    ours = identity.of(repository).id
+    if own := _project_of(home):
+        return own == ours
+    # Of an older card whose folder is gone, only the name is known.
+    names = map(os.path.basename, map(storable, (repository.root, repository.main_root)))
+    return os.path.basename(home.rpartition("\n")[0]) in names
+
+
+def _project_of(home: str) -> str:
+    root, _, sign = home.rpartition("\n")
+    return identity.id_behind(root, sign) if root else ""

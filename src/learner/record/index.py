@@ -17,21 +17,22 @@ import orjson
 
 from learner import files, paths
 from learner.errors import LearnerError
+from learner.git import identity
+from learner.git.repository import Repository
 from learner.record import cards, events, log, schedule
 from learner.record.cards import Card
-from learner.record.vocabulary import PERSON
+from learner.record.memory import tag
+from learner.record.vocabulary import PERSON, fold
 from learner.textfile import storable
 
-NAME = "index-v3.sqlite3"
-_EARLIER_NAMES = ("index-v1.sqlite3", "index-v2.sqlite3")
+NAME = "index-v4.sqlite3"
+_EARLIER_NAMES = ("index-v1.sqlite3", "index-v2.sqlite3", "index-v3.sqlite3")
 
 _LATELY = 1000
 _CHUNK_BYTES = 4 * files.MEGABYTE
 _SCHEMA = (
     "CREATE TABLE logs(name TEXT PRIMARY KEY, inode TEXT, modified INT, offset INT, tail BLOB)",
-    # `file` is where a line of cards.jsonl is anchored.
-    "CREATE TABLE entries(id TEXT, type TEXT, body BLOB, file TEXT, UNIQUE(id, type))",
-    "CREATE INDEX entries_by_file ON entries(file, id) WHERE file IS NOT NULL",
+    "CREATE TABLE entries(id TEXT, type TEXT, body BLOB, UNIQUE(id, type))",
     # `worth` ranks the cards of one concept for showing.
     "CREATE TABLE results(id TEXT UNIQUE, concept TEXT, at REAL, verdict TEXT, theme TEXT,"
     " worth INT, retired INT, judge TEXT)",
@@ -44,6 +45,8 @@ _SCHEMA = (
     " exact INT)",
     "CREATE INDEX concepts_by_root ON concepts(root, due)",
     "CREATE INDEX concepts_unscheduled ON concepts(due) WHERE NOT exact",
+    # The name that the cards of each home go by: one for each project, and no two the same.
+    "CREATE TABLE homes(home TEXT PRIMARY KEY, project TEXT, name TEXT)",
     "CREATE TABLE places(concept TEXT, file TEXT, PRIMARY KEY(concept, file)) WITHOUT ROWID",
     "CREATE INDEX places_by_file ON places(file)",
 )
@@ -96,12 +99,25 @@ class Index:
             "SELECT at, verdict FROM results WHERE concept = ? ORDER BY at, rowid", (key,)
         )
 
-    def anchored_in(self, names: Iterable[str]) -> list[Card]:
-        """The cards on files of these names, in any repository, in the log's order."""
-        sql = "SELECT rowid, id FROM entries WHERE file = ?"
-        rows = sorted(row for name in names for row in self._query(sql, (storable(name),)))
-        ids = dict.fromkeys(card_id for _, card_id in rows)
-        return [card for card_id in ids if (card := self.card(card_id))]
+    def name_of(self, repository: Repository) -> str:
+        """What the record calls a project, even if it has been renamed or has a namesake."""
+        return _name_for(self._query, identity.of(repository).id, storable(repository.name))
+
+    def due_after_each(self, card_ids: Iterable[str]) -> dict[str, float]:
+        """When each answer made its concept due, before any later one."""
+        sql = "SELECT id, at, verdict FROM results WHERE concept = ? ORDER BY at, rowid"
+        dues, latest = {}, {}
+        for card in filter(None, map(self.card, card_ids)):
+            rows = self._query(sql, (card.key,))
+            ids = [row[0] for row in rows]
+            if ids[-1:] == [card.id]:
+                latest[card.id] = card.key
+            else:
+                earlier = rows[: ids.index(card.id)] if card.id in ids else []
+                results = [*(row[1:] for row in earlier), (card.closed_at, card.verdict)]
+                dues[card.id] = schedule.due_after(results)
+        known = self.due_times(latest.values())
+        return dues | {card_id: known[key] for card_id, key in latest.items()}
 
     def count(self, verdict: str) -> int:
         found = self._query("SELECT count FROM totals WHERE verdict = ?", (verdict,))
@@ -214,6 +230,7 @@ class _Follower:
         self._database = database
         self._ids: dict[str, None] = {}
         self._gained: Counter[str] = Counter()
+        self._homes: set[str] = set()
 
     def catch_up(self) -> None:
         if not self._query("SELECT 1 FROM sqlite_master LIMIT 1", ()):
@@ -256,18 +273,21 @@ class _Follower:
         rows = []
         for entry in entries:
             try:
-                rows.append((entry["id"], entry["type"], orjson.dumps(entry), cards.file_of(entry)))
+                rows.append((entry["id"], entry["type"], orjson.dumps(entry)))
             except orjson.JSONEncodeError:
                 continue  # Nested deeper than any event is.
             # A question's place among those of one second is that of its answer.
             if entry["type"] in (events.ANSWERED, events.SKIPPED):
                 self._ids.pop(entry["id"], None)
             self._ids[entry["id"]] = None
-        self._database.executemany("INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?)", rows)
+        self._database.executemany("INSERT OR IGNORE INTO entries VALUES (?, ?, ?)", rows)
 
     def _note_result(self, card_id: str) -> list[str]:
         """Returns the concepts that this changes."""
         card = _card(self._query, card_id)
+        if card and card.home and card.home not in self._homes:
+            self._note_home(card)
+            card = _card(self._query, card_id)
         if not card or not card.verdict:
             return []
         old = self._query("SELECT concept, verdict FROM results WHERE id = ?", (card_id,))
@@ -283,6 +303,18 @@ class _Follower:
             (card_id, key, card.closed_at, card.verdict, card.theme, worth, *its_standing),
         )
         return [each for each in (key, old[0][0] if old else None) if each]
+
+    def _note_home(self, card: Card) -> None:
+        self._homes.add(card.home)
+        if self._query("SELECT 1 FROM homes WHERE home = ?", (card.home,)):
+            return
+        if project := identity.id_behind(card.root, card.project):
+            # A worktree's folder is not the project's name.
+            checkout = identity.checkout_of(project, card.root)
+            is_linked = checkout and checkout.root == card.root != checkout.main_root
+            name = os.path.basename(checkout.main_root) if checkout and is_linked else card.repo
+            row = (card.home, project, _name_for(self._query, project, storable(name)))
+            self._query("INSERT INTO homes VALUES (?, ?, ?)", row)
 
     def _note_concept(self, key: str) -> None:
         self._query("DELETE FROM places WHERE concept = ?", (key,))
@@ -303,7 +335,7 @@ class _Follower:
             self._query("DELETE FROM concepts WHERE key = ?", (key,))
             return
         due = None if latest[1] else schedule.next_day(latest[0])
-        row = (key, shown, card.root, theme, due)
+        row = (key, shown, card.home, theme, due)
         self._query("REPLACE INTO concepts VALUES (?, ?, ?, ?, ?, 0)", row)
         places = [(key, file) for file in set(card.files)]
         self._database.executemany("INSERT INTO places VALUES (?, ?)", places)
@@ -311,7 +343,20 @@ class _Follower:
 
 def _card(query: Callable[[str, Sequence[object]], list[Any]], card_id: str) -> Card | None:
     rows = query("SELECT type, body FROM entries WHERE id = ?", (card_id,))
-    return cards.from_entries(card_id, {type_: orjson.loads(body) for type_, body in rows})
+    entries = {type_: orjson.loads(body) for type_, body in rows}
+    card = cards.from_entries(card_id, entries)
+    # A review that was asked in another project stays with the card that it reviews.
+    if not card or (card.review_of and card.repo != entries.get(events.ASKED, {}).get("repo")):
+        return card
+    named = query("SELECT name FROM homes WHERE home = ?", (card.home,))
+    return card._replace(repo=named[0][0]) if named and named[0][0] != card.repo else card
+
+
+def _name_for(query: Callable[[str, Sequence[object]], list[Any]], project: str, name: str) -> str:
+    names = dict(query("SELECT project, name FROM homes", ()))
+    taken = {fold(tag(each)) for each in names.values()}
+    offers = (name, *(f"{name}-{number}" for number in range(2, len(taken) + 3)))
+    return str(names.get(project) or next(each for each in offers if fold(tag(each)) not in taken))
 
 
 def _is_reviewable(card: Card) -> bool:

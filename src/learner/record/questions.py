@@ -10,7 +10,7 @@ from learner import clock
 from learner import files as filesystem
 from learner.config import layers
 from learner.errors import LearnerError
-from learner.git import repository as repositories
+from learner.git import identity
 from learner.git.history import Revision
 from learner.git.repository import Repository
 from learner.record import anchors, cards, events, log, open_questions
@@ -79,6 +79,7 @@ def ask(
         kind=kind,
         session=storable(session.id) if session else "",
         repo=storable(repository.name) if repository else "",
+        project=identity.of(repository).sign if repository else "",
         root=storable(repository.root) if repository else "",
         style=style,
         domain=require_domain(domain),
@@ -120,13 +121,13 @@ def answer(
     `weak_spot` is the text of an open one that the question tested, and outranks `concept`.
     Pass `source` when the person's own code is to stand for the anchor from now on.
     """
-    from learner.record import outcome
+    from learner.record import due, outcome
     from learner.record.index import Index
 
     with transaction() as change:
         index = Index()
         card = _still_open(index, question_id)
-        repository = repositories.find(card.root) if os.path.isdir(card.root) else None
+        repository = due.repository_at(card.home, None)
         if repository:
             layers.load_enabled(repository)
         card = card._replace(
@@ -169,6 +170,7 @@ def log_asked(change: Transaction, card: Card, level: str | None, **context: obj
     prompt = shortened(card.prompt, events.PROMPT_LIMIT)
     opened = log.optional(
         kind=card.kind,
+        project=card.project,
         anchor=anchor and log.optional(**anchor._asdict()),
         prompt=card.prompt if prompt != card.prompt else "",
         choices=list(card.choices),

@@ -61,10 +61,10 @@ def as_package(contents: Contents) -> bytes:
         css=_STYLE,
     )
     deck = genanki.Deck(DECK_ID, "Learner")
-    changed = {}
+    changed, guids = {}, _guids(contents)
     # By file, so that each is parsed once.
     for card in sorted(reviewable(contents), key=lambda card: (card.root, card.file)):
-        guid = genanki.guid_for("learner", card.key)
+        guid = guids[card.key]
         deck.add_note(genanki.Note(model, _fields(card), tags=_tags(card), guid=guid))
         changed[guid] = int(card.closed_at)
     now = clock.now()
@@ -82,6 +82,19 @@ def as_package(contents: Contents) -> bytes:
         archive.writestr("collection.anki2", collection)
         archive.writestr("media", "{}")
     return package.getvalue()
+
+
+def _guids(contents: Contents) -> dict[str, str]:
+    """By the name that a concept was first filed under. Of two that collide, the older wins."""
+    guids: dict[str, str] = {}
+    used = set()
+    for card in contents.questions:
+        if card.key not in guids:
+            filed = card._replace(repo=card.filed_under or card.repo).key
+            key = next(k for k in (filed, card.key, f"{card.key}\n{card.id}") if k not in used)
+            used.add(key)
+            guids[card.key] = genanki.guid_for("learner", key)
+    return guids
 
 
 def _backdate(database: sqlite3.Connection, changed: dict[str, int]) -> None:
@@ -109,7 +122,7 @@ def _fields(card: Card) -> list[str]:
 def _present_code(card: Card) -> str:
     if not (card.anchor and card.anchor.line):
         return ""
-    _, lines = excerpt.of_card(card, due.repository_at(card.root, None))
+    _, lines = excerpt.of_card(card, due.repository_at(card.home, None))
     rows = (line.text.expandtabs(4) for line in lines)
     gaps = (" …" * bool(line.left_out) for line in lines)
     return textwrap.dedent("\n".join(map(str.__add__, rows, gaps)))

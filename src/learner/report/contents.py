@@ -8,11 +8,9 @@ from functools import cache
 from typing import NamedTuple
 
 from learner import clock
-from learner.authorship import assessment
 from learner.config import layers
 from learner.config.layers import Config
 from learner.errors import LearnerError
-from learner.git import repository as repositories
 from learner.git.repository import Repository
 from learner.record import (
     beta,
@@ -128,13 +126,13 @@ def read(repository: Repository | None, *, only_here: bool = False) -> Contents:
         logged = [card for card in index.cards_since() if card.verdict]
         is_disabled = cache(lambda root: _is_disabled(root, config))
         # Rows and weak spots name a repository, but not its folder.
-        hidden = {_name(card.repo) for card in logged if is_disabled(card.root)}
+        hidden = {_name(card.repo) for card in logged if is_disabled(card.home)}
         hidden |= {_name(os.path.basename(path.rstrip("/"))) for path in config.disabledPaths}
-        is_ours = cache(lambda root: repository and assessment.is_ours(root, repository))
+        is_ours = cache(lambda root: due.is_here(root, repository))
         own = {
-            _name(card.repo) for card in logged if only_here and card.root and is_ours(card.root)
+            _name(card.repo) for card in logged if only_here and card.root and is_ours(card.home)
         }
-        own |= {_name(repository.name)} if repository else set()
+        own |= {_name(index.name_of(repository))} if repository else set()
 
         @cache
         def is_hidden(repo: str) -> bool:
@@ -143,7 +141,7 @@ def read(repository: Repository | None, *, only_here: bool = False) -> Contents:
         def is_allowed(card: Card) -> bool:
             if not card.root:
                 return not is_hidden(card.repo)
-            return not is_disabled(card.root) and bool(not only_here or is_ours(card.root))
+            return not is_disabled(card.home) and bool(not only_here or is_ours(card.home))
 
         themes, table = _recap(repository)
         questions = list(filter(is_allowed, [*_unlogged(table, logged), *logged]))
@@ -169,7 +167,7 @@ def _name(repo: str) -> str:
 
 
 def _is_disabled(root: str, config: Config) -> bool:
-    found = repositories.find(root) if os.path.isdir(root) else None
+    found = due.repository_at(root, None)
     return due.is_disabled(root, config) or (found is not None and layers.load(found).disabled)
 
 

@@ -9,13 +9,14 @@ from functools import cache
 from typing import NamedTuple
 
 from learner import clock
-from learner.authorship import assessment, ranking, share, understanding
+from learner.authorship import ranking, share, understanding
 from learner.authorship.share import Share
 from learner.authorship.understanding import Place
 from learner.config.layers import Config
 from learner.git.repository import Repository
 from learner.record import recap, schedule, transaction
 from learner.record.cards import Card
+from learner.record.due import is_here
 from learner.record.history import middle
 from learner.record.index import Index
 from learner.record.vocabulary import VERDICTS, fold
@@ -63,15 +64,15 @@ class Overview(NamedTuple):
 def gather(repository: Repository, config: Config) -> Overview:
     now = clock.now()
     places = share.all_places(repository, config)
-    belongs = cache(lambda root: assessment.is_ours(root, repository))
+    belongs = cache(lambda root: is_here(root, repository))
     with transaction.reading():
         index = Index()
+        name = index.name_of(repository)
         # An imported answer names its repository, but has no root.
         graded = [
             card
             for card in index.cards_since()
-            if card.verdict in VERDICTS
-            and (belongs(card.root) if card.root else card.repo == repository.name)
+            if card.verdict in VERDICTS and (belongs(card.home) if card.root else card.repo == name)
         ]
         due = sorted(row for row in index.due(now + DAYS_AHEAD * schedule.DAY) if belongs(row[2]))
         next_due = [(at, card) for at, id_, _ in due[:MOST_LISTED] if (card := index.card(id_))]
@@ -108,6 +109,7 @@ def as_object(overview: Overview) -> dict[str, object]:
     return {
         "repo": overview.name,
         "lines": overview.share.lines,
+        "likely_lines": sum(place.likely_lines for place in overview.places),
         "percent": overview.share.percent,
         "states": overview.totals,
         "places": [_described(place) for place in overview.places],
@@ -122,7 +124,16 @@ def as_object(overview: Overview) -> dict[str, object]:
 
 
 def _described(place: Place) -> dict[str, object]:
-    fields = ("file", "function", "first_line", "last_line", "lines", "state", "changed")
+    fields = (
+        "file",
+        "function",
+        "first_line",
+        "last_line",
+        "lines",
+        "state",
+        "changed",
+        "likely_lines",
+    )
     return {field: getattr(place, field) for field in fields}
 
 

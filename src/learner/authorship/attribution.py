@@ -1,0 +1,207 @@
+"""Which lines of the tree, as it is now, an agent wrote.
+
+A file is first traced against the runs that were written under its name, and what is left of it
+against those of other files. Such a stretch is the agent's only if it has left the other file,
+and was not here already. So moved code is followed, and code that merely looks alike is not.
+"""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import NamedTuple
+
+from learner.authorship import lines
+from learner.authorship.ledger_index import TELLING, LedgerIndex, Written
+from learner.git import history, identity
+from learner.git.repository import Repository
+from learner.syntax import tracing
+from learner.syntax.languages import ending_of
+
+# Whether it is only likely, the agent, and how Learner knows.
+Credit = tuple[bool, str, str]
+# Lines that follow each other and match another file's runs: their credits, the marks of all
+# that matched, the base, time and file's time of their earliest edit, and the marks that it wrote.
+Stretch = tuple[dict[int, Credit], list[int], tuple[str, float, int], list[int]]
+
+_MOST_LEADS = 8
+_MOST_VANISHED = 20
+# What must match, surroundings included, for code to have moved; and for a file to be renamed.
+_LEAST_MOVED, _LEAST_RENAMED = 60, 24
+
+
+class Traced(NamedTuple):
+    """What a file's own text says. It is cached, so it is plain data.
+
+    `marks` is all that tells the file, packed. `foreign` is by the file that the runs are of.
+    """
+
+    marks: str
+    size: int
+    own: dict[int, Credit]
+    foreign: dict[str, list[Stretch]]
+
+
+class Attributed(NamedTuple):
+    """`origins` has, for each file, those from which code has moved to it."""
+
+    credits: dict[str, dict[int, Credit]]
+    origins: dict[str, set[str]]
+
+
+def trace(index: LedgerIndex, file: str, content: str) -> Traced:
+    text = tracing.Text(content)
+    own, _ = _credits(index, file, text)
+    left = {m for m, n in zip(text.marks, text.numbers, strict=True) if n not in own}
+    leads = Counter(index.files_with(m for m in left if tracing.size_of(m) >= TELLING))
+    del leads[file]
+    foreign = {}
+    for other, _ in leads.most_common(_MOST_LEADS):
+        credits, found = _credits(index, other, text)
+        foreign[other] = _stretches(text, {n: c for n, c in credits.items() if n not in own}, found)
+    size = sum(map(bool, map(bytes.strip, text.rows)))
+    return Traced(tracing.packed(dict.fromkeys(text.marks)), size, own, foreign)
+
+
+def settle(
+    repository: Repository, traced: Mapping[str, Traced], memo: dict[object, bool]
+) -> Attributed:
+    """Give each stretch to the file with the best claim. `memo` keeps what git has answered."""
+    result = Attributed({file: dict(each.own) for file, each in traced.items()}, {})
+    claims = [
+        (tracing.weight_of(mark for stretch in stretches for mark in stretch[1]), file, other)
+        for file, each in traced.items()
+        for other, stretches in each.foreign.items()
+        if stretches
+    ]
+    past = _Past(repository, traced, memo)
+    taken: dict[str, set[int]] = {}
+    for _, file, other in sorted(claims, key=lambda claim: (-claim[0], claim[1:])):
+        home = traced.get(other)
+        if other not in taken:
+            taken[other] = set(tracing.unpacked(home.marks if home else ""))
+        gone = taken[other]
+        free = [s for s in traced[file].foreign[other] if not _is_mostly_in(s[3], gone)]
+        count = sum(len(stretch[0]) for stretch in free)
+        weight = sum(tracing.weight_of(stretch[1]) for stretch in free)
+        is_renamed = home is None or (2 * home.size <= traced[file].size and len(home.own) <= count)
+        is_sure = weight >= _LEAST_MOVED or count == traced[file].size or _same_name(file, other)
+        if not (
+            is_renamed and is_sure and (weight >= _LEAST_RENAMED or count == traced[file].size)
+        ):
+            free = [s for s in free if len(s[0]) > 1 and tracing.weight_of(s[1]) >= _LEAST_MOVED]
+        free = [stretch for stretch in free if not past.had(file, other, stretch)]
+        if free and home is None and count < traced[file].size and past.is_on_another_branch(other):
+            continue
+        for credits, *_ in free:
+            result.credits[file] = credits | result.credits[file]
+            result.origins.setdefault(file, set()).add(other)
+        gone.update(mark for stretch in free for mark in stretch[3])
+    return result
+
+
+def _credits(
+    index: LedgerIndex, file: str, text: tracing.Text
+) -> tuple[dict[int, Credit], list[tuple[Written, tracing.Found]]]:
+    """The lines of a text that the runs of a file account for, and where those runs stand."""
+    written = index.written_in(file)
+    traces = zip(written, tracing.trace(text, [each.run for each in written]), strict=True)
+    # The last to claim a line has it, and what is known outranks what is likely.
+    found = sorted(
+        ((w, at) for w, at in traces if at), key=lambda each: not each[0].evidence.likely
+    )
+    runs = ((label, index.without_moved(file, w), at) for label, (w, at) in enumerate(found, 1))
+    owners = text.with_bare_lines(tracing.owners_of(text, runs))
+    credits = [(w.evidence.likely, w.evidence.agent, w.evidence.source) for w, _ in found]
+    return {number: credits[label - 1] for number, label in owners.items()}, found
+
+
+def _stretches(
+    text: tracing.Text, credits: dict[int, Credit], found: list[tuple[Written, tracing.Found]]
+) -> list[Stretch]:
+    matched: dict[int, Written] = {}
+    for written, places in sorted(found, key=lambda each: -each[0].evidence.at) if credits else ():
+        for at, start in places.items():
+            number = text.numbers[text.piece_at(start + 1) - 1]
+            if written.run.kinds[at] & tracing.WRITTEN or number not in matched:
+                matched[number] = written
+    stretches, numbers = [], list[int]()
+    for number, row in enumerate([*text.rows, b"."] if credits else (), 1):
+        if number in credits or number in matched:
+            numbers.append(number)
+        elif numbers and row.strip():
+            if own := {n: credits[n] for n in numbers if n in credits}:
+                edits = [matched[n].evidence for n in own if n in matched]
+                first = min(edits or [found[0][0].evidence], key=lambda evidence: evidence.at)
+                written_marks = [mark for n in own for mark in text.marks_in(n, n)]
+                # Surroundings vouch for a stretch, but say nothing of where it has been.
+                marks = text.marks_in(numbers[0], numbers[-1])
+                stretches.append((own, marks, (first.base, first.at, first.saved), written_marks))
+            numbers = []
+    return stretches
+
+
+class _Past:
+    """What the repository held when an edit was made."""
+
+    def __init__(
+        self, repository: Repository, traced: Mapping[str, Traced], memo: dict[object, bool]
+    ) -> None:
+        self._repository, self._traced, self._memo = repository, traced, memo
+        self._commit_at = cache(lambda at: history.commit_at(repository, at))
+        self._files_at = cache(lambda commit: history.files_at(repository, commit))
+        self._elsewhere = cache(lambda: history.added_on_other_branches(repository))
+
+    def had(self, file: str, other: str, stretch: Stretch) -> bool:
+        """Whether a stretch was in this file, or in one that has since gone, before its edit."""
+        base, at, saved = stretch[2]
+        try:
+            if os.stat(self._repository.absolute(file)).st_mtime_ns < saved:
+                return True
+        except OSError:
+            return True
+        key = (file, base or at, hash(tuple(stretch[3])))
+        if key not in self._memo:
+            # A live edit with no base was made before the first commit.
+            commit = base or ("" if saved else self._commit_at(at))
+            self._memo[key] = any(
+                _is_mostly_in(stretch[3], m) for m in self._marks_then(commit, file, other)
+            )
+        return self._memo[key]
+
+    def is_on_another_branch(self, file: str) -> bool:
+        """Whether a file is missing because it has never been here, and not by a rename."""
+        key = (file, identity.head_of(self._repository))
+        if file in self._elsewhere() and key not in self._memo:
+            self._memo[key] = not history.ever_had(self._repository, file)
+        return file in self._elsewhere() and self._memo[key]
+
+    def _marks_then(self, commit: str, file: str, other: str) -> Iterable[set[int]]:
+        then = self._files_at(commit) if commit else {}
+        names = [file] if file in then else self._vanished(then, file, other)
+        for name in names:
+            data = history.blob(self._repository, then[name][0], lines.SOURCE_LIMIT)
+            yield set(tracing.Text(lines.source_of(name, data or b"") or "").marks)
+
+    def _vanished(self, then: Iterable[str], file: str, other: str) -> list[str]:
+        kin = (
+            n
+            for n in then
+            if n != other and n not in self._traced and ending_of(n) == ending_of(file)
+        )
+        gone = [name for name in kin if not os.path.lexists(self._repository.absolute(name))]
+        if len(gone) > _MOST_VANISHED:
+            gone = [name for name in gone if _same_name(name, file)]
+        return gone[:_MOST_VANISHED]
+
+
+def _is_mostly_in(marks: list[int], others: set[int]) -> bool:
+    return 2 * tracing.weight_of(mark for mark in marks if mark in others) > tracing.weight_of(
+        marks
+    )
+
+
+def _same_name(one: str, other: str) -> bool:
+    return os.path.basename(one) == os.path.basename(other)

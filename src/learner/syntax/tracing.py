@@ -1,0 +1,408 @@
+"""Finding code again from fingerprints alone, however it has been laid out or moved since.
+
+A text is read as one stream of bytes, less all that formatters add and drop. The stream is cut
+into pieces: a line, or of a long line each part that a formatter might wrap. A piece's *mark* is
+its checksum and length, so it can be tried at any place in another stream, whatever the lines
+are there. This needs no grammar and no `re`, so a hook can afford it.
+"""
+
+from __future__ import annotations
+
+from binascii import a2b_base64, b2a_base64, crc32
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Collection, Iterable, Sequence
+
+    # Where in a stream each of some marks was found, by its position among them.
+    Found = dict[int, int]
+
+# What a run says of each of its pieces. The others are its surroundings.
+WRITTEN = 1
+# The text had no such piece before the edit; or it had none after the piece before this one.
+_NOVEL, _NOVEL_JOIN = 2, 4
+
+_LAYOUT = b" \t\r\f\v'\"\\;|"
+_AS_COMMAS = bytes.maketrans(b"()", b",,")
+_WIDEST_LINE = 79
+_HEAD = 8
+_SURROUNDINGS = 2
+# A piece that occurs more often than this cannot tell where its neighbours are.
+_COMMON = 8
+_MOST_TRIES = 200
+# Fewer bytes than this, such as `return None`, may be anybody's.
+_TELLING = 24
+_WIDEST_GAP = 60
+_OPEN_END = 4
+
+
+class Text:
+    """`starts` has each piece's offset in the stream, and the end. `numbers` has its line."""
+
+    __slots__ = ("_places", "marks", "numbers", "rows", "starts", "stream")
+
+    def __init__(self, text: str) -> None:
+        data = text.removeprefix("\ufeff").encode(errors="replace")
+        self.rows = data.split(b"\n")
+        pieces, self.numbers = [], []
+        for number, bare in enumerate(data.translate(_AS_COMMAS, _LAYOUT).split(b"\n"), 1):
+            is_wide = len(self.rows[number - 1]) > _WIDEST_LINE
+            for piece in bare.split(b",") if is_wide else (bare.replace(b",", b""),):
+                if piece:
+                    pieces.append(piece)
+                    self.numbers.append(number)
+        self.stream = b"".join(pieces)
+        self.marks = [crc32(p) << 32 | len(p) % 65536 << 16 | _head(p) for p in pieces]
+        self.starts = [0]
+        for piece in pieces:
+            self.starts.append(self.starts[-1] + len(piece))
+        self._places: dict[int, list[int]] = {}
+
+    @property
+    def places(self) -> dict[int, list[int]]:
+        """The offsets of the pieces with each mark."""
+        if not self._places:
+            for mark, start in zip(self.marks, self.starts, strict=False):
+                self._places.setdefault(mark, []).append(start)
+        return self._places
+
+    def piece_at(self, offset: int) -> int:
+        """The first piece that starts at an offset or later."""
+        from _bisect import bisect_left
+
+        return bisect_left(self.starts, offset)
+
+    def marks_in(self, first_line: int, last_line: int) -> list[int]:
+        from _bisect import bisect_left
+
+        ends = (bisect_left(self.numbers, number) for number in (first_line, last_line + 1))
+        return self.marks[slice(*ends)]
+
+    def lines(self) -> dict[int, tuple[int, int]]:
+        """Where in the stream each line lies that has a piece."""
+        spans: dict[int, tuple[int, int]] = {}
+        for at, number in enumerate(self.numbers):
+            start = spans[number][0] if number in spans else self.starts[at]
+            spans[number] = start, self.starts[at + 1]
+        return spans
+
+    def with_bare_lines(self, owners: dict[int, int]) -> dict[int, int]:
+        """Give lines such as `);`, which have no piece, to the owner of what they close or open."""
+        has_piece, filled = set(self.numbers), dict(owners)
+        latest_at: dict[int, int] = {}
+        for number, row in enumerate(self.rows if owners else (), 1):
+            if not (bare := row.lstrip()):
+                continue
+            depth = len(row) - len(bare)
+            if number in has_piece:
+                latest_at[depth] = number
+            elif (opener := latest_at.get(depth) if bare[:1] == b")" else None) is not None:
+                if opener in owners:
+                    filled[number] = owners[opener]
+            elif near := filled.get(number - 1) or owners.get(number + 1):
+                filled[number] = near
+        return filled
+
+
+class Run:
+    """Pieces that one edit wrote together, with their surroundings. `kinds` tells them apart."""
+
+    __slots__ = ("kinds", "marks")
+
+    def __init__(self, kinds: bytes, marks: Sequence[int]) -> None:
+        self.kinds = kinds
+        self.marks = marks
+
+    def written(self) -> list[int]:
+        return [mark for mark, kind in zip(self.marks, self.kinds, strict=True) if kind & WRITTEN]
+
+    def stored(self) -> str:
+        return f"{self.kinds.hex()[1::2]}:{packed(self.marks)}"
+
+
+def run_from(stored: object) -> Run | None:
+    """None for what is damaged."""
+    digits, _, marks = str(stored).partition(":")
+    run = Run(digits.encode().translate(_FROM_DIGITS), unpacked(marks))
+    return run if run.marks and len(run.kinds) == len(run.marks) else None
+
+
+_FROM_DIGITS = bytes(byte & 7 for byte in range(256))
+
+
+def packed(marks: Iterable[int]) -> str:
+    data = b"".join([mark.to_bytes(8, "little") for mark in marks])
+    return b2a_base64(data, newline=False).decode()
+
+
+def unpacked(stored: str) -> list[int]:
+    try:
+        return memoryview(a2b_base64(stored)).cast("Q").tolist()
+    except (TypeError, ValueError):
+        return []
+
+
+def size_of(mark: int) -> int:
+    return mark >> 16 & 0xFFFF
+
+
+def weight_of(marks: Iterable[int]) -> int:
+    return sum([mark >> 16 & 0xFFFF for mark in marks])
+
+
+def difference(before: Text, after: Text) -> tuple[set[int], set[int]]:
+    """The lines of `after` that are new, and those of `before` that are gone. Moves are neither."""
+    old, last = before.marks, len(before.marks) - 1
+    finder, taken = Finder(after, old), bytearray(len(after.stream))
+    edges = [(0, 0), (last, len(after.stream) - size_of(old[last]))] if old else []
+
+    def is_kept(first: int, stop: int, offset: int) -> bool:
+        size = before.starts[stop] - before.starts[first]
+        at_an_edge = first == offset == 0 or (stop > last and offset + size == len(after.stream))
+        is_rare = (
+            len(before.places[m]) == len(after.places.get(m, ())) == 1 for m in old[first:stop]
+        )
+        return at_an_edge or size >= _TELLING or (size >= _HEAD and any(is_rare))
+
+    found = finder.align(old, is_kept, taken, edges)
+    added = {n for n, (start, end) in after.lines().items() if taken.find(0, start, end) >= 0}
+    gone = {number for at, number in enumerate(before.numbers) if at not in found}
+    return _slid(after, added), _slid(before, gone)
+
+
+def runs_of(text: Text, numbers: Collection[int], other: Text) -> list[Run]:
+    """Some lines of a text as runs. `other` is the text on the other side of the edit."""
+    chosen = [at for at, number in enumerate(text.numbers) if number in numbers]
+    joins = set(zip(other.marks, other.marks[1:], strict=False)) if chosen else set()
+    spans: list[list[int]] = []
+    for at in chosen:
+        if spans and at - spans[-1][1] <= _SURROUNDINGS:
+            spans[-1][1] = at + 1
+        else:
+            spans.append([at, at + 1])
+
+    def kind_of(at: int) -> int:
+        is_joined = at == 0 or (text.marks[at - 1], text.marks[at]) in joins
+        kind = 0 if is_joined else _NOVEL_JOIN
+        if text.numbers[at] in numbers:
+            kind |= WRITTEN if text.marks[at] in other.places else WRITTEN | _NOVEL
+        return kind
+
+    runs = []
+    for first, stop in spans:
+        around = range(max(first - _SURROUNDINGS, 0), min(stop + _SURROUNDINGS, len(text.marks)))
+        runs.append(Run(bytes(map(kind_of, around)), text.marks[around.start : around.stop]))
+    return runs
+
+
+def trace(text: Text, runs: Sequence[Run]) -> list[Found]:
+    """Where each run's pieces stand. Each stands in one place at most."""
+    finder = Finder(text, [mark for run in runs for mark in run.marks])
+    return [finder.align(run.marks, _test_of(run)) for run in runs]
+
+
+def owners_of(text: Text, traced: Iterable[tuple[int, Run, Found]]) -> dict[int, int]:
+    """For each line that runs account for whole, and wrote most of, the last such run's label."""
+    seen, written = bytearray(len(text.stream)), bytearray(len(text.stream))
+    labels: dict[int, int] = {}
+    for label, run, found in traced:
+        for at, start in found.items():
+            size = size_of(run.marks[at])
+            seen[start : start + size] = b"\1" * size
+            if run.kinds[at] & WRITTEN:
+                written[start : start + size] = b"\1" * size
+                for piece in range(text.piece_at(start + 1) - 1, text.piece_at(start + size)):
+                    labels[text.numbers[piece]] = label
+    return {
+        number: labels[number]
+        for number, (start, end) in (text.lines() if labels else {}).items()
+        if seen.find(0, start, end) < 0 and 2 * written.count(1, start, end) >= end - start
+    }
+
+
+def lines_of(text: Text, runs: Sequence[Run]) -> list[int]:
+    """The lines that some runs wrote."""
+    traced = zip([1] * len(runs), runs, trace(text, runs), strict=True)
+    return sorted(text.with_bare_lines(owners_of(text, traced)))
+
+
+class Finder:
+    """Finds sequences of marks in one text. `sought` is all of their marks."""
+
+    def __init__(self, text: Text, sought: Iterable[int]) -> None:
+        self._text = text
+        # Where a piece that is sought may start, though the lines now break elsewhere.
+        self._heads: dict[int, list[int]] = {}
+        for mark in text.places.keys() - sought:
+            for start in text.places[mark]:
+                self._heads.setdefault(_head(text.stream[start : start + _HEAD]), []).append(start)
+
+    def align(
+        self,
+        marks: Sequence[int],
+        is_evidence: Callable[[int, int, int], bool],
+        taken: bytearray | None = None,
+        more_seeds: Iterable[tuple[int, int]] = (),
+    ) -> Found:
+        """Place the longest stretches first, and then what lies in order between them.
+
+        `is_evidence` is given a stretch's first mark, the one after its last, and its offset.
+        """
+        seeds = [*more_seeds, *self._seeds(marks)]
+        found: Found = {}
+        if not seeds:
+            return found
+        taken = bytearray(len(self._text.stream)) if taken is None else taken
+        for _, first, offsets in sorted(self._stretches(marks, seeds)):
+            free = first
+            for at in range(first, first + len(offsets)):
+                start, end = offsets[at - first], offsets[min(at - first + 1, len(offsets) - 1)]
+                if start == end or at in found or taken.find(1, start, end) >= 0:
+                    if free < at and is_evidence(free, at, offsets[free - first]):
+                        found.update(zip(range(free, at), offsets[free - first :], strict=False))
+                        taken[offsets[free - first] : start] = b"\1" * (
+                            start - offsets[free - first]
+                        )
+                    free = at + 1
+        if 0 < len(found) < len(marks):
+            self._fill_gaps(marks, found, taken)
+        return found
+
+    def _seeds(self, marks: Sequence[int]) -> list[tuple[int, int]]:
+        places, heads = self._text.places, self._heads
+        # In a long run, a brace is no place to start from.
+        least = min(_HEAD, weight_of(marks) // len(marks)) if len(marks) > _COMMON else 0
+        tries = [
+            (at, starts)
+            for at, mark in enumerate(marks)
+            if (starts := places.get(mark) or heads.get(mark & 0xFFFF))
+            and mark >> 16 & 0xFFFF >= least
+        ]
+        rare = [(at, starts) for at, starts in tries if len(starts) <= _COMMON]
+        seeds = [(at, start) for at, starts in rare for start in starts]
+        if len(rare) < len(tries) and (len(marks) <= _WIDEST_GAP or not seeds):
+            at, starts = min((t for t in tries if len(t[1]) > _COMMON), key=lambda t: len(t[1]))
+            seeds += [(at, start) for start in starts[:_MOST_TRIES]]
+        return seeds
+
+    def _stretches(
+        self, marks: Sequence[int], seeds: list[tuple[int, int]]
+    ) -> list[tuple[int, int, list[int]]]:
+        """Each one's negated size, its first mark, and its pieces' offsets with its end."""
+        stream, done, stretches = self._text.stream, set(), []
+
+        def fits(at: int, start: int) -> bool:
+            mark = marks[at]
+            return start >= 0 and crc32(stream[start : start + (mark >> 16 & 0xFFFF)]) == mark >> 32
+
+        for first, start in seeds:
+            if (first, start) in done or not fits(first, start):
+                continue
+            while first and fits(first - 1, start - size_of(marks[first - 1])):
+                first -= 1
+                start -= size_of(marks[first])
+            offsets, at = [start], first
+            while at < len(marks) and fits(at, offsets[-1]):
+                done.add((at, offsets[-1]))
+                offsets.append(offsets[-1] + size_of(marks[at]))
+                at += 1
+            stretches.append((start - offsets[-1], first, offsets))
+        return stretches
+
+    def _fill_gaps(self, marks: Sequence[int], found: Found, taken: bytearray) -> None:
+        text, placed = self._text, sorted(found)
+        for left, right in zip([-1, *placed], [*placed, len(marks)], strict=True):
+            if right - left == 1:
+                continue
+            gap = range(left + 1, right)
+            low = text.piece_at(found[left] + size_of(marks[left])) if left in found else None
+            high = text.piece_at(found[right]) if right in found else None
+            if low is not None and high is not None and 0 <= high - low <= _WIDEST_GAP:
+                windows = [(gap, range(low, high))] if len(gap) <= 4 * _WIDEST_GAP else []
+            else:
+                windows = [] if low is None else [(gap[:_OPEN_END], range(low, low + _OPEN_END))]
+                if high is not None:
+                    windows.append((gap[-_OPEN_END:], range(max(high - _OPEN_END, 0), high)))
+            for ours, theirs in windows:
+                ats = [at for at in ours if at not in found and marks[at] in text.places]
+                pieces = [p for p in theirs if p < len(text.marks) and not taken[text.starts[p]]]
+                for i, j in _in_common([marks[a] for a in ats], [text.marks[p] for p in pieces]):
+                    start, end = text.starts[pieces[j] : pieces[j] + 2]
+                    found[ats[i]], taken[start:end] = start, b"\1" * (end - start)
+
+
+def _test_of(run: Run) -> Callable[[int, int, int], bool]:
+    """A stretch must be whole, or else be telling and be something that the edit brought about."""
+
+    def is_evidence(first: int, stop: int, offset: int) -> bool:
+        if stop - first == len(run.marks):
+            return True
+        kinds = run.kinds[first:stop]
+        is_novel = kinds[0] & _NOVEL or any(kind & (_NOVEL | _NOVEL_JOIN) for kind in kinds[1:])
+        size = weight_of(run.marks[first:stop])
+        return bool(is_novel) and (size >= _TELLING or 3 * size >= weight_of(run.marks))
+
+    return is_evidence
+
+
+def _in_common(one: list[int], other: list[int]) -> list[tuple[int, int]]:
+    """The positions of the heaviest sequence that two short ones share."""
+    if set(one).isdisjoint(other):
+        return []
+    best = [[0] * (len(other) + 1) for _ in range(len(one) + 1)]
+    for i in reversed(range(len(one))):
+        for j in reversed(range(len(other))):
+            matched = best[i + 1][j + 1] + size_of(one[i]) if one[i] == other[j] else 0
+            best[i][j] = max(matched, best[i + 1][j], best[i][j + 1])
+    pairs, i, j = [], 0, 0
+    while best[i][j]:
+        if one[i] == other[j] and best[i][j] == best[i + 1][j + 1] + size_of(one[i]):
+            pairs.append((i, j))
+            i, j = i + 1, j + 1
+        elif best[i][j] == best[i + 1][j]:
+            i += 1
+        else:
+            j += 1
+    return pairs
+
+
+def _slid(text: Text, numbers: set[int]) -> set[int]:
+    """Where a block's last lines equal those above it, either could be the new ones.
+
+    As git does, this takes the block that starts after a blank line, and is indented least.
+    """
+    spans = text.lines()
+    order, slid = list(spans), set(numbers)
+    bare = [text.stream[start:end] for start, end in spans.values()]
+
+    def oddness(at: int) -> int:
+        row = text.rows[order[at] - 1] if at < len(order) else b""
+        is_parted = at in (0, len(order)) or not text.rows[order[at] - 2].strip()
+        return len(row) - len(row.lstrip()) + (0 if is_parted else 20)
+
+    stop = 0
+    for first in (at for at, number in enumerate(order) if number in numbers):
+        if first < stop:
+            continue
+        stop = next((at for at in range(first, len(order)) if order[at] not in numbers), len(order))
+        up = down = 0
+        while (
+            up < first
+            and bare[first - up - 1] == bare[stop - up - 1]
+            and order[first - up - 1] not in slid
+        ):
+            up += 1
+        while (
+            stop + down < len(order)
+            and bare[first + down] == bare[stop + down]
+            and order[stop + down] not in slid
+        ):
+            down += 1
+        shift = min(range(down, -up - 1, -1), key=lambda s: oddness(first + s) + oddness(stop + s))
+        slid.difference_update(order[first:stop])
+        slid.update(order[first + shift : stop + shift])
+    return slid
+
+
+def _head(piece: bytes) -> int:
+    return crc32(piece[:_HEAD]) & 0xFFFF
