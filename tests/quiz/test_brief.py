@@ -78,7 +78,8 @@ def test_it_reads_nothing_outside_the_repository_and_no_secret(sandbox, repo, na
     (repo / "link").symlink_to(sandbox.claude_dir / "learner.json")
     repo.write(".env", "KEY=1\n")
     assert "Name" in sandbox.run("quiz", "brief", "--at", name, cwd=repo, expect=1).err
-    assert brief(sandbox, repo, "--branch")["files"] == []
+    offered = brief(sandbox, repo, "--branch")
+    assert offered["central"] and offered["files"] == ["cart.py"]
 
 
 def test_a_due_concept_comes_back_with_its_file_and_without_its_answer(sandbox, repo):

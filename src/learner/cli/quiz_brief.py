@@ -21,7 +21,7 @@ def command(base: str | None, branch: bool, at: str | None, as_json: bool) -> No
     """Say what to ask about and how: by default Claude's latest edits, else uncommitted work.
 
     When nothing has changed, it offers the places that `learner report` finds most worth a
-    question.
+    question, or else the repository's most central functions.
     """
     if (base is not None) + branch + (at is not None) > 1:
         raise click.UsageError("Give only one of --base, --branch and --at.")
@@ -39,11 +39,12 @@ def command(base: str | None, branch: bool, at: str | None, as_json: bool) -> No
     else:
         chosen = scope.of_branch(repository, config, None)
     unchanged = not chosen and base is None
+    central = False
     if unchanged:
-        chosen = scope.of_unshown(repository, config)
+        chosen, central = scope.of_unshown(repository, config)
     facts = brief.gather(
         repository, config, chosen, state.get("mode", "granular"), state.get("asked", 0)
-    )._replace(unchanged=unchanged)
+    )._replace(unchanged=unchanged, central=central)
     if as_json:
         output.print_json(brief.as_object(facts))
     else:

@@ -41,7 +41,7 @@ _ROTATION = ("code", "architecture", "code", "fill", "code")
 
 
 class Brief(NamedTuple):
-    """`places` are best first. If `unchanged`, they are the report's."""
+    """`places` are best first. If `unchanged`, they are the report's, or the most `central`."""
 
     level: str | None
     mode: str
@@ -51,6 +51,7 @@ class Brief(NamedTuple):
     weak_spots: list[WeakSpot]
     due: list[Card]
     unchanged: bool = False
+    central: bool = False
 
 
 def gather(
@@ -83,6 +84,7 @@ def as_object(brief: Brief) -> dict[str, object]:
         ],
         "answered": [p.where | {"state": p.state} for p in brief.places if p.state != NEVER_ASKED],
         "unchanged": brief.unchanged,
+        "central": brief.central,
         "weak_spots": [spot._asdict() for spot in brief.weak_spots],
         "due": [{"id": card.id, "files": card.files, "prompt": card.prompt} for card in brief.due],
     }
@@ -105,6 +107,7 @@ def as_text(brief: Brief) -> str:
     known = _fitted("Weak spots", spots, room // 4) + _fitted("Due again", cards, room // 4)
     room -= _size(known)
     title = "No changes, so use these, not yet shown understood" if brief.unchanged else "Places"
+    title = "No changes, so use these, the most central functions" if brief.central else title
     rows = list(map(_row, brief.places))
     most = min(room, max(room * 3 // 5, _size(rows[:1]) + 100))
     places = _fitted(f"{title} (best first)", rows, most, _MOST_PLACES_IN_TEXT)

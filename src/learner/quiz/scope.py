@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from learner.authorship.weighing import Changes
     from learner.git.backend import Backend
 
+_LINES = re.compile(r"([1-9]\d{0,8})(?:-(\d{1,9}))?")
+
 
 def of_session(session: Session, repository: Repository, config: Config) -> list[Pick]:
     """The latest automatic question's share of the agent's edits, else the edits since."""
@@ -64,10 +66,18 @@ def of_branch(
     return ranking.rank(repository, config, consult(repository, ask), most)
 
 
-def of_unshown(repository: Repository, config: Config) -> list[Pick]:
-    """The agent's places that the report finds most worth a question."""
+def of_unshown(repository: Repository, config: Config) -> tuple[list[Pick], bool]:
+    """The places that the report finds most worth a question, or else the most central functions.
+
+    The second value says that they are the latter.
+    """
     places = share.all_places(repository, config)
-    return [pick for _, pick in ranking.most_worth_asking(repository, places)]
+    if picks := [pick for _, pick in ranking.most_worth_asking(repository, places)]:
+        return picks, False
+    from learner.quiz import central
+
+    picks = central.functions(repository, config)
+    return picks, bool(picks)
 
 
 def of_place(repository: Repository, config: Config, place: str) -> list[Pick]:
@@ -89,6 +99,12 @@ def of_place(repository: Repository, config: Config, place: str) -> list[Pick]:
     spans = _spans(path, text, part)
     numbers = sorted({number for span in spans for number in span})
     picks = ranking.rank(repository, config, {path: (numbers, None)})
+    ends = [numbers[0], numbers[-1]]
+    if _LINES.fullmatch(part):
+        # The report names a place by its first and last line, between which others may lie.
+        mapped = share.places_of(repository, config, [path])
+        if names := {p.function for p in mapped if [p.first_line, p.last_line] == ends}:
+            picks = [pick for pick in picks if pick.function in names]
     picks.sort(key=lambda pick: bool(part) and pick.function != part)
     # What the person names is asked about, however slight it is.
     return picks or [Pick(path, "", numbers[0], numbers[-1], substance.role_of(path))]
@@ -100,7 +116,7 @@ def _spans(path: str, text: str, part: str) -> list[range]:
     length = text.rstrip().count("\n") + 1
     if not part:
         return [range(1, length + 1)]
-    if span := re.fullmatch(r"([1-9]\d{0,8})(?:-(\d{1,9}))?", part):
+    if span := _LINES.fullmatch(part):
         if wanted := range(int(span[1]), min(int(span[2] or span[1]), length) + 1):
             return [wanted]
         raise LearnerError(f"{path} has no lines {part}.\nName some from 1 to {length}.")
