@@ -22,12 +22,15 @@ def outcomes(sandbox):
 
 
 def test_hints_come_in_stages_hole_by_hole(sandbox):
-    repo, _ = cut_cart(sandbox)
+    repo, _ = cut_cart(sandbox, tests=True)
     given = [fill(sandbox, repo, "hint", "--json").json for _ in range(4)]
     assert [(hint["hole"], hint["stage"]) for hint in given] == [(1, 1), (1, 2), (1, 3), (2, 1)]
-    assert given[0]["hint"].endswith("The original compares values.")
-    assert given[1]["hint"] == "It uses limit and price."
-    assert given[2]["hint"] == "Its shape is: p____ > l____"
+    assert given[0]["hint"].startswith(
+        'total says of itself: "The sum of the prices over the limit."'
+    )
+    assert '"test_adds_the_prices_over_the_limit", in test_cart.py' in given[0]["hint"]
+    assert given[1]["hint"] == "The original compares values. It uses limit and price."
+    assert given[2]["hint"] == "Fill in the blanks: price __ limit"
     assert "no hole 3" in fill(sandbox, repo, "hint", "--hole", 3, expect=1).err
 
 
@@ -139,7 +142,8 @@ def test_tests_that_never_reach_the_holes_prove_nothing_until_one_does(sandbox):
     result = fill(sandbox, repo, *check, "--json", expect=1).json
     assert (result["ok"], result["tests"], result["verdict"]) == (False, "unproven", None)
     assert "prove nothing" in fill(sandbox, repo, *check, expect=1).out
-    assert runs.read_text().count("\n") == 3
+    # Twice on the attempt; and only once in the copy, as it is and for each hole.
+    assert runs.read_text().count("\n") == 5
     assert outcomes(sandbox) == [] and snapshot(repo) == before
     assert not any((sandbox.base / "tmp").iterdir())
 

@@ -12,12 +12,14 @@ import click
 from learner import clock
 from learner.cli import output
 from learner.cuts import store
+from learner.errors import LearnerError
 from learner.fill import selection
 from learner.fill.recording import Grade
 from learner.project import testrun
 
 if TYPE_CHECKING:
     from learner.cuts.snapshot import Exercise
+    from learner.fill.checking import Check
 
 _id_argument = click.argument("name", metavar="[ID]", required=False)
 _file_option = click.option(
@@ -25,6 +27,17 @@ _file_option = click.option(
 )
 _verdict_option = click.option(
     "--verdict", type=click.Choice(["ok", "revisit"]), help="How the attempt goes in the record."
+)
+_test_option = click.option(
+    "--test", metavar="CMD", help="The command that runs the tests; else detected."
+)
+_timeout_option = click.option(
+    "--timeout",
+    metavar="SECONDS",
+    type=click.IntRange(1, 86400),
+    default=testrun.TIME_LIMIT_SECONDS,
+    show_default=True,
+    help="Stop the tests after this long.",
 )
 
 
@@ -56,17 +69,19 @@ def command() -> None:
 
 
 @command.command()
-@click.argument("file", type=click.Path())
+@click.argument("file", type=click.Path(), required=False)
 @click.option("--function", metavar="NAME", help="Cut in this function, or Class.method.")
 @click.option("--lines", metavar="A-B", callback=_line_range, help="Cut on these lines.")
 @click.option("--hint", "hints", multiple=True, help="The words of a marker; one for each hole.")
 @click.option("--blanks", type=click.IntRange(1), help="How many holes; else blanksPerExercise.")
 @click.option("--copy", is_flag=True, help="Cut a scratch copy, and leave the file alone.")
 @output.json_option
-def cut(file: str, as_json: bool, **choices: Any) -> None:
-    """Save FILE, then cut holes in it. With no --function or --lines, Learner picks."""
+def cut(file: str | None, as_json: bool, **choices: Any) -> None:
+    """Save FILE, then cut holes in it. Learner picks whatever you leave out."""
     if choices["function"] is not None and choices["lines"]:
         raise click.UsageError("Give --function or --lines, not both.")
+    if file is None and (choices["function"] is not None or choices["lines"]):
+        raise click.UsageError("--function and --lines need a FILE.")
     from learner.fill import cutting
     from learner.fill.wording import HINT_LIMIT
 
@@ -145,15 +160,8 @@ def keep(name: str | None, file: str | None, as_json: bool) -> None:
 
 @command.command()
 @_id_argument
-@click.option("--test", metavar="CMD", help="The command that runs the tests; else detected.")
-@click.option(
-    "--timeout",
-    metavar="SECONDS",
-    type=click.IntRange(1, 86400),
-    default=testrun.TIME_LIMIT_SECONDS,
-    show_default=True,
-    help="Stop the tests after this long.",
-)
+@_test_option
+@_timeout_option
 @_record_options
 @output.json_option
 def check(name: str | None, test: str | None, timeout: int, as_json: bool, **said: str) -> int:
@@ -161,11 +169,40 @@ def check(name: str | None, test: str | None, timeout: int, as_json: bool, **sai
     from learner.fill import checking
 
     result = checking.check(name, test, timeout, Grade(**said), on_start=output.progress)
+    return _tell(result, as_json)
+
+
+@command.command()
+@_id_argument
+@_test_option
+@_timeout_option
+@output.json_option
+def watch(name: str | None, test: str | None, timeout: int, as_json: bool) -> int:
+    """Check again each time that you save the file, until the tests pass."""
+    from learner.fill import checking
+
+    for exercise_id in checking.saves(name):
+        if not as_json:
+            click.clear()
+        try:
+            result = checking.check(
+                exercise_id, test, timeout, Grade(), on_start=output.progress, unasked=True
+            )
+            if _tell(result, as_json) == 0:
+                return 0
+        except LearnerError as error:
+            output.warn(str(error))
+        output.progress("Waiting for you to save the file. Ctrl-C stops watching.")
+    output.progress("The exercise has ended.")
+    return 0
+
+
+def _tell(result: Check, as_json: bool) -> int:
     if as_json:
         output.print_json(result.as_object())
     else:
-        if result.run and result.run.status != "passed":
-            output.say(result.run.tail())
+        if shown := result.shown():
+            output.say(shown)
         output.prose(result.summary(), colour="green" if result.passed else "yellow")
         for hole in result.holes:
             output.say(f"Hole {hole.number} is open at line {hole.line}: {hole.text}")

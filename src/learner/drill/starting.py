@@ -23,10 +23,13 @@ from learner.git.repository import Repository
 from learner.project import copies, isolation, testfiles
 from learner.project.copy_contents import Inventory
 from learner.project.reach import Suite
+from learner.project.testrun import TestRun
+from learner.record import excerpt
 from learner.textfile import storable
 
 _MASTER = ".master"
 _HINT_LINES = 6
+_MOST_FAILURE = 1000
 _CHANGELOG = re.compile(
     r"(?i)(?:^|/)(?:(?:change-?log|changes|history|news|release[-_]?notes)"
     r"|(?:\.changeset|changelog\.d|news(?:fragments)?)/[^/]+?)(?:\.(?:md|rst|txt|adoc))?$"
@@ -60,7 +63,6 @@ def start(
         choices = candidates.Candidates(repository, config, suite, names, chance, drilled)
         found = planting.Planter(copy, suite, timeout, tell).find(choices.in_order(origin), origin)
         bug, command = found.candidate, copy.moves.command(found.selection.command)
-        secret = _secret(repository, bug, chance)
         tests = _hand_over(copy, bug, command)
         run = found.run
         if run.seconds < planting.QUICK_SECONDS:
@@ -68,6 +70,7 @@ def start(
         if not run.failed_a_test:
             raise LearnerError(wording.FLAKY)
         copies.remove(copy.master)
+        secret = _secret(repository, bug, run, chance)
         drill = Drill(
             id=drill_id,
             root=repository.root,
@@ -168,12 +171,15 @@ def _refuse_second(repository: Repository) -> None:
             )
 
 
-def _secret(repository: Repository, bug: Candidate, chance: random.Random) -> Secret:
+def _secret(repository: Repository, bug: Candidate, run: TestRun, chance: random.Random) -> Secret:
     # The line must not always be the middle of the hint's range.
     first = max(1, bug.line - chance.randrange(_HINT_LINES))
     last = min(first + _HINT_LINES - 1, max(bug.line, len(bug.changes[bug.file].splitlines())))
     texts = storable(bug.original), storable(bug.planted)
     secret = Secret(bug.file, bug.line, bug.function, bug.kind, *texts, [first, last])
+    secret.code = storable(excerpt.put_to_person(bug.file, bug.changes[bug.file], bug.line))
+    said = [f"{case.name}: {case.message}" for case in run.failures if case.message]
+    secret.failure = said[0][:_MOST_FAILURE] if said else wording.glimpse(wording.excerpt(run))
     if bug.fix:
         secret.commit, secret.message = bug.fix.commit.id, bug.fix.commit.message
         for name, data in bug.changes.items():

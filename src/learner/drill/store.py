@@ -20,6 +20,7 @@ class Secret:
     """The bug. `near` is the first and last line of the last hint.
 
     A bug from the history has the `commit` that fixed it, its `message`, and the `fix` as a diff.
+    The broken function's `code` and the test's `failure` are for its card.
     """
 
     file: str
@@ -32,6 +33,8 @@ class Secret:
     commit: str = ""
     message: str = ""
     fix: str = ""
+    code: str = ""
+    failure: str = ""
 
 
 @dataclass

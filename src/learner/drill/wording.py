@@ -110,7 +110,7 @@ def subject(secret: Secret) -> str:
 
 def question(secret: Secret) -> str:
     return (
-        f"The tests of {subject(secret)} fail, and {KINDS[secret.kind]}. "
+        f"The tests of {subject(secret)} fail, and {_nature(secret)}. "
         "Where would you look, and what must the code be?"
     )
 

@@ -141,6 +141,7 @@ def _end(drill: Drill, outcome: str, verdict: str) -> str | None:
 
 def _record(drill: Drill, verdict: str) -> None:
     from learner.record import questions
+    from learner.record.vocabulary import PROGRAM
 
     repository, secret = _repository_of(drill), drill.secret
     if verdict == "skip":
@@ -153,11 +154,14 @@ def _record(drill: Drill, verdict: str) -> None:
         files=[secret.file],
         line=secret.line,
         kind="drill",
+        code=secret.code,
+        failure=secret.failure,
     )
     planted = f"had become `{secret.planted.strip()}`" if secret.planted else "had been removed"
     questions.answer(
         question,
         verdict,
+        judge=PROGRAM,
         concept=f"Debugging {wording.subject(secret)}"[:_MOST_NAMED],
         expected=f"`{secret.original.strip()}` {planted}." if secret.original else secret.fix,
     )

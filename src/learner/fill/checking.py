@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-import functools
 import hashlib
 import os
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal
+import textwrap
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from learner.config import layers
 from learner.cuts import store
@@ -15,25 +17,30 @@ from learner.cuts.marker import MARKER
 from learner.cuts.snapshot import Exercise
 from learner.errors import LearnerError
 from learner.fill import selection, working
-from learner.fill.evidence import is_same
+from learner.fill.control import Control, Verdict
+from learner.fill.evidence import Evidence, is_same
 from learner.fill.recording import Grade
 from learner.fill.working import OpenHole
 from learner.git import repository
 from learner.project import copies, testfiles, testrun
 from learner.project.copies import Copy
 from learner.project.copy_contents import Inventory
+from learner.project.reach import Suite
 from learner.project.testrun import TestRun
 
 _DOUBT = (
-    "\nThey could not be run in a copy with the holes open, so it is not known whether they "
+    "\nThey could not be run in a copy with a wrong answer, so it is not known whether they "
     "reach your code."
 )
-Control = Literal["noticed", "unnoticed", "unknown"]
+_MOST_FAILURES = 3
+_MOST_LINES = 14
+_LONGEST_COMMAND = 200
+_WATCH_SECONDS = 0.2
 
 
 @dataclass
 class Check:
-    """`run` is None when no tests were given or found, and `control` unless they passed."""
+    """`run` is None when no tests were given or found, and there are `controls` if they passed."""
 
     exercise: Exercise
     holes: list[OpenHole]
@@ -41,12 +48,22 @@ class Check:
     timeout: float
     is_original: bool
     marker_lines: list[int]
-    control: Control | None = None
+    controls: dict[int, Verdict] = field(default_factory=dict)
     verdict: str | None = None
 
     @property
     def passed(self) -> bool:
         return not self.holes and self.tests == "passed"
+
+    @property
+    def control(self) -> Verdict | None:
+        """The worst that became of a hole."""
+        order: tuple[Verdict, ...] = ("unnoticed", "unknown", "noticed")
+        return next((each for each in order if each in self.controls.values()), None)
+
+    @property
+    def unproven(self) -> list[int]:
+        return [number for number, verdict in self.controls.items() if verdict == "unnoticed"]
 
     @property
     def tests(self) -> str:
@@ -61,12 +78,30 @@ class Check:
             "holes": [{"hole": hole.number, "line": hole.line} for hole in self.holes],
             "tests": self.tests,
             "control": self.control,
+            "unproven_holes": self.unproven,
+            "failures": [
+                {"test": case.name, "message": _clipped(case.message)}
+                for case in (self.run.failures[:_MOST_FAILURES] if self.run else ())
+            ],
             "command": self.run.command if self.run else None,
             "output": self.run.tail() if self.run else "",
             "same_as_original": self.is_original,
             "verdict": self.verdict,
             "message": self.summary(),
         }
+
+    def shown(self) -> str:
+        """The first tests that fail, with what each expected and got; else the output's end."""
+        if self.run is None or self.run.passed:
+            return ""
+        failures = [case for case in self.run.failures if case.message]
+        if not failures:
+            return self.run.tail()
+        first = [
+            f"{case.name} fails:\n{textwrap.indent(_clipped(case.message), '  ')}"
+            for case in failures[:_MOST_FAILURES]
+        ]
+        return "\n".join([*first, f"{len(self.run.failures)} of {len(self.run.cases)} failed."])
 
     def summary(self) -> str:
         name = self.exercise.id
@@ -75,6 +110,11 @@ class Check:
             doubt = _DOUBT if self.control == "unknown" else ""
             if self.exercise.copy:
                 return f"The tests pass with your code. {compare}.{doubt}"
+            if doubt and not self.is_original:
+                return (
+                    f"The tests pass, and your code stays.{doubt} It is therefore not recorded as "
+                    f"right.\n{compare}, and `{self.exercise.restore_command}` brings that back."
+                )
             back = f"`{self.exercise.restore_command}` brings that back"
             return f"The tests pass, and your code stays.\n{compare}, and {back}.{doubt}"
         if self.marker_lines and self.tests == "passed":
@@ -85,8 +125,9 @@ class Check:
             )
         said = {
             "passed": "The tests do not notice the open holes.",
-            "unproven": "The tests succeed even with the holes open, so they prove nothing about "
-            "your code. Write one that runs it, or name others with --test.",
+            "unproven": f"The tests succeed even with a wrong answer in {self._places()}, so they "
+            "prove nothing about your code there, which is still in the file. Write a test for "
+            "it, or name others with --test.",
             "failed": "The tests fail.",
             "timed_out": f"The tests were stopped after {self.timeout:g} s. Look for a loop that "
             "never ends, or allow longer with --timeout.",
@@ -103,6 +144,10 @@ class Check:
             f"with `learner fill done {name}` or `{self.exercise.restore_command}`."
         )
 
+    def _places(self) -> str:
+        holes = ((number, self.exercise.holes[number - 1]) for number in self.unproven)
+        return " and ".join(f"hole {n} (near line {hole.original[0] + 1})" for n, hole in holes)
+
 
 def check(
     name: str | None,
@@ -111,6 +156,7 @@ def check(
     grade: Grade,
     *,
     on_start: Callable[[str], None],
+    unasked: bool = False,
 ) -> Check:
     """A pass ends the exercise. The store is not locked meanwhile, so a restore never waits."""
     with store.lock():
@@ -119,72 +165,126 @@ def check(
         attempt = working.attempt_to_check(exercise)
     if home := repository.find(exercise.root):
         layers.load_enabled(home)
-    holes, run = working.open_holes(exercise, attempt), None
-    if command := (command or "").strip() or testrun.detect(exercise.root, exercise.file):
-        on_start(f"Running {command}")
-        project = Inventory(repository.require(exercise.root))
-        # An attempt may be broken, and must not write through a link that leaves the project.
-        if exercise.copy or project.followed or (project.too_large and holes):
-            with copies.scratch(project, tell=on_start) as copy:
-                run = _run(copy, exercise, attempt, command, timeout)
-        else:
-            run = testrun.run(command, exercise.root, timeout=timeout)
+    holes = working.open_holes(exercise, attempt)
+    # A checkout or a stash takes the holes away too, and that is nobody's answer.
+    if unasked and not holes and not exercise.copy and Evidence(exercise, attempt).doubt:
+        raise LearnerError(
+            f"The holes are gone from {exercise.file}, but git may have done that.\n"
+            "If this is your answer, run `learner fill check`."
+        )
     is_original = is_same(exercise.stored("original"), attempt)
     markers = working.marker_lines(exercise, attempt)
-    result = Check(exercise, holes, run, timeout, is_original, markers)
-    if result.passed and command:
-        result.control = _with_holes_open(exercise, attempt, command, timeout, on_start)
+    result = Check(exercise, holes, None, timeout, is_original, markers)
+    with ExitStack() as cleanup:
+        _Trial(result, attempt, (command or "").strip(), on_start, cleanup).run()
     if result.passed:
         with store.lock():
             exercise = selection.one(exercise.id)
             if not exercise.is_open or not is_same(exercise.current(), attempt):
                 raise LearnerError(f"{exercise.file} changed while the tests ran.\nCheck again.")
-            result.verdict = working.accept(exercise, "passed", grade)
+            outcome = "passed" if result.control == "noticed" else "kept"
+            result.verdict = working.accept(exercise, outcome, grade)
     return result
 
 
-def _with_holes_open(
-    exercise: Exercise,
-    attempt: bytes,
-    command: str,
-    timeout: float,
-    on_start: Callable[[str], None],
-) -> Control:
-    """The control: whether tests that pass on `attempt` notice the holes, run in a copy."""
-    try:
-        project = Inventory(repository.require(exercise.root))
-        tests = _fingerprint(exercise, project, command)
-        if tests in exercise.unnoticed_by:
-            return "unnoticed"
-        on_start("Running them in a copy with the holes open, where they should fail")
-        with copies.scratch(project, tell=on_start) as copy:
-            run = functools.partial(_run, copy, exercise, command=command, timeout=timeout)
-            holed = run(exercise.stored("cut"))
-            if holed.status == "failed":
-                named = any(h.placeholder and h.placeholder in holed.output for h in exercise.holes)
-                # A failure that names no hole may come from the copy itself.
-                return "noticed" if named or exercise.copy or run(attempt).passed else "unknown"
-    except (LearnerError, OSError):
-        return "unknown"
-    if not holed.passed:
-        return "unknown"
+def saves(name: str | None) -> Iterator[str]:
+    """The exercise's id now, and again each time that its file has been saved with a change."""
     with store.lock():
-        exercise = selection.one(exercise.id)
-        exercise.unnoticed_by.append(tests)
-        exercise.save()
-    return "unnoticed"
+        exercise = selection.one(name)
+    checked = None
+    while (current := store.find(exercise.id)) and current.is_open:
+        data = current.current()
+        time.sleep(_WATCH_SECONDS)
+        # An editor may empty or remove the file for a moment as it saves.
+        if data and data != checked and data == current.current():
+            checked = data
+            yield exercise.id
 
 
-def _fingerprint(exercise: Exercise, project: Inventory, command: str) -> str:
-    """Of the command and the test files, so that a newly written test gets its chance."""
-    digest = hashlib.sha256(os.fsencode(command))
-    for name in project.sources:
-        if name != exercise.file and testfiles.is_harness(name, command):
-            status = os.stat(f"{project.root}/{name}")
-            digest.update(os.fsencode(f"\0{name}\0{status.st_size}\0{status.st_mtime_ns}"))
-    return digest.hexdigest()[:16]
+class _Trial:
+    """The runs of one check. They widen only while some hole goes unnoticed."""
+
+    def __init__(
+        self,
+        result: Check,
+        attempt: bytes,
+        given: str,
+        tell: Callable[[str], None],
+        cleanup: ExitStack,
+    ) -> None:
+        self._result, self._exercise, self._attempt = result, result.exercise, attempt
+        self._tell, self._cleanup = tell, cleanup
+        self._project = Inventory(repository.require(self._exercise.root))
+        self._suite = Suite(self._project, given=given)
+
+    def run(self) -> None:
+        result, file, function = self._result, self._exercise.file, self._exercise.function or ""
+        for each in self._suite.selections(file, function):
+            if (
+                result.run
+                and each.scope == "whole"
+                and result.controls
+                and self._suite.can_narrow(file)
+            ):
+                return
+            last_time = " (as you gave it before)" if each.scope == "remembered" else ""
+            self._tell(f"Running {each.command[:_LONGEST_COMMAND]}{last_time}")
+            run = self._on_the_attempt(each.command)
+            if run.status in ("no_tests", "cannot_run"):
+                result.run = result.run or run
+                continue
+            result.run = run
+            if not run.passed or result.holes:
+                result.controls = {}
+                return
+            left = result.unproven or list(range(1, len(self._exercise.holes) + 1))
+            result.controls |= self._control(each.command, left)
+            if result.control == "noticed":
+                self._suite.remember(file, function, each)
+            if not result.unproven:
+                return
+
+    @cached_property
+    def _copy(self) -> Copy:
+        return self._cleanup.enter_context(copies.scratch(self._project, tell=self._tell))
+
+    def _on_the_attempt(self, command: str) -> TestRun:
+        project, timeout = self._project, self._result.timeout
+        # An attempt may be broken, and must not write through a link that leaves the project.
+        if self._exercise.copy or project.followed or (project.too_large and self._result.holes):
+            self._copy.write(self._exercise.file, self._attempt)
+            return self._copy.run(command, timeout)
+        return testrun.run(command, project.root, timeout=timeout)
+
+    def _control(self, command: str, holes: list[int]) -> dict[int, Verdict]:
+        tests = self._fingerprint(command)
+        known = [n for n in holes if f"{tests}:{n}" in self._exercise.unnoticed_by]
+        if known:
+            return {n: "unnoticed" if n in known else "noticed" for n in holes}
+        try:
+            control = Control(self._exercise, self._attempt, self._tell)
+            found = control.run(self._copy, command, self._result.timeout, holes)
+        except (LearnerError, OSError):
+            return dict.fromkeys(holes, "unknown")
+        if set(found.values()) - {"noticed"} == {"unnoticed"}:
+            with store.lock():
+                exercise = selection.one(self._exercise.id)
+                exercise.unnoticed_by += [f"{tests}:{n}" for n in found if found[n] == "unnoticed"]
+                exercise.save()
+        return found
+
+    def _fingerprint(self, command: str) -> str:
+        """Of the command and the tests, so that a newly written test gets its chance."""
+        file, root = self._exercise.file, self._project.root
+        inline = self._attempt[testfiles.start_of_inline_tests(file, self._attempt) :]
+        digest = hashlib.sha256(os.fsencode(command) + inline)
+        for name in self._project.sources:
+            is_test = testfiles.inline_tests(name) or testfiles.is_harness(name, command)
+            if name != file and is_test:
+                status = os.stat(f"{root}/{name}")
+                digest.update(os.fsencode(f"\0{name}\0{status.st_size}\0{status.st_mtime_ns}"))
+        return digest.hexdigest()[:16]
 
 
-def _run(copy: Copy, exercise: Exercise, version: bytes, command: str, timeout: float) -> TestRun:
-    copy.write(exercise.file, version)
-    return copy.run(command, timeout)
+def _clipped(message: str) -> str:
+    return "\n".join(line[:400] for line in message.split("\n")[:_MOST_LINES])

@@ -14,14 +14,14 @@ from learner.cuts import identity, in_git, store
 from learner.cuts.marker import MARKER
 from learner.cuts.snapshot import Exercise, marks_in, tag_of
 from learner.errors import LearnerError
-from learner.fill import holes, recording
+from learner.fill import aiming, holes, recording
 from learner.git import repository as repositories
 from learner.git.repository import Repository
 from learner.syntax.parsing import SIZE_LIMIT
 
 
 def cut(
-    path: str,
+    path: str | None,
     *,
     function: str | None = None,
     lines: tuple[int, int] | None = None,
@@ -29,6 +29,11 @@ def cut(
     blanks: int | None = None,
     copy: bool = False,
 ) -> Exercise:
+    if path is None:
+        here = repositories.require(".")
+        settings = layers.load_enabled(here)
+        file, function = aiming.best_place(here, settings, blanks or settings.blanksPerExercise)
+        path = here.absolute(file)
     repository, file = _place_of(path)
     config = layers.load_enabled(repository)
     if reason := material.exclusion(repository, file, config):
@@ -53,6 +58,7 @@ def cut(
             lines=lines,
             hints=hints,
             tag=tag_of(exercise_id),
+            aim=aiming.aim_at(repository, config, file, original),
         )
         exercise = _new_exercise(exercise_id, repository, file, original, made, copy=copy)
         earlier = [] if copy else [e for e in store.open_exercises() if e.path == path]

@@ -13,6 +13,7 @@ from learner import textfile
 from learner.cuts.snapshot import Hole
 from learner.errors import LearnerError
 from learner.fill import choosing, wording
+from learner.fill.choosing import Aim
 from learner.syntax import comments, functions, parsing, parts
 from learner.syntax.language import Language
 from learner.syntax.languages import language_of
@@ -48,6 +49,7 @@ def cut(
     lines: tuple[int, int] | None = None,
     hints: Sequence[str] = (),
     tag: str = "",
+    aim: Aim | None = None,
 ) -> Cut:
     """Up to `count` holes: in a function, on some lines, or where they teach the most.
 
@@ -62,22 +64,27 @@ def cut(
             f"Learner cannot find functions in {file}.\nChoose some lines with --lines A-B."
         )
     else:
-        gaps, function = _in_function(sheet, *sheet.parsed, function, count)
+        gaps, function = _in_function(sheet, *sheet.parsed, function, count, aim)
     source, holes = sheet.render(gaps, hints, tag)
     return Cut(textfile.encode(source.decode(errors="surrogateescape"), like=data), holes, function)
 
 
 def _in_function(
-    sheet: _Sheet, language: Language, tree: Tree, name: str | None, count: int
+    sheet: _Sheet, language: Language, tree: Tree, name: str | None, count: int, aim: Aim | None
 ) -> tuple[list[_Gap], str | None]:
     source = sheet.source
     if name is None:
-        candidates = choosing.promising(language, tree, source, count)
+        candidates = choosing.promising(language, tree, source, count, aim)
     else:
         candidates = [choosing.named(language, tree, source, name, sheet.file)]
     for function in candidates:
         found = parts.parts_in(language, function.node, source, choosing.lines_of(function))
-        if gaps := _best_gaps(sheet, language, found, count):
+        gaps = []
+        if aim and aim.size != "expression":
+            filler = language.statement_hole + language.terminator
+            larger = choosing.stretches(language, function, source, aim)
+            gaps = sheet.that_parse((_Gap(*each, filler) for each in larger), 1)
+        if gaps := gaps or _best_gaps(sheet, language, found, count, aim):
             return gaps, _innermost(language, tree, source, gaps) or function.name
     if name is None:
         found = parts.parts_in(language, tree.root_node, source, range(sheet.line_count))
@@ -136,11 +143,13 @@ def _on_lines(sheet: _Sheet, first: int, last: int, count: int) -> list[_Gap]:
     )
 
 
-def _best_gaps(sheet: _Sheet, language: Language, found: Iterable[Part], count: int) -> list[_Gap]:
+def _best_gaps(
+    sheet: _Sheet, language: Language, found: Iterable[Part], count: int, aim: Aim | None = None
+) -> list[_Gap]:
     fillers = {True: language.statement_hole, False: "{}"}
-    ranked = choosing.ranked(found, sheet.source)
+    ranked = choosing.ranked(found, sheet.source, aim)
     gaps = (
-        _Gap(p.kind, p.node.start_byte, p.node.end_byte, fillers[p.is_statement]) for p in ranked
+        _Gap(p.kind, p.node.start_byte, p.node.end_byte, fillers[p.is_statement]) for _, p in ranked
     )
     return sheet.that_parse(gaps, count)
 

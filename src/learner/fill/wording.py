@@ -20,6 +20,7 @@ TASKS = {
     "value": "work out this value",
     "action": "write the call that belongs here",
     "lines": "write the missing lines",
+    "body": "write the body of this function",
 }
 # Data and markup are not run, so they get the marker alone.
 _FILLERS = {

@@ -86,7 +86,8 @@ def hint(exercise: Exercise, number: int | None) -> tuple[int, list[str]]:
     hole = exercise.holes[number - 1]
     hole.hints_given = min(hole.hints_given + 1, hints.STAGES)
     keep(exercise)
-    return number, hints.hints_for(hole, exercise.original)[: hole.hints_given]
+    given = hints.hints_for(hole, exercise.original, hints.purpose_of(exercise, hole))
+    return number, given[: hole.hints_given]
 
 
 def accept(exercise: Exercise, outcome: str, grade: Grade) -> str | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import re
 from collections.abc import Iterable
@@ -61,8 +62,13 @@ def fingerprints(folder: str, names: Iterable[str], command: str) -> dict[str, s
 
 def settings_among(names: Iterable[str]) -> list[str]:
     """These decide which tests run, so a new one changes the tests too."""
-    settings = re.compile("|".join(language.test_settings for language in languages.every()))
+    settings = _settings()
     return [n for n in names if n.isprintable() and settings.fullmatch(os.path.basename(n))]
+
+
+@functools.cache
+def _settings() -> re.Pattern[str]:
+    return re.compile("|".join(language.test_settings for language in languages.every()))
 
 
 def changed(folder: str, before: dict[str, str], command: str) -> list[str]:

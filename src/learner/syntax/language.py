@@ -44,6 +44,14 @@ ROLES = {
     "infix": "binary_expression range_expression assignment assignment_expression",
     "arguments": "argument_list arguments",
 }
+# Wrong answers that compile, with `{}` for the right one, which keeps its names in use. Each is
+# tried until one builds. A value needs a language's own, or its `tripwire`.
+STAND_INS: dict[str, tuple[str, ...]] = {
+    "false": ("false && ({})",),
+    "true": ("true || ({})",),
+    "statement": ("if (false) {}",),
+    "value": (),
+}
 
 
 class Slip(NamedTuple):
@@ -80,6 +88,9 @@ class Language(Grammar):
     loop_parts: Callable[[Node, list[Node]], Iterable[tuple[str, Node]]] = lambda *_: ()
     # Whether a node would swallow the error that an undefined name raises inside it.
     catches: Callable[[Node, bytes], bool] = lambda *_: False
+    stand_ins: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # over STAND_INS
+    with_helpers: Callable[[bytes], Iterable[bytes]] = lambda source: [source]  # that they call
+    tripwire: str = ""  # a statement that compiles anywhere, and fails a test that reaches it
 
     boundaries: Mapping[str, str] = field(default_factory=dict)  # range operators, off by one
     slips: tuple[Slip, ...] = ()

@@ -1,6 +1,7 @@
 """Where a drill's bug comes from, which tests prove it, and what becomes of old drills."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -125,3 +126,12 @@ def test_format_2_opens(sandbox):
     shutil.copytree(FIXTURES / "formats/drill-v2", sandbox.data / "drills")
     bug = sandbox.run("drill", "reveal", "--json").json
     assert (bug["from"], bug["message"], bug["line"]) == ("history", "Fix shipping at the limit", 5)
+
+
+def test_a_drills_card_shows_the_broken_code_and_the_failing_test(sandbox, mended):
+    start(sandbox, mended)
+    sandbox.run("drill", "reveal", cwd=mended)
+    later = {"LEARNER_NOW": "2099-01-01T00:00:00Z"}
+    card = json.dumps(sandbox.run("review", "--json", cwd=mended, env=later).json)
+    assert re.search(r'"exercise": "def shipping[^"]*total > free_from', card)
+    assert '"failure": "test_limit: AssertionError' in card

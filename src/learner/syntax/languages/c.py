@@ -56,4 +56,11 @@ LANGUAGE = Language(
     runners=(when(_CTEST, "build/CTestTestfile.cmake"), make),
     copy_env=dict.fromkeys(("BUILD_DIR", "BUILDDIR", "OBJDIR", "MAKEOBJDIR", "KBUILD_OUTPUT"), ""),
     outputs=(r"(?:GNUm|[Mm])akefile|.*\.mk|CMakeLists\.txt", _OUTPUTS),
+    stand_ins={
+        "false": ("0 && ({})",),
+        "true": ("1 || ({})",),
+        "statement": ("(void) 0",),
+        "value": ("0",),
+    },
+    tripwire="__builtin_trap();",
 )

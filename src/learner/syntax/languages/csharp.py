@@ -30,4 +30,6 @@ LANGUAGE = Language(
         rf"<(?:{'|'.join(_OUTPUTS)})\b[^>]*>(?=/|\$\((?:HOME|TMPDIR)\))",
     ),
     slips=(Slip("await", 0.9, "expression_statement", "^await ", ""),),
+    stand_ins={"value": ("(true ? default : {})",)},
+    tripwire="if (true) throw new System.Exception();",
 )

@@ -30,6 +30,17 @@ def _own_module(root: str, text: str) -> list[str]:
     return ["/".join(name.split("/")[:3]) for name in MODULE.findall(text_in(f"{root}/go.mod"))]
 
 
+def _with_zero(source: bytes) -> Iterator[bytes]:
+    if b"learnerZero(" not in source:
+        yield source
+        return
+    source += b"\nfunc learnerZero[T any](T) (zero T) { return }\n"
+    # This line gives one file generics, however old a version go.mod names.
+    if b"//go:build" not in source:
+        yield b"//go:build go1.21\n\n" + source
+    yield source
+
+
 LANGUAGE = Language(
     name="go",
     title="Go",
@@ -86,4 +97,7 @@ LANGUAGE = Language(
         "HasSuffix": "Contains",
         "LastIndexByte": "IndexByte",
     },
+    stand_ins={"statement": ("func() { if false { {} } }()",), "value": ("learnerZero({})",)},
+    with_helpers=_with_zero,
+    tripwire='if true { panic("hole") }',
 )

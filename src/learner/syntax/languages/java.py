@@ -75,4 +75,11 @@ LANGUAGE = Language(
         "max": "min",
         "putIfAbsent": "put",
     },
+    stand_ins={
+        "false": ("({}) && false",),
+        "true": ("({}) || true",),
+        "statement": ("if (false) {}", "new Object()"),
+        "value": ("(true ? null : {})",),
+    },
+    tripwire="if (true) throw new Error();",
 )

@@ -138,4 +138,5 @@ LANGUAGE = Language(
         "encodeURIComponent": "encodeURI",
         "unshift": "push",
     },
+    stand_ins={"statement": ("void 0",), "value": ("undefined",)},
 )

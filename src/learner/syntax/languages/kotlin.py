@@ -28,4 +28,6 @@ LANGUAGE = replace(
     reader="",
     slips=(),
     mistaken_for={},
+    stand_ins={},
+    tripwire='if (true) error("hole")',
 )

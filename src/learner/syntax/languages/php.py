@@ -112,4 +112,5 @@ LANGUAGE = Language(
         when("vendor/bin/phpunit", "vendor/bin/phpunit"),
         when("phpunit", "phpunit.xml*", "phpunit.dist.xml"),
     ),
+    stand_ins={"statement": ("null",), "value": ("null",)},
 )

@@ -127,4 +127,5 @@ LANGUAGE = Language(
         "search": "match",
         "ceil": "floor",
     },
+    stand_ins={"false": ("False",), "true": ("True",), "statement": ("pass",), "value": ("None",)},
 )

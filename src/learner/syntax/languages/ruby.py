@@ -35,4 +35,5 @@ LANGUAGE = Language(
     standard="date erb fileutils json logger net open3 optparse pathname set time uri yaml",
     test_settings=r"Rakefile|\.rspec",
     runners=(_rspec_or_rake,),
+    stand_ins={"statement": ("nil",), "value": ("nil",)},
 )

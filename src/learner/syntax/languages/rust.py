@@ -67,4 +67,9 @@ LANGUAGE = Language(
         "saturating_sub": "wrapping_sub",
         "is_ascii_alphanumeric": "is_ascii_alphabetic",
     },
+    stand_ins={
+        "statement": ("if false { {}; }",),
+        "value": ("(if true { Default::default() } else { {} })",),
+    },
+    tripwire="if true { panic!() }",
 )

@@ -8,4 +8,11 @@ LANGUAGE = replace(
     title="TypeScript",
     grammar="tree_sitter_typescript.language_typescript",
     sample="function f(): void {}",
+    # A checker takes the code behind a plain `false` for unreachable, and its types for `never`.
+    stand_ins={
+        "false": ("({}) && (false as boolean)",),
+        "true": ("({}) || (true as boolean)",),
+        "statement": ("void 0",),
+        "value": ("(undefined as any)",),
+    },
 )

@@ -1,0 +1,100 @@
+"""Where an exercise is most worth cutting, from who wrote what and what was cut before."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterator
+
+from learner import files, textfile
+from learner.authorship import ledger, lines, material, ranking, share
+from learner.config.layers import Config
+from learner.cuts import store
+from learner.cuts.snapshot import Exercise
+from learner.errors import LearnerError
+from learner.fill import choosing
+from learner.fill.choosing import Aim
+from learner.git.repository import Repository
+from learner.project import testfiles
+from learner.syntax import parsing
+from learner.syntax.functions import functions_in
+from learner.syntax.languages import language_of
+
+_SIZES = {"S": "statement", "E": "body"}
+_MOST_PLACES = 20
+_MOST_FILES = 25
+# What a function's holes must come to: any function's, and one of the agent's.
+_WORTHWHILE, _WILL_DO = 4.0, 1.5
+# A test names the function, or is named after its file.
+_WELL_TESTED = 4
+
+
+def aim_at(repository: Repository, config: Config, file: str, data: bytes) -> Aim:
+    counts = ledger.read(repository, [file]).get(file, {})
+    written = lines.numbers_of({k: n for k, n in counts.items() if n > 0}, textfile.decode(data))
+    earlier = [each for each in _earlier(repository) if each.file == file]
+    done = [
+        "".join(hole.answer_in(exercise.original).split())
+        for exercise in earlier
+        for hole in exercise.holes
+    ]
+    return Aim(frozenset(written), tuple(done), _SIZES.get(config.level or "", "expression"))
+
+
+def best_place(repository: Repository, config: Config, count: int) -> tuple[str, str]:
+    """The file and function for `fill cut` with no file."""
+    done = {(each.file, each.function) for each in _earlier(repository)}
+    being_cut = {exercise.file for exercise in store.open_in(repository.root)}
+    best = ranking.most_worth_asking(repository, share.all_places(repository, config), _MOST_PLACES)
+    places = [(place.file, place.function) for place, _ in best if place.file not in being_cut]
+    for file, name in sorted(places, key=done.__contains__):
+        if any(_promises(repository, config, file, count, name)) and not testfiles.is_test(file):
+            return file, name
+    # With nothing of an agent's to go by, code that a test can judge is the next best.
+    from learner.project.copy_contents import Inventory
+    from learner.project.reach import Suite
+
+    project = Inventory(repository)
+    suite = Suite(project)
+    names = [
+        name
+        for name in random.sample(project.sources, len(project.sources))
+        if language_of(name) and name not in being_cut
+        if not (testfiles.is_harness(name) or testfiles.is_aside(name))
+    ]
+    usable = (name for name in names if material.is_material(repository, name, config))
+    found = [
+        (promise, file, name)
+        for _, file in zip(range(_MOST_FILES), usable, strict=False)
+        for promise, name in _promises(repository, config, file, count)
+    ]
+    found.sort(key=lambda each: (each[1:] in done, -each[0]))
+    for _, file, name in found[:_MOST_PLACES]:
+        if max(suite.scores(file, name).values(), default=0) >= _WELL_TESTED:
+            return file, name
+    if found:
+        return found[0][1:]
+    raise LearnerError("No function here has logic worth cutting.\nName a file, and some --lines.")
+
+
+def _promises(
+    repository: Repository, config: Config, file: str, count: int, only: str | None = None
+) -> Iterator[tuple[float, str]]:
+    """Each function of a file that would make a good exercise, and that its name can pick."""
+    language = language_of(file)
+    try:
+        data = files.read(repository.absolute(file), limit=parsing.SIZE_LIMIT) or b""
+    except LearnerError:
+        return
+    source, aim = parsing.as_utf8(data), aim_at(repository, config, file, data)
+    functions = functions_in(file, data)
+    names = [function.name for function in functions]
+    for function in functions if language else ():
+        is_wanted = only in (None, function.name) and names.count(function.name) == 1
+        if language and is_wanted and not testfiles.is_test_function(function.name):
+            promise = choosing.promise(language, function, source, count, aim)
+            if promise >= (_WORTHWHILE if only is None else _WILL_DO):
+                yield promise, function.name
+
+
+def _earlier(repository: Repository) -> list[Exercise]:
+    return [each for each in store.finished_exercises() if each.root == repository.root]

@@ -1,0 +1,141 @@
+"""The control: in a copy, do the tests fail when one hole at a time gets a wrong answer?"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Literal
+
+from learner import textfile
+from learner.cuts.snapshot import Exercise, Hole
+from learner.fill import choosing
+from learner.project import testfiles
+from learner.project.copies import Copy
+from learner.syntax import parsing, parts
+from learner.syntax.language import STAND_INS, Language
+from learner.syntax.languages import language_of
+from learner.syntax.parts import Part
+
+Verdict = Literal["noticed", "unnoticed", "unknown"]
+# The versions of a file that give one wrong answer. The first that compiles is the one that counts.
+_Ways = list[bytes]
+
+_MOST_PARTS = 3
+# A wrong answer that makes the tests take this much longer has made them hang.
+_SLOWDOWN, _GRACE_SECONDS = 3, 3
+_COMPARES = re.compile(rb"[=!]=|\s(?:[<>]=?|is|in|instanceof)\s|^(?:!|not )")
+_TRUTHS = ("==", "!=", "===", "!==", "<", ">", "<=", ">=", "&&", "||", "and", "or", "!", "not")
+_TRUTHS_TOO = ("is", "is not", "in", "not in", "instanceof")
+
+
+class Control:
+    def __init__(self, exercise: Exercise, attempt: bytes, tell: Callable[[str], None]) -> None:
+        self._exercise, self._attempt, self._tell = exercise, attempt, tell
+        self._source = parsing.as_utf8(exercise.original)
+
+    def run(self, copy: Copy, command: str, timeout: float, holes: list[int]) -> dict[int, Verdict]:
+        """What becomes of each of these holes, numbered from 1."""
+        # A failure could come from the copy itself, so it has to pass first.
+        copy.write(self._exercise.file, self._attempt)
+        baseline = copy.run(command, timeout)
+        if not baseline.passed:
+            return dict.fromkeys(holes, "unknown")
+        patience = min(timeout, _GRACE_SECONDS + _SLOWDOWN * baseline.seconds)
+
+        def verdict_on(ways: _Ways) -> Verdict:
+            for version in ways:
+                copy.write(self._exercise.file, version)
+                run = copy.run(command, patience)
+                if run.failed_a_test or run.status == "timed_out":
+                    return "noticed"
+                if run.passed or (run.built and run.cases):
+                    return "unnoticed"
+            return "unknown"
+
+        # Wrong answers are put into the original, which may have fallen behind the tests.
+        if self._is_behind() and verdict_on([self._version(self._source)]) != "unnoticed":
+            return dict.fromkeys(holes, "unknown")
+        found: dict[int, Verdict] = {}
+        for number in holes:
+            self._tell(f"Checking in a copy that the tests notice a wrong answer in hole {number}")
+            seen: set[Verdict] = set()
+            for ways in self._wrong_answers(self._exercise.holes[number - 1]):
+                seen.add(verdict_on(ways))
+                if "unnoticed" in seen:
+                    break
+            found[number] = "unnoticed" if "unnoticed" in seen else max(seen, default="unknown")
+        return found
+
+    def _is_behind(self) -> bool:
+        """Whether the attempt has changed more of the file than its holes."""
+        squeezed = b"".join(parsing.as_utf8(self._attempt).split())
+        edges = [0, *(at for hole in self._exercise.holes for at in hole.answer), len(self._source)]
+        pieces = [
+            b"".join(self._source[a:b].split()) for a, b in zip(*[iter(edges)] * 2, strict=True)
+        ]
+        fits = squeezed.startswith(pieces[0]) and squeezed.endswith(pieces[-1])
+        return not (fits and all(piece in squeezed for piece in pieces))
+
+    def _wrong_answers(self, hole: Hole) -> Iterator[_Ways]:
+        source, (start, end) = self._source, hole.answer
+        language = language_of(self._exercise.file, source)
+        if language is None:
+            yield [
+                self._version(
+                    source[:start] + _without_grammar(self._exercise, hole) + source[end:]
+                )
+            ]
+            return
+        root = parsing.parse(language, source).root_node
+        found = parts.parts_in(language, root, source, range(*hole.original))
+        inside = [p for p in found if start <= p.node.start_byte and p.node.end_byte <= end]
+        whole = [p for p in inside if (p.node.start_byte, p.node.end_byte) == (start, end)]
+        # Several statements are proven by the parts that carry their logic.
+        chosen = whole[:1] or [p for _, p in choosing.ranked(inside, source)[:_MOST_PARTS]]
+        for part in chosen:
+            for role in _roles_of(part, source):
+                yield [self._version(each) for each in _stand_ins(language, part, role, source)]
+        if not chosen:
+            fillers = (language.stand_ins.get("statement", STAND_INS["statement"])[-1], "")
+            texts = (f.replace("{}", source[start:end].decode(errors="replace")) for f in fillers)
+            yield [self._version(source[:start] + text.encode() + source[end:]) for text in texts]
+
+    def _version(self, source: bytes) -> bytes:
+        """In the file's encoding, and with the tests that the attempt has inside the file."""
+        file, attempt = self._exercise.file, parsing.as_utf8(self._attempt)
+        code = source[: testfiles.start_of_inline_tests(file, source)]
+        text = code + attempt[testfiles.start_of_inline_tests(file, attempt) :]
+        return textfile.encode(text.decode(errors="surrogateescape"), like=self._exercise.original)
+
+
+def _roles_of(part: Part, source: bytes) -> tuple[str, ...]:
+    """A test that only ever sees a condition fail would accept `false`, so both are tried."""
+    if part.is_statement:
+        return ("statement",)
+    if part.kind == "condition":
+        around = (part.node.parent, part.node.parent and part.node.parent.parent)
+        owner = next((n.type for n in around if n and "paren" not in n.type), "")
+        return ("false",) if re.match("while|for|do", owner) else ("false", "true")
+    is_truth = any(child.type in _TRUTHS + _TRUTHS_TOO for child in part.node.children)
+    compares = _COMPARES.search(parsing.bytes_of(part.node, source))
+    return ("false", "true") if is_truth and compares else ("value",)
+
+
+def _stand_ins(language: Language, part: Part, role: str, source: bytes) -> Iterator[bytes]:
+    node = part.node
+    if node.type == "expression_list" and role == "value":
+        node = max(node.named_children, key=lambda child: child.end_byte - child.start_byte)
+    before, after = source[: node.start_byte], source[node.end_byte :]
+    for template in language.stand_ins.get(role, STAND_INS[role]):
+        text = template.encode().replace(b"{}", parsing.bytes_of(node, source), 1)
+        yield from language.with_helpers(before + b" " * before[-1:].isalnum() + text + after)
+    # Where no wrong value has the right type, the most that can be shown is that a test gets here.
+    if language.tripwire and role in ("value", "statement"):
+        at = before.rfind(b"\n") + 1
+        yield source[:at] + language.tripwire.encode() + b"\n" + source[at:]
+
+
+def _without_grammar(exercise: Exercise, hole: Hole) -> bytes:
+    """The placeholder's line, as the cut wrote it."""
+    lines = parsing.as_utf8(exercise.cut).splitlines()[hole.cut[0] + 1 : hole.cut[1]]
+    return b"\n".join(lines).strip()

@@ -1,0 +1,112 @@
+"""How much writing one part of a function again would teach."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from difflib import SequenceMatcher
+from functools import lru_cache
+
+from learner.syntax.parsing import bytes_of
+from learner.syntax.parts import Part
+
+_OF_KIND = {
+    "condition": 10,
+    "step": 9,
+    "return": 9,
+    "result": 8,
+    "update": 7,
+    "value": 6,
+    "items": 5,
+    "action": 4,
+}
+# What a flaw leaves of a part's worth: such a part is cut only if there is nothing else.
+_FLAWED = 0.05
+_LONGEST_PART = 12
+# How far around a part, in bytes, a reader's eye finds its answer.
+_IN_SIGHT = 1500
+_ONE_WORD = re.compile(rb"""[-@$&*]?[\w.]*|"+[^"{]*"+|'[^']*'|\[\]|\{\}|\(\)""")
+_NOTHING = rb"(?:nil|null|None|undefined|nullptr)"
+_BOILERPLATE = re.compile(
+    rb"[\w.#$]+ (?:[!=]==?|is|is not) " + _NOTHING + rb"|(?:!|not )[\w.#$]+"
+    rb"|(?:(?:[\w.\"]+|\w+\{\}), )+[\w.\"]+|(?:Ok|Some|Err)\([\w.()]*\)"
+    rb"|(?:new |&)?[\w.:<>]+(?:\(\)|\{\})|make\(.*|[\w.]+(?:\+\+|--| [-+]= 1)"
+    rb"|.*\b(?:Errorf|errors\.New|\w*(?:Error|Exception))\(.*"
+    rb"|let .*|[\w.]+ as \w+|(?:t\.)?cast\(.*",
+    re.DOTALL,
+)
+_TEXT = re.compile(rb""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`""")
+_NAME = re.compile(rb"[A-Za-z_]\w*|\d\w*")
+_LOGIC = re.compile(
+    rb"\s(?:[-+*/%<>&|^?]|[-+*<>=!|]=|[=!]==|&&|\|\||\?\?|<<|>>|//|and|or|in|if|for)\s|\w\["
+)
+_COMMENT = re.compile(rb"(?:^|\s)(?:#|//|/?\*)\s(.*)")
+_TOO_COMMON = {b"self", b"this", b"not", b"and", b"len", b"get", b"the", b"new", b"length"}
+
+
+def of(part: Part, source: bytes) -> float:
+    node, text = part.node, bytes_of(part.node, source)
+    lines = node.end_point[0] - node.start_point[0] + 1
+    if lines > _LONGEST_PART:
+        return 0
+    if _ONE_WORD.fullmatch(text):
+        # There is little to work out in a lone name, and nothing in `count = 0`.
+        return 0 if part.kind == "value" else _OF_KIND[part.kind] * _FLAWED / 2
+    # Nobody can write a long expression or a message again from its surroundings.
+    burden = 1 + (lines - 1) / 2 + max(0, len(text) - 60) / 40 + text.count(b'"') / 8
+    logic = len(_LOGIC.findall(_TEXT.sub(b"", text)))
+    worth = _OF_KIND[part.kind] / burden * (0.7, 1, 1.15, 1.2)[min(logic, 3)]
+    is_flawed = _is_boilerplate(part, text) or _is_given_away(part, text, source)
+    return worth * (_FLAWED if is_flawed else 0.5 ** _unknowable(text, source))
+
+
+def _is_boilerplate(part: Part, text: bytes) -> bool:
+    header = part.node.parent
+    counts = header and header.type in ("for_statement", "for_clause") and part.kind != "items"
+    is_routine = counts and re.fullmatch(rb"[a-z] <=? [\w.()]+", text)
+    return bool(is_routine or _BOILERPLATE.fullmatch(text))
+
+
+def _is_given_away(part: Part, text: bytes, source: bytes) -> bool:
+    """Whether a comment beside it says it in words, or a line nearby has nearly the same code."""
+    start, end = part.node.start_byte, part.node.end_byte
+    *above, before = source[max(0, start - _IN_SIGHT) : start].split(b"\n")
+    after, *below = source[end : end + _IN_SIGHT].split(b"\n")
+    comments = _COMMENT.findall(after)
+    for line in reversed(above):
+        if not (found := _COMMENT.match(line.strip())):
+            break
+        comments.append(found[1])
+    wanted, said = _words(text), _words(b" ".join(comments))
+    if comments and 3 * len(wanted & said) >= len(wanted):
+        return True
+    if len(text) < 8:
+        return False
+    same = re.compile(rb"(?<![\w.])%s(?!\w)" % re.escape(text))
+    if len(same.findall(source, max(0, start - 3 * _IN_SIGHT), end + 3 * _IN_SIGHT)) > 1:
+        return True
+    whole = (before + text + after).strip()
+    likeness = (SequenceMatcher(None, line.strip(), whole) for line in above[-12:] + below[:12])
+    return len(text) > 15 and any(m.quick_ratio() > 0.85 and m.ratio() > 0.85 for m in likeness)
+
+
+def _unknowable(text: bytes, source: bytes) -> float:
+    """How much of it could only be guessed: texts, numbers and names found nowhere else."""
+    texts = [each for each in _TEXT.findall(text) if len(each) > 4 and source.count(each) == 1]
+    own, everywhere = Counter(_NAME.findall(_TEXT.sub(b"", text))), _names_in(source)
+    alone = [name for name in own if everywhere[name] == own[name] and len(name) > 1]
+    numbers = sum(name[:1].isdigit() for name in alone)
+    # One new name is often the language's own function, and knowing that is the exercise.
+    names = max(0, len(alone) - numbers - 1)
+    return 2 * len(texts) + numbers + names + 2 * bool(re.search(rb"[(=,]\s*/[^/*\s]|^/", text))
+
+
+@lru_cache(maxsize=1)
+def _names_in(source: bytes) -> Counter[bytes]:
+    return Counter(_NAME.findall(source))
+
+
+def _words(text: bytes) -> set[bytes]:
+    """Cut short, so that `expired` meets `expires_at`."""
+    words = {word.lower() for word in re.findall(rb"[A-Z]?[a-z]{2,}", text)} - _TOO_COMMON
+    return {word[:4] for word in words if len(word) > 2}

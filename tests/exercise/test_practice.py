@@ -1,0 +1,173 @@
+"""Where the holes go, and whether a pass means something."""
+
+import subprocess
+
+import pytest
+
+from learner.fill import hints, holes
+from learner.fill.choosing import Aim
+from tests.exercise.samples import CART, CART_TEST, PROGRAMS, RIGHT, answer, cut_cart
+from tests.exercise.test_working import fill, outcomes
+from tests.project.shops import SHOPS, SLOW, opened
+
+RUNNERS = [pytest.param(name, marks=[pytest.mark.full] * (name in SLOW)) for name in SHOPS]
+LONG = """\
+def price_of(order, rates):
+    if order.weight > rates.heavy:
+        order.fee += rates.surcharge * order.weight
+    if order.country not in rates.zones:
+        return rates.abroad + order.fee
+    return rates.base * order.count - order.discount
+
+
+def label(order, rates):
+    lines = order.address.splitlines()
+    return lines[0] + rates.suffix
+"""
+
+
+def taken(file, source, count=1, **aim):
+    cut = holes.cut(file, source.encode(), count=count, aim=Aim(**aim))
+    return [hole.answer_in(source.encode()) for hole in cut.holes]
+
+
+@pytest.mark.parametrize("name", RUNNERS)
+def test_a_guard_that_no_test_takes_is_unproven_until_one_does(sandbox, name):
+    shop, (repo, env) = SHOPS[name], opened(sandbox, name)
+    how = {"env": env, "timeout": 900}
+    repo.write(shop.test, shop.files[shop.test].replace("rest(1, 3)", "rest(3, 3)"))
+    fill(sandbox, repo, "cut", shop.source, "--function", "rest")
+    never = "False" if shop.source.endswith(".py") else "false"
+    answer(repo / shop.source, never, "paid + price")
+    said = fill(sandbox, repo, "check", expect=1, **how).out
+    assert "given" in said.partition(" fails:")[0].lower() and "13" in said and "7" in said
+
+    path = repo / shop.source
+    path.write_text(path.read_text().replace("paid + price", "paid - price"))
+    result = fill(sandbox, repo, "check", "--json", expect=1, **how).json
+    assert (result["tests"], result["unproven_holes"]) == ("unproven", [1])
+    assert "hole 1" in result["message"] and outcomes(sandbox) == []
+
+    repo.write(shop.test, shop.files[shop.test])
+    path.write_text(path.read_text().replace(never, "price > paid"))
+    assert fill(sandbox, repo, "check", "--json", **how).json["control"] == "noticed"
+    assert outcomes(sandbox) == ["ok"]
+
+
+def test_an_answer_that_no_control_could_try_is_not_recorded_as_right(sandbox):
+    repo, _ = cut_cart(sandbox, tests=True)
+    answer(repo / "cart.py", "limit < price", "result")
+    repo.write(".git/only-here", "")
+    said = fill(sandbox, repo, "check", "--test", "test -e .git/only-here").out
+    assert "not recorded as right" in " ".join(said.split())
+    assert outcomes(sandbox) == ["question.skipped"]
+
+
+def test_the_run_widens_only_for_a_hole_that_goes_unnoticed(sandbox):
+    near = "import unittest\nfrom cart import total\nclass T(unittest.TestCase):\n"
+    near += "    def test_empty(self): total([], 1)\n"
+    files = {"cart.py": CART, "test_cart.py": near, "till.py": "from cart import total as sum_up\n"}
+    files["test_far.py"] = CART_TEST.replace("cart import", "till import").replace(
+        "total", "sum_up"
+    )
+    repo = sandbox.repo(files)
+    fill(sandbox, repo, "cut", "cart.py", "--function", "total")
+    answer(repo / "cart.py", *RIGHT)
+    done = fill(sandbox, repo, "check", "--json")
+    first, second = (line for line in done.err.splitlines() if line.startswith("Running"))
+    assert "test_far" not in first and "test_far" in second and done.json["control"] == "noticed"
+
+
+@pytest.mark.parametrize("flags", [(), ("ship.py",), ("ship.py", "--function", "price_of")])
+def test_the_hole_goes_on_the_agents_line_and_elsewhere_next_time(sandbox, flags):
+    sandbox.configure(level="C", blanksPerExercise=1)
+    repo = sandbox.repo({"ship.py": LONG.replace(" - order.discount", ""), "cart.py": CART})
+    sandbox.claude_writes(repo, "ship.py", LONG)
+    seen = []
+    for _ in range(3):
+        cut = fill(sandbox, repo, "cut", *flags, "--json").json
+        seen.append((cut["file"], cut["holes"][0]["line"]))
+        fill(sandbox, repo, "restore")
+    assert seen[0] == ("ship.py", 6) and len(set(seen)) == 3
+
+
+def test_with_no_file_and_no_agent_it_picks_code_that_has_tests(sandbox):
+    repo = sandbox.repo({"ship.py": LONG, "cart.py": CART, "test_cart.py": CART_TEST})
+    assert fill(sandbox, repo, "cut", "--json").json["function"] == "total"
+    assert "need a FILE" in fill(sandbox, repo, "cut", "--function", "total", expect=2).err
+    empty = sandbox.repo({"a.py": "A = 1\n"}, name="empty")
+    assert "No function here" in fill(sandbox, empty, "cut", expect=1).err
+
+
+@pytest.mark.parametrize(
+    ("file", "source"),
+    [
+        (
+            "a.go",
+            "package a\nfunc f() int {\n if err != nil {\n  return 0\n }\n return a*b + a\n}\n",
+        ),
+        (
+            "a.py",
+            "def f(a, b):\n  # Skip when age is over the limit.\n"
+            "  if age > limit: return\n  return a*b + a\n",
+        ),
+        (
+            "a.py",
+            "def f(a, b):\n  if a.size > b.size: pass\n"
+            "  x = 0 if a.size > b.size else 1\n  return a*b + a\n",
+        ),
+        ("a.py", "def f(a, b):\n  if a == 'x-secret-header': return\n  return a*b + a\n"),
+    ],
+)
+def test_boilerplate_and_what_is_given_away_or_unknowable_stays(file, source):
+    assert taken(file, source) == ["a*b + a"]
+
+
+@pytest.mark.parametrize("file", PROGRAMS)
+def test_a_larger_hole_takes_a_whole_statement(file):
+    [statement] = taken(file, PROGRAMS[file], size="statement")
+    assert statement.startswith("if") and "sum = 1" in statement and "sum + n" not in statement
+
+
+def test_an_expert_writes_the_whole_body_and_is_checked_on_its_logic(sandbox):
+    sandbox.configure(level="E")
+    shop, (repo, env) = SHOPS["unittest"], opened(sandbox, "unittest")
+    [hole] = fill(sandbox, repo, "cut", shop.source, "--json").json["holes"]
+    assert hole["kind"] == "body" and "price:" not in (repo / shop.source).read_text()
+    *_, last = (fill(sandbox, repo, "hint", "--json").json["hint"] for _ in range(hints.STAGES))
+    assert last == "Its steps are:\nif …\n    return …\nreturn …"
+    answer(repo / shop.source, "return max(paid - price, 0)")
+    assert fill(sandbox, repo, "check", "--json", env=env).json["control"] == "noticed"
+
+
+def test_watch_checks_at_each_save_until_the_tests_pass(sandbox):
+    repo, _ = cut_cart(sandbox, tests=True)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    command = [sandbox.executable, "fill", "watch"]
+    with subprocess.Popen(command, cwd=repo, env=sandbox.env, **pipes) as watch:
+
+        def until_it_waits():
+            said = ""
+            while (line := watch.stdout.readline()) and not line.startswith("Waiting"):
+                said += line
+            return said
+
+        assert "Hole 1 is open" in until_it_waits()
+        answer(repo / "cart.py", "price < limit", "result")
+        assert "0 != 5" in until_it_waits()
+        repo.write("cart.py", CART.replace("price > limit", "limit < price"))
+        assert "The tests pass" in until_it_waits()
+        assert watch.wait(60) == 0
+    assert outcomes(sandbox) == ["ok"]
+
+
+def test_watch_takes_no_checkout_for_an_answer(sandbox):
+    repo = sandbox.repo({"cart.py": CART, "test_cart.py": CART_TEST})
+    fill(sandbox, repo, "cut", "cart.py")
+    repo.git("checkout", "cart.py")
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    command = [sandbox.executable, "fill", "watch"]
+    with subprocess.Popen(command, cwd=repo, env=sandbox.env, **pipes) as watch:
+        said = watch.stdout.readline()
+        watch.terminate()
+    assert "git may have done that" in said and outcomes(sandbox) == []
