@@ -26,7 +26,7 @@ def test_hints_come_in_stages_hole_by_hole(sandbox):
     given = [fill(sandbox, repo, "hint", "--json").json for _ in range(4)]
     assert [(hint["hole"], hint["stage"]) for hint in given] == [(1, 1), (1, 2), (1, 3), (2, 1)]
     assert given[0]["hint"].startswith(
-        'total says of itself: "The sum of the prices over the limit."'
+        'Its description says: "The sum of the prices over the limit."'
     )
     assert '"test_adds_the_prices_over_the_limit", in test_cart.py' in given[0]["hint"]
     assert given[1]["hint"] == "The original compares values. It uses limit and price."

@@ -29,7 +29,9 @@ _MOST_LISTED = 40
 _NAME_REACH = 200
 _HOLD_A_BODY = ("block", "statement_list", "compound_statement", "constructor_body")
 # A part is left alone if it is worth less than this share of the best one.
-_WORTH_ADDING = 0.3
+_WORTH_ADDING = 0.45
+# An editor generates these.
+_GENERATED = ("equals", "hashCode", "Equals", "GetHashCode", "__eq__", "__hash__", "__repr__")
 # In lines. Nobody writes more again from memory.
 _LONGEST = {"statement": 10, "body": 20}
 
@@ -106,6 +108,7 @@ def promise(
     found = parts.parts_in(language, function.node, source, lines_of(function))
     best = ranked(found, source, aim)[:count]
     reading = 1 + max(0, len(lines_of(function)) - 2 * _HANDY_LENGTH) / 40
+    reading *= 3 if function.name.rpartition(".")[2] in _GENERATED else 1
     return sum(value / place for place, (value, _) in enumerate(best, 1)) / reading
 
 

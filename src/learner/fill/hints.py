@@ -50,6 +50,8 @@ _NAMED_TEST = re.compile(
 )
 _MOST_SHOWN = 2000
 _MOST_TESTS = 2
+# More than sharing a name with something that the test calls.
+_SURELY_ABOUT_IT = 5.4
 
 
 def hints_for(hole: Hole, original: bytes, purpose: str = "") -> list[str]:
@@ -73,19 +75,20 @@ def purpose_of(exercise: Exercise, hole: Hole) -> str:
     name = exercise.function
     if not name:
         return ""
-    said = [f'{name} says of itself: "{text}"' for text in _summary(exercise, hole)]
+    said = [f'Its description says: "{text}"' for text in _summary(exercise, hole)]
     try:
         suite = Suite(Inventory(repository.require(exercise.root)))
         scores, users = suite.scores(exercise.file, name), suite.users(exercise.file, name)
     except LearnerError:
         return " ".join(said)
-    for test in sorted(scores, key=lambda test: -scores[test])[:3]:
+    about_it = [test for test in scores if scores[test] >= _SURELY_ABOUT_IT]
+    for test in sorted(about_it, key=lambda test: -scores[test])[:3]:
         text = text_in(f"{exercise.root}/{test}")
         if titles := _tests_of(text, name.rpartition(".")[2], hole.answer_in(exercise.original)):
             said.append(f"It has to satisfy {_in_words(titles)}, in {test}.")
             break
     if users and len(said) < 2:
-        said.append(f"{users[0][1]} in {users[0][0]} calls it: see what that needs from it.")
+        said.append(f"See what {users[0][1]} in {users[0][0]}, which names it, needs from it.")
     return " ".join(said)
 
 

@@ -30,11 +30,17 @@ _NOTHING = rb"(?:nil|null|None|undefined|nullptr)"
 _BOILERPLATE = re.compile(
     rb"[\w.#$]+ (?:[!=]==?|is|is not) " + _NOTHING + rb"|(?:!|not )[\w.#$]+"
     rb"|(?:(?:[\w.\"]+|\w+\{\}), )+[\w.\"]+|(?:Ok|Some|Err)\([\w.()]*\)"
-    rb"|(?:new |&)?[\w.:<>]+(?:\(\)|\{\})|make\(.*|[\w.]+(?:\+\+|--| [-+]= 1)"
+    rb"|(?:new |&)?[\w.:<>]+(?:\(\)|\{\})|make\(.*|[\w.]+(?:\+\+|--| [-+]= 1)|(?:\+\+|--)\w+"
     rb"|.*\b(?:Errorf|errors\.New|\w*(?:Error|Exception))\(.*"
     rb"|let .*|[\w.]+ as \w+|(?:t\.)?cast\(.*",
     re.DOTALL,
 )
+# One call, index or wrapping of one name, and a test for emptiness: right, but soon written.
+_THIN = re.compile(
+    rb"(?:await |new |[&!*]|not )?[\w.#:$]*(?:\(\))?[(\[{][&*]?(?:[\w.#$]+|\".{0,3}\")?[)\]}]\??"
+    rb"|[\w.#$()]+ (?:>|[!=]==?) 0|![\w.#]+ \|\| ![\w.#]+"
+)
+_RAISES = re.compile(rb"\b(?:raise|throw|panic|Errorf)\b")
 _TEXT = re.compile(rb""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`""")
 _NAME = re.compile(rb"[A-Za-z_]\w*|\d\w*")
 _LOGIC = re.compile(
@@ -56,6 +62,8 @@ def of(part: Part, source: bytes) -> float:
     burden = 1 + (lines - 1) / 2 + max(0, len(text) - 60) / 40 + text.count(b'"') / 8
     logic = len(_LOGIC.findall(_TEXT.sub(b"", text)))
     worth = _OF_KIND[part.kind] / burden * (0.7, 1, 1.15, 1.2)[min(logic, 3)]
+    # Nor a chain of special cases, or an assignment inside an expression.
+    worth *= 0.4 if _THIN.fullmatch(text) or logic > 5 or re.search(rb"\(.* = ", text) else 1
     is_flawed = _is_boilerplate(part, text) or _is_given_away(part, text, source)
     return worth * (_FLAWED if is_flawed else 0.5 ** _unknowable(text, source))
 
@@ -79,6 +87,14 @@ def _is_given_away(part: Part, text: bytes, source: bytes) -> bool:
         comments.append(found[1])
     wanted, said = _words(text), _words(b" ".join(comments))
     if comments and 3 * len(wanted & said) >= len(wanted):
+        return True
+    told = b"".join(below[:1])
+    if (
+        part.kind == "condition"
+        and _RAISES.search(told)
+        and len(wanted) > 2
+        and wanted <= _words(told)
+    ):
         return True
     if len(text) < 8:
         return False
