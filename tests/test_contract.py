@@ -108,6 +108,9 @@ def companion(tour, sandbox):
     start = f"drill start --test '{UNITTEST}' --seed 1"
     tour(repo, start, "drill list", "drill hint", "drill check", "drill reveal")
     tour(repo, start, "drill abandon", "drill clean --yes")
+    tour(repo, "fill cut shop/cart.py --function change")
+    repo.write("shop/cart.py", SHOP["shop/cart.py"].replace("paid - price", "-price + paid"))
+    tour(repo, "fill watch")
     (sandbox.home / "shared").mkdir()
     tour(repo, "sync use ../shared", "sync push --yes", "sync status", "sync pull")
 
