@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 
-from learner import files, textfile
-from learner.authorship import ledger, lines, material, ranking, share
+from learner import files
+from learner.authorship import material, share
 from learner.config.layers import Config
 from learner.cuts import store
 from learner.cuts.snapshot import Exercise
@@ -28,26 +29,39 @@ _WORTHWHILE, _WILL_DO = 4.0, 1.5
 _WELL_TESTED = 4
 
 
-def aim_at(repository: Repository, config: Config, file: str, data: bytes) -> Aim:
-    counts = ledger.read(repository, [file]).get(file, {})
-    written = lines.numbers_of({k: n for k, n in counts.items() if n > 0}, textfile.decode(data))
-    earlier = [each for each in _earlier(repository) if each.file == file]
-    done = [
-        "".join(hole.answer_in(exercise.original).split())
-        for exercise in earlier
-        for hole in exercise.holes
-    ]
-    return Aim(frozenset(written), tuple(done), _SIZES.get(config.level or "", "expression"))
+def aim_at(repository: Repository, config: Config, file: str) -> Aim:
+    return _aims(repository, config)(file)
+
+
+def _aims(repository: Repository, config: Config) -> Callable[[str], Aim]:
+    written, earlier = share.agents_lines(repository, config), _earlier(repository)
+    size = _SIZES.get(config.level or "", "expression")
+
+    def aim(file: str) -> Aim:
+        done: list[str] = []
+        for exercise in (each for each in earlier if each.file == file):
+            # A damaged snapshot must not stop the next exercise.
+            with suppress(LearnerError):
+                original = exercise.original
+                done += ["".join(hole.answer_in(original).split()) for hole in exercise.holes]
+        return Aim(frozenset(written.get(file, ())), tuple(done), size)
+
+    return aim
 
 
 def best_place(repository: Repository, config: Config, count: int) -> tuple[str, str]:
     """The file and function for `fill cut` with no file."""
+    from learner.authorship import ranking
+
+    aims = _aims(repository, config)
     done = {(each.file, each.function) for each in _earlier(repository)}
     being_cut = {exercise.file for exercise in store.open_in(repository.root)}
     best = ranking.most_worth_asking(repository, share.all_places(repository, config), _MOST_PLACES)
     places = [(place.file, place.function) for place, _ in best if place.file not in being_cut]
     for file, name in sorted(places, key=done.__contains__):
-        if any(_promises(repository, config, file, count, name)) and not testfiles.is_test(file):
+        if any(_promises(repository, aims(file), file, count, name)) and not testfiles.is_test(
+            file
+        ):
             return file, name
     # With nothing of an agent's to go by, code that a test can judge is the next best.
     from learner.project.copy_contents import Inventory
@@ -65,7 +79,7 @@ def best_place(repository: Repository, config: Config, count: int) -> tuple[str,
     found = [
         (promise, file, name)
         for _, file in zip(range(_MOST_FILES), usable, strict=False)
-        for promise, name in _promises(repository, config, file, count)
+        for promise, name in _promises(repository, aims(file), file, count)
     ]
     found.sort(key=lambda each: (each[1:] in done, -each[0]))
     for _, file, name in found[:_MOST_PLACES]:
@@ -77,7 +91,7 @@ def best_place(repository: Repository, config: Config, count: int) -> tuple[str,
 
 
 def _promises(
-    repository: Repository, config: Config, file: str, count: int, only: str | None = None
+    repository: Repository, aim: Aim, file: str, count: int, only: str | None = None
 ) -> Iterator[tuple[float, str]]:
     """Each function of a file that would make a good exercise, and that its name can pick."""
     language = language_of(file)
@@ -85,7 +99,7 @@ def _promises(
         data = files.read(repository.absolute(file), limit=parsing.SIZE_LIMIT) or b""
     except LearnerError:
         return
-    source, aim = parsing.as_utf8(data), aim_at(repository, config, file, data)
+    source = parsing.as_utf8(data)
     functions = functions_in(file, data)
     names = [function.name for function in functions]
     for function in functions if language else ():

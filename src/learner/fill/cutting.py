@@ -58,7 +58,7 @@ def cut(
             lines=lines,
             hints=hints,
             tag=tag_of(exercise_id),
-            aim=aiming.aim_at(repository, config, file, original),
+            aim=aiming.aim_at(repository, config, file),
         )
         exercise = _new_exercise(exercise_id, repository, file, original, made, copy=copy)
         earlier = [] if copy else [e for e in store.open_exercises() if e.path == path]
