@@ -6,14 +6,12 @@ import math
 from collections import Counter
 from itertools import islice
 
-from learner.authorship import material, ranking, substance
+from learner.authorship import material, ranking, share, substance
 from learner.authorship.ranking import Pick
 from learner.config.layers import Config
 from learner.git.cli import files_in
 from learner.git.repository import Repository
 from learner.project import import_graph
-from learner.record import due, transaction
-from learner.record.index import Index
 from learner.syntax.languages import language_of
 
 # Every one is parsed while the person waits. Those nearest the top stand for a larger tree.
@@ -27,19 +25,19 @@ def functions(repository: Repository, config: Config, limit: int = 5) -> list[Pi
     centrality = _centrality(repository, config)
     chosen = sorted(centrality, key=lambda file: -centrality[file])[:_MOST_WEIGHED]
     ranked = ranking.rank(repository, config, dict.fromkeys(chosen, (None, None)))
-    with transaction.reading():
-        answered = {
-            (card.anchor.file, card.anchor.function)
-            for card in Index().anchored_in(chosen)
-            if card.anchor and card.verdict and due.is_here(card.root, repository)
-        }
+    answered = {
+        (file, card.anchor.function)
+        for file, cards in share.answers_in(repository, config, chosen).items()
+        for card in cards
+        if card.anchor
+    }
 
     def order(pick: Pick) -> tuple[bool, float]:
         reach = math.sqrt(centrality[pick.file]) * (1 + 0.2 * math.log2(1 + pick.users))
         return (pick.file, pick.function) in answered, -pick.worth * reach
 
     taken: Counter[str] = Counter()
-    spread = []
+    spread: list[tuple[bool, bool, int, Pick]] = []
     for pick in sorted((p for p in ranked if p.function and p.role == substance.LOGIC), key=order):
         taken[pick.file] += 1
         spread.append((order(pick)[0], taken[pick.file] > _MOST_FROM_ONE_FILE, len(spread), pick))
