@@ -32,6 +32,7 @@ TRIVIA = {
     "prettier": ("a.ts", "f(x => 'a')\nif (a) b()\n", 'f((x) => "a");\nif (a) {\n  b();\n}\n'),
     "imports": ("a.ts", "import { a, b } from 'x'\nf()\n", "import {\n b,\n c } from 'y'\nf()\n"),
     "message": ("a.py", CART, CART.replace("the cart is empty", "your cart has no items")),
+    "joined message": ("a.py", 'm = "the cart has " "no items"\n', 'm = "the cart has no items"\n'),
     "line ends": ("a.py", CART, "\ufeff" + CART.replace("\n", "\r\n\r\n")),
     "readme": ("README.md", "# Shop\n", "# Shop\n\nNow with totals, if you like.\n"),
     "changelog": ("CHANGELOG.md", "", ESSAY),
@@ -138,6 +139,20 @@ def test_of_equal_changes_the_one_that_more_code_depends_on_comes_first(sandbox,
     first, second = places(sandbox, repo)
     assert (first["function"], second["function"]) == ("shared", "lonely")
     assert first["reason"].endswith("named in 3 other files")
+
+
+def test_what_the_rest_of_a_change_calls_comes_before_its_callers(sandbox, repo):
+    caller = "def {0}(node):\n    return place(node, '{0}')\n"
+    shared = "def place(node, how):\n    return [node, how]\n"
+    repo.write("a.py", caller.format("append") + caller.format("after") + shared)
+    assert places(sandbox, repo)[0]["function"] == "place"
+
+
+def test_a_deleted_function_lends_no_weight_to_the_one_in_its_place(sandbox, repo):
+    fee = "def fee(n):\n    if n > {}:\n        return 0\n    return 2\n"
+    repo.commit({"cart.py": CART + fee.format(1)})
+    repo.write("cart.py", "def label(x):\n    return str(x)\n" + fee.format(5))
+    assert [place["function"] for place in places(sandbox, repo)] == ["fee", "label"]
 
 
 def test_a_renamed_file_is_no_change(sandbox, repo):

@@ -7,6 +7,7 @@ times how the person stands with it. Logic comes before tests, configuration and
 from __future__ import annotations
 
 import math
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
@@ -36,6 +37,11 @@ _OTHER_ROLES = {
 # Declarations and constants seldom hide as much as the code that runs.
 _OUTSIDE_FUNCTIONS = 0.6
 _TESTED_IN_THIS_CHANGE = 1.2
+# The rest of a change often only leads to its substance.
+_CALLED_IN_THIS_CHANGE = 1.2
+# A signature follows from a body, and a function that is gone is not the one now in its place.
+_SIGNATURE = 0.5
+_OF_ANOTHER_FUNCTION = 0.3
 # As much as a card can tell apart from other code.
 _LONGEST_RUN_BYTES = 1900
 _MOST_LOOKED_UP = 20
@@ -131,8 +137,11 @@ def rank(
         for tokens in hunk.added.values()
         for token in tokens
     }
+    called = Counter(w for pick in picks if pick.role == substance.LOGIC for w in _words_in(pick))
     for pick in picks:
         pick.worth *= _TESTED_IN_THIS_CHANGE if pick.word in in_tests else 1
+        callers = called[pick.word] - (pick.word in _words_in(pick))
+        pick.worth *= _CALLED_IN_THIS_CHANGE ** min(callers, 2)
     return _in_order(repository, picks)
 
 
@@ -187,6 +196,11 @@ def _in_order(repository: Repository, picks: list[Pick]) -> list[Pick]:
     return sorted(picks, key=order)
 
 
+def _words_in(pick: Pick) -> set[str]:
+    """The names that its new lines call."""
+    return {word for row in pick.diff if row[0] == "+" for word in re.findall(r"\b(\w+)\(", row)}
+
+
 def _worth(pick: Pick) -> float:
     # One question covers only so much, so twice the lines are not twice the worth.
     worth = math.sqrt(sum(line.weight for line in pick.lines))
@@ -211,6 +225,12 @@ def _picks_in(file: ChangedFile) -> list[Pick]:
             nearest = min(namesakes, key=lambda f: abs(f.first_line - line.at), default=None)
             if owner not in namesakes and (nearest or line.at not in rewritten):
                 owner = nearest
+            if former and former.first_line == line.number < former.last_line:
+                line.weight = min(line.weight, 1) * _SIGNATURE
+            if former and owner and not namesakes:
+                line.weight = min(line.weight, 1) * _OF_ANOTHER_FUNCTION
+        elif owner and owner.first_line == line.at < owner.last_line:
+            line.weight = min(line.weight, 1) * _SIGNATURE
         if owner:
             role = substance.TEST if _is_inline_test(owner.name) else file.role
             span = (owner.first_line, owner.last_line)

@@ -42,7 +42,7 @@ _BESIDE_THE_PRODUCT = frozenset(("example", "examples", "benchmarks", "benches",
 # Each of these ends at the end of the line or text if it must, so none is searched for twice.
 _STRINGS = (
     r'"""(?s:.*?)(?:"""|\Z)|\'\'\'(?s:.*?)(?:\'\'\'|\Z)|`(?:\\.|[^`\\])*+`?'
-    r'|"(?:\\.|[^"\\\n])*+"?|(?<![&<])\'(?:\\.|[^\'\\\n])*+\'?'
+    r'|"(?:\\.|[^"\\\n]|" ")*+"?|(?<![&<])\'(?:\\.|[^\'\\\n])*+\'?'
 )
 # Imports, and what only speaks to a linter.
 _IMPORTS = (
@@ -157,7 +157,7 @@ def _spelled(string: str, *, keep_words: bool) -> str:
     """A string in one kind of quotes. Of a message, only what is filled into it is left."""
     if "\n" in string or len(string) < 2 or string[0] != string[-1]:
         return string.replace("'''", "`").replace('"""', "`")
-    inside = string[1:-1].replace("\\'", "'").replace('\\"', '"')
+    inside = string[1:-1].replace('" "', "").replace("\\'", "'").replace('\\"', '"')
     is_message = re.search(r"[A-Za-z]{2} [a-z]+ [a-z]{2}", inside) and not re.search(
         r"(?i:^\W*(?:select|insert|update|delete)\b.*\b(?:from|into|set)\b)|\\[dwsb]| --?\w", inside
     )
