@@ -75,6 +75,21 @@ def test_small_is_not_trivial(case):
     assert substance.hunks(file, after, before, None)
 
 
+@pytest.mark.parametrize(
+    ("file", "before", "added"),
+    [
+        ("a.py", CART, 'r = re.compile(r"""\n    "[^"(]*\n""")\n'),
+        ("a.py", CART, "art = '''\n:-(\n'''\n"),
+        ("app.yml", "a:\n  b: 1\n  c:\n    d: 2\n", "mood: sad :(\n"),
+    ],
+)
+def test_a_lone_bracket_changes_nothing_below_it(file, before, added):
+    for old, new in ((before, added + before), (added + before, before)):
+        hunks = substance.hunks(file, new, old, None)
+        changed = {number for hunk in hunks for number in (*hunk.added, *hunk.removed)}
+        assert changed == set(range(1, added.count("\n") + 1))
+
+
 @pytest.fixture
 def repo(sandbox):
     sandbox.configure(level="C", questionGapMinutes=0, dailyQuestions=1)

@@ -56,6 +56,7 @@ _TOKEN = re.compile(rf"{_STRING}|[\w$]+|[-+*/%&|^<>=!?:]=+|&&|\|\||\?\?|\+\+|--|
 _BEFORE_A_GROUP = frozenset(
     (*"=([{,:", "=>", "return", "yield", "in", "if", "elif", "while", "assert", "await")
 )
+_INERT = str.maketrans('()[]{}"', "⦅⦆⟦⟧⦃⦄'")
 _AFTER_A_GROUP = frozenset(("", *")]{},:;_@"))
 
 
@@ -102,6 +103,7 @@ def hunks(file: str, text: str, before: str | None, lines: list[int] | None) -> 
         found = [Hunk(n, {n: _TOKEN.findall(new[n])}, {}) for n in lines or new if n in new]
     else:
         found = _differences(_bare_lines(file, role, before), new)
+        found = _touched(found, before.split("\n"), text.split("\n"))
     if lines is not None:
         ours = set(lines)
         found = [hunk for hunk in found if not hunk.added or ours.intersection(hunk.added)]
@@ -155,8 +157,11 @@ def _is_docstring(string: re.Match[str]) -> bool:
 
 def _spelled(string: str, *, keep_words: bool) -> str:
     """A string in one kind of quotes. Of a message, only what is filled into it is left."""
+    if string.startswith(("'''", '"""')):
+        # It is bracketed as a whole, so that its lines say nothing of how the code is nested.
+        return f"[`{string[3:-3].translate(_INERT)}`]"
     if "\n" in string or len(string) < 2 or string[0] != string[-1]:
-        return string.replace("'''", "`").replace('"""', "`")
+        return string
     inside = string[1:-1].replace('" "', "").replace("\\'", "'").replace('\\"', '"')
     is_message = re.search(r"[A-Za-z]{2} [a-z]+ [a-z]{2}", inside) and not re.search(
         r"(?i:^\W*(?:select|insert|update|delete)\b.*\b(?:from|into|set)\b)|\\[dwsb]| --?\w", inside
@@ -210,6 +215,16 @@ def _differences(old: dict[int, str], new: dict[int, str]) -> list[Hunk]:
                 at = next(iter(added), new_numbers[max(j1 - 1, 0)])
                 found.append(Hunk(at, added, removed))
     return found
+
+
+def _touched(found: list[Hunk], old: list[str], new: list[str]) -> list[Hunk]:
+    """After a lone bracket or quote, lines read differently although nobody has touched them."""
+    for hunk in found:
+        for gone, come in list(zip(reversed(hunk.removed), reversed(hunk.added), strict=False)):
+            if old[gone - 1] != new[come - 1]:
+                break
+            del hunk.removed[gone], hunk.added[come]
+    return [hunk for hunk in found if hunk.added or hunk.removed]
 
 
 def _groups(old: list[str], new: list[str]) -> list[list[tuple[int, int, int, int]]]:
