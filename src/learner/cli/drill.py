@@ -12,7 +12,7 @@ from learner.cli import output
 from learner.drill import store, wording, working
 from learner.drill.store import Drill
 from learner.errors import LearnerError
-from learner.project import isolation, testrun
+from learner.project import TIME_LIMIT_SECONDS, isolation
 
 _id_argument = click.argument("drill_id", metavar="[ID]", required=False)
 _SECONDS = click.IntRange(1, 86400)
@@ -42,7 +42,7 @@ def command() -> None:
     "--timeout",
     metavar="SECONDS",
     type=_SECONDS,
-    default=testrun.TIME_LIMIT_SECONDS,
+    default=TIME_LIMIT_SECONDS,
     show_default=True,
     help="Stop a run of the tests after this long.",
 )

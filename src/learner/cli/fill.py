@@ -15,7 +15,7 @@ from learner.cuts import store
 from learner.errors import LearnerError
 from learner.fill import selection
 from learner.fill.recording import Grade
-from learner.project import testrun
+from learner.project import TIME_LIMIT_SECONDS
 
 if TYPE_CHECKING:
     from learner.cuts.snapshot import Exercise
@@ -35,7 +35,7 @@ _timeout_option = click.option(
     "--timeout",
     metavar="SECONDS",
     type=click.IntRange(1, 86400),
-    default=testrun.TIME_LIMIT_SECONDS,
+    default=TIME_LIMIT_SECONDS,
     show_default=True,
     help="Stop the tests after this long.",
 )

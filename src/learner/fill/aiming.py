@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 
 from learner import files
-from learner.authorship import material, share
+from learner.authorship import ledger, material
 from learner.config.layers import Config
 from learner.cuts import store
 from learner.cuts.snapshot import Exercise
@@ -34,7 +34,12 @@ def aim_at(repository: Repository, config: Config, file: str) -> Aim:
 
 
 def _aims(repository: Repository, config: Config) -> Callable[[str], Aim]:
-    written, earlier = share.agents_lines(repository, config), _earlier(repository)
+    written: dict[str, Collection[int]] = {}
+    if ledger.exists(repository):
+        from learner.authorship import share
+
+        written = share.agents_lines(repository, config)
+    earlier = _earlier(repository)
     size = _SIZES.get(config.level or "", "expression")
 
     def aim(file: str) -> Aim:
@@ -51,7 +56,7 @@ def _aims(repository: Repository, config: Config) -> Callable[[str], Aim]:
 
 def best_place(repository: Repository, config: Config, count: int) -> tuple[str, str]:
     """The file and function for `fill cut` with no file."""
-    from learner.authorship import ranking
+    from learner.authorship import ranking, share
 
     aims = _aims(repository, config)
     done = {(each.file, each.function) for each in _earlier(repository)}

@@ -23,7 +23,7 @@ from learner.syntax.parts import Part
 
 _MOST_PARTS = 2000
 _HANDY_LENGTH = 12
-_SHORTLIST = 24
+_SHORTLIST = 12
 _MOST_COMPARED = 50
 _MOST_LISTED = 40
 _NAME_REACH = 200

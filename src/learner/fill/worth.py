@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from difflib import SequenceMatcher
+from difflib import get_close_matches
 from functools import lru_cache
 
 from learner.syntax.parsing import bytes_of
@@ -102,8 +102,8 @@ def _is_given_away(part: Part, text: bytes, source: bytes) -> bool:
     if len(same.findall(source, max(0, start - 3 * _IN_SIGHT), end + 3 * _IN_SIGHT)) > 1:
         return True
     whole = (before + text + after).strip()
-    likeness = (SequenceMatcher(None, line.strip(), whole) for line in above[-12:] + below[:12])
-    return len(text) > 15 and any(m.quick_ratio() > 0.85 and m.ratio() > 0.85 for m in likeness)
+    nearby = [line.strip() for line in above[-12:] + below[:12]]
+    return len(text) > 15 and bool(get_close_matches(whole, nearby, 1, 0.85))
 
 
 def _unknowable(text: bytes, source: bytes) -> float:

@@ -15,11 +15,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from learner import process
+from learner.project import TIME_LIMIT_SECONDS
 from learner.syntax import languages
 from learner.syntax.languages.c import make
 from learner.syntax.runners import Case, Framework, Ran, matches, within
-
-TIME_LIMIT_SECONDS = 300
 
 Status = Literal["passed", "failed", "timed_out", "no_tests", "cannot_run"]
 

@@ -58,7 +58,9 @@ def test_either_source_can_be_asked_for(sandbox, mended):
 def test_code_that_was_not_shown_comes_before_the_history_of_other_code(sandbox, mended):
     sandbox.configure(level="C")
     mine = (mended / "shop/cart.py").read_text()
-    sandbox.claude_writes(mended, "shop/cart.py", mine.replace("paid - price", "(paid - price)"))
+    sandbox.claude_writes(
+        mended, "shop/cart.py", mine.replace("paid - price", "max(paid - price, 0)")
+    )
     start(sandbox, mended)
     assert sandbox.run("drill", "reveal", "--json", cwd=mended).json["function"] == "change"
 
