@@ -134,6 +134,14 @@ def test_a_deleted_guard_is_shown_even_a_session_later_and_never_in_the_first_li
     assert text.endswith(f"The change in cart.py: total 1-5:\n-{guard[0]}\n-{guard[1]}\n")
 
 
+def test_changed_lines_that_are_not_neighbours_are_shown_apart(sandbox, repo):
+    before = "function put(m, k) {\n  if (m.a) {\n    fail()\n  }\n  m.b = 1\n}\n"
+    repo.commit({"a.js": before})
+    sandbox.claude_writes(repo, "a.js", before.replace("m.a", "m[k]").replace("m.b", "m[k]"))
+    text = sandbox.run("quiz", "brief", cwd=repo, env=IN_SESSION).out
+    assert text.endswith("-if (m.a) {\n+if (m[k]) {\n⋮\n-m.b = 1\n+m[k] = 1\n")
+
+
 def test_a_small_fix_in_a_long_function_is_pointed_at(sandbox, repo):
     long = "function apply(a) {\n" + "".join(f"  a.p{n} = {n}\n" for n in range(110)) + "}\n"
     repo.commit({"a.js": long})

@@ -77,6 +77,11 @@ class Pick:
         }
 
     @property
+    def in_order(self) -> list[Line]:
+        """As a diff has them."""
+        return sorted(self.lines, key=lambda line: (line.at, not line.removed))
+
+    @property
     def changed(self) -> list[int]:
         return sorted(line.number for line in self.lines if self.diff and not line.removed)
 
@@ -242,8 +247,7 @@ def _picks_in(file: ChangedFile) -> list[Pick]:
         picks.setdefault((pick.function, pick.first_line), pick).lines.append(line)
     for pick in picks.values():
         pick.worth = _worth(pick)
-        known = pick.lines if file.before is not None else []
-        for line in sorted(known, key=lambda line: (line.at, not line.removed)):
+        for line in pick.in_order if file.before is not None else ():
             sign, rows = ("-", old) if line.removed else ("+", new)
             pick.diff.append(sign + rows[line.number - 1].strip())
     return list(picks.values())

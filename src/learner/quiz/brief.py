@@ -139,7 +139,7 @@ def _changes(places: list[Pick], room: int) -> list[str]:
     kept: list[str] = []
     for place in places[:_MOST_PLACES_IN_TEXT]:
         if place.removed or (place.diff and place.first_line not in place.changed):
-            rows = place.diff
+            whole = rows = _with_gaps(place)
             if len(rows) > _MOST_LINES_OF_A_PLACE:
                 rows = [f"-{row}" for row in place.removed] or rows
             shown = [f"The change in {place}:", *(_brief(row, 120) for row in rows)]
@@ -147,8 +147,21 @@ def _changes(places: list[Pick], room: int) -> list[str]:
                 if len(shown) <= 2:
                     return kept
                 del shown[min(len(shown) - 1, _MOST_LINES_OF_A_PLACE + 1) :]
-            kept += shown + ["…"] * (len(shown) <= len(place.diff))
+            kept += shown + ["…"] * (len(shown) <= len(whole))
     return kept
+
+
+def _with_gaps(place: Pick) -> list[str]:
+    """Changed lines that are not neighbours would read as other code than they are."""
+    rows: list[str] = []
+    above = {"+": 0, "-": 0}
+    for line, row in zip(place.in_order, place.diff, strict=True):
+        if 0 < above[row[0]] < line.number - 1:
+            rows.append("⋮")
+            above = {"+": 0, "-": 0}
+        above[row[0]] = line.number
+        rows.append(row)
+    return rows
 
 
 def _size(rows: list[str]) -> int:
