@@ -50,7 +50,7 @@ def _works(bench: Bench, events: int) -> dict[str, Work]:
     out = str(folder / "out")
     return {
         "report": work("report", says=b"Most worth a question"),
-        "status": work("status", says=b"% of Claude's"),
+        "status": work("status", says=b"% of the AI's"),
         **{f"export {name}": work("export", "--format", name, "-o", out) for name in FORMATS},
     }
 

@@ -19,7 +19,7 @@ def test_a_scripted_history_gives_all_four_states_with_known_counts(history):
     assert report["weak_themes"] == [{"name": "Errors", "ok": 0, "revisit": 1, "note": "twice"}]
     assert report["weeks"][-1] == {"monday": "2026-03-30", "ok": 3, "revisit": 1}
     assert (report["due"], report["due_soon"][:3]) == (1, [0, 2, 3])
-    assert "20% of Claude's 50 lines" in history.run("status").out
+    assert "20% of the AI's 50 lines" in history.run("status").out
     assert report["file"].startswith(str(history.sandbox.data))
 
 

@@ -28,6 +28,8 @@ VERSION = 2
 # How Learner knows of an edit that it saw being made, and of one from a ledger of release 1.0.
 EDIT, COMMAND, TOOL = LIVE = ("edit", "command", "tool")
 CONVERTED = "1.0"
+# The agent, where the evidence names none.
+UNNAMED = "unknown"
 
 
 class Evidence:

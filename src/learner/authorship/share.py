@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from learner.authorship.understanding import Place
     from learner.record.cards import Card
 
-_LAYOUT = 1
+_LAYOUT = 2
 
 
 class Share(NamedTuple):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -17,6 +18,9 @@ FADING = "fading"
 MISSED = "missed"
 NEVER_ASKED = "never_asked"
 STATES = (SHOWN, FADING, MISSED, NEVER_ASKED)
+
+# Each agent's name, with its known lines and its likely ones.
+Agents = tuple[tuple[str, int, int], ...]
 
 
 class Place(NamedTuple):
@@ -37,7 +41,7 @@ class Place(NamedTuple):
     changed: bool = False
     fades_at: float = 0.0
     likely_lines: int = 0
-    agents: tuple[str, ...] = ()
+    agents: Agents = ()
 
 
 class Span(NamedTuple):
@@ -50,7 +54,7 @@ class Span(NamedTuple):
     changed: bool = False
     lines: int = 0
     likely_lines: int = 0
-    agents: tuple[str, ...] = ()
+    agents: Agents = ()
 
 
 def spans_in(
@@ -117,5 +121,7 @@ def _decided(span: Span, card: str, state: str) -> Span:
 
 def _counted(span: Span, credits: list[Credit]) -> Span:
     likely = sum(credit[0] for credit in credits)
-    agents = tuple(sorted({credit[1] for credit in credits}))
+    counts = Counter(credit[:2] for credit in credits)
+    names = sorted({name for _, name in counts})
+    agents = tuple((name, counts[False, name], counts[True, name]) for name in names)
     return span._replace(lines=len(credits) - likely, likely_lines=likely, agents=agents)

@@ -64,9 +64,14 @@ def _understood(repository: Repository | None, config: Config) -> Part:
     except LearnerError as error:
         return {"Understood": " ".join(str(error).split())}, {"understood": None}
     lines = output.counted(found.lines, "line")
-    line = f"{found.percent}% of Claude's {lines} here: see `learner report`"
+    figures = [f"{found.percent}% of the AI's {lines}"] if found.lines else []
+    if found.likely_lines:
+        likely = share.Share(found.likely_lines, found.likely_shown)
+        figures.append(f"{likely.percent}% of {output.counted(likely.lines, 'likely line')}")
+    line = f"{' and '.join(figures)} here: see `learner report`"
+    nothing = "no lines of an agent's are known here: `learner scan` looks back"
     fields = found._asdict() | {"percent": found.percent}
-    return {"Understood": line} if found.lines else {}, {"understood": fields}
+    return {"Understood": line if figures else nothing}, {"understood": fields}
 
 
 def _exercises(repository: Repository | None, config: Config) -> Part:

@@ -2,17 +2,12 @@
 
 from __future__ import annotations
 
-import shlex
 from collections import Counter
 from datetime import date, timedelta
 from functools import cache
 from typing import NamedTuple
 
 from learner import clock
-from learner.authorship import ranking, share, understanding
-from learner.authorship.share import Share
-from learner.authorship.understanding import Place
-from learner.config.layers import Config
 from learner.git.repository import Repository
 from learner.record import recap, schedule, transaction
 from learner.record.cards import Card
@@ -20,6 +15,7 @@ from learner.record.due import is_here
 from learner.record.history import middle
 from learner.record.index import Index
 from learner.record.vocabulary import VERDICTS, fold
+from learner.report.headline import Headline, described
 
 WEEKS = 12
 DAYS_AHEAD = 14
@@ -42,13 +38,15 @@ class WeakTheme(NamedTuple):
 
 
 class Overview(NamedTuple):
-    """`due_soon` counts the concepts that fall due later today and on each following day."""
+    """`due_soon` counts the concepts that fall due later today and on each following day.
+
+    `retired` has the keys of the places' concepts that are out of review.
+    """
 
     name: str
     now: float
-    places: list[Place]
-    totals: dict[str, int]
-    worth_asking: list[Place]
+    headline: Headline
+    retired: set[str]
     weeks: list[Week]
     answered: int
     due_now: int
@@ -56,14 +54,9 @@ class Overview(NamedTuple):
     next_due: list[tuple[float, Card]]
     weak_themes: list[WeakTheme]
 
-    @property
-    def share(self) -> Share:
-        return Share(sum(self.totals.values()), self.totals[understanding.SHOWN])
 
-
-def gather(repository: Repository, config: Config) -> Overview:
+def gather(repository: Repository, headline: Headline) -> Overview:
     now = clock.now()
-    places = share.all_places(repository, config)
     belongs = cache(lambda root: is_here(root, repository))
     with transaction.reading():
         index = Index()
@@ -77,14 +70,15 @@ def gather(repository: Repository, config: Config) -> Overview:
         due = sorted(row for row in index.due(now + DAYS_AHEAD * schedule.DAY) if belongs(row[2]))
         next_due = [(at, card) for at, id_, _ in due[:MOST_LISTED] if (card := index.card(id_))]
         themes = recap.themes(transaction.read(recap.NAME, leaving=middle))
+        right = {place.card.key for place in headline.places if place.card and place.fades_at}
+        retired = {key for key in right if (latest := index.latest(key)) and latest.retired}
     graded.sort(key=lambda card: card.closed_at)
     ahead = Counter((day_of(at) - day_of(now)).days for at, _, _ in due if at > now)
     return Overview(
         name=repository.name,
         now=now,
-        places=places,
-        totals=understanding.lines_by_state(places),
-        worth_asking=[place for place, _ in ranking.most_worth_asking(repository, places)],
+        headline=headline,
+        retired=retired,
         weeks=_weeks(graded, day_of(now)),
         answered=len(graded),
         due_now=len(due) - ahead.total(),
@@ -98,43 +92,16 @@ def day_of(moment: float) -> date:
     return date.fromtimestamp(moment)
 
 
-def command_for(place: Place) -> str:
-    """What to type in a shell, at the repository's root, to be asked about a place."""
-    target = f"{place.file}:{place.function}" if place.function else place.file
-    # The skill passes the name on to a command, which must not take it for an option.
-    return shlex.join(["claude", f"/learner quiz {'./' * target.startswith('-')}{target}"])
-
-
 def as_object(overview: Overview) -> dict[str, object]:
     return {
         "repo": overview.name,
-        "lines": overview.share.lines,
-        "likely_lines": sum(place.likely_lines for place in overview.places),
-        "percent": overview.share.percent,
-        "states": overview.totals,
-        "places": [_described(place) for place in overview.places],
-        "worth_asking": [
-            _described(p) | {"command": command_for(p)} for p in overview.worth_asking
-        ],
+        **overview.headline.as_object(),
+        "places": list(map(described, overview.headline.places)),
         "weeks": [week._asdict() | {"monday": str(week.monday)} for week in overview.weeks],
         "due": overview.due_now,
         "due_soon": overview.due_soon,
         "weak_themes": [theme._asdict() for theme in overview.weak_themes],
     }
-
-
-def _described(place: Place) -> dict[str, object]:
-    fields = (
-        "file",
-        "function",
-        "first_line",
-        "last_line",
-        "lines",
-        "state",
-        "changed",
-        "likely_lines",
-    )
-    return {field: getattr(place, field) for field in fields}
 
 
 def _weeks(graded: list[Card], today: date) -> list[Week]:
@@ -147,14 +114,26 @@ def _weeks(graded: list[Card], today: date) -> list[Week]:
 
 
 def _weak_themes(graded: list[Card], themes: list[recap.Theme]) -> list[WeakTheme]:
-    """The themes still to improve that were missed in this repository, the most missed first."""
+    """The themes still to improve that were missed in this repository, the most missed first.
+
+    A concept with no theme stands for itself, until it is answered rightly or retired.
+    """
     by_theme: dict[str, list[Card]] = {}
+    by_concept: dict[str, list[Card]] = {}
     for card in graded:
         by_theme.setdefault(fold(card.theme), []).append(card)
+        by_concept.setdefault(card.key, []).append(card)
+    unmastered = {fold(theme.name): theme.name for theme in themes if not theme.mastered}
+    groups = [(name, by_theme.get(key, [])) for key, name in unmastered.items()]
+    groups += [
+        (cards[-1].subject, cards)
+        for cards in by_concept.values()
+        if cards[-1].verdict != "ok" and not (cards[-1].retired or any(c.theme for c in cards))
+    ]
     weak = []
-    for key, name in {fold(t.name): t.name for t in themes if not t.mastered}.items():
-        answers = by_theme.get(key, [])
+    for name, answers in groups:
         if misses := [card for card in answers if card.verdict != "ok"]:
-            note = misses[-1].note or misses[-1].concept
+            last = misses[-1]
+            note = last.note or (last.concept if last.theme else "")
             weak.append(WeakTheme(name, len(answers) - len(misses), len(misses), note))
     return sorted(weak, key=lambda theme: (-theme.revisit, theme.ok))

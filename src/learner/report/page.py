@@ -2,117 +2,145 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from datetime import date
-from itertools import groupby
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from typing import Any
 
-from learner.authorship.understanding import (
-    FADING,
-    MISSED,
-    NEVER_ASKED,
-    SHOWN,
-    STATES,
-    Place,
-    lines_by_state,
-)
+from learner.authorship.understanding import FADING, MISSED, NEVER_ASKED, SHOWN, STATES, Place
 from learner.page import shell
 from learner.page.shell import escape
 from learner.record.vocabulary import one_line, shortened
-from learner.report.overview import DAYS_AHEAD, MOST_LISTED, WEEKS, Overview, command_for, day_of
+from learner.report import panels
+from learner.report.headline import Headline, Suggestion, title_of
+from learner.report.overview import Overview
+from learner.report.panels import counted, short_date
 
 _NAMES = {SHOWN: "Shown", FADING: "Fading", MISSED: "Missed", NEVER_ASKED: "Never asked"}
 _MEANINGS = {
     SHOWN: "answered right, as it is now",
-    FADING: "changed since, or due again",
+    FADING: "changed since, or a while ago",
     MISSED: "last answer wrong or partial",
     NEVER_ASKED: "no answer on it yet",
 }
 _LONGEST_NOTE = 300
 
-_EMPTY = """<h1>No lines of Claude’s to draw yet</h1>
-<p class="lead">Learner notes what Claude Code writes from the day that it is installed. It has seen
+_EMPTY = """<h1>No lines of an agent’s to draw yet</h1>
+<p class="lead">Learner notes what an agent writes from the day that it is installed. It knows of
 none in this repository that is still there.</p>
 <ol class="steps">
-<li class="card"><b>Let Claude write</b> Work as usual. If it has edited files here and this page
-stays empty, run <code>learner doctor</code>.</li>
-<li class="card"><b>Answer a question</b> One comes after an edit. To ask for some, type
-<code>/learner quiz</code> in Claude Code.</li>
+<li class="card"><b>Look back</b> <code>learner scan</code> finds what agents wrote before today, in
+their transcripts and in git’s history.</li>
+<li class="card"><b>Answer a question</b> One comes after an edit; if none does, run
+<code>learner doctor</code>. To ask for some now, type <code>/learner quiz</code> in your
+agent.</li>
 <li class="card"><b>Look again</b> <code>learner report</code> then maps each function as shown,
 fading, missed or never asked.</li>
 </ol>"""
 
-_LIMITS = """<section id="limits"><h2>What this figure can and cannot tell</h2><div class="pair">
+_LIMITS = """<section id="limits" tabindex="-1">
+<h2>What this figure can and cannot tell</h2><div class="pair">
 <div><h3>It can tell</h3><ul>
-<li>Where Claude’s lines are that you have given no right answer on.</li>
-<li>Which functions have changed since you explained them. Spacing does not count as a change.</li>
+<li>Where an agent’s lines are that you have given no right answer on.</li>
+<li>Which functions have changed since you explained them. Formatting is no change.</li>
 <li>Which answers are old enough that you may have forgotten them.</li></ul></div>
 <div><h3>It cannot tell</h3><ul>
 <li>That you understand a function. One right answer counts for all of it, and a model, or you in a
 review, judged that answer.</li>
 <li>That you do not. You may know well what you were never asked.</li>
-<li>Who wrote the rest. It knows only the edits that Learner saw on this machine.</li>
+<li>That a likely line is an agent’s. It came with an agent’s commit or command, where a person’s
+lines may be too.</li>
+<li>Who wrote the rest. It knows what Learner saw on this machine, and what
+<code>learner scan</code> found.</li>
 <li>Whether the code is good, or how good a developer is.</li></ul></div>
 </div></section>"""
-_LONGEST_TEXT = 160
-_CHART_WIDTH, _BAR_HEIGHT, _TOP = 300, 72, 16
-_HATCH = (
-    '<svg class="unseen" aria-hidden="true"><pattern id="hatch" width="5" height="5" '
-    'patternUnits="userSpaceOnUse" patternTransform="rotate(45)"><rect width="5" height="5"/>'
-    '<path d="M1 0v5"/></pattern></svg>'
-)
 
 
 def render(overview: Overview, pilot: Mapping[str, Any] | None) -> str:
     """`pilot` is Pilot's summary, or None while it is off."""
-    name = escape(overview.name)
-    top = _headline(overview) + _map(overview) if overview.places else _EMPTY
-    body = f"""<header class="bar"><span class="name">{name}</span>
+    name, headline = escape(overview.name), overview.headline
+    top = _headline(headline) + _map(headline, name) if headline.places else _EMPTY
+    skip = '<a class="skip" href="#worth">Skip to what is most worth a question</a>'
+    body = f"""{skip if headline.places else ""}<header class="bar"><span class="name">{name}</span>
 <span class="muted">Learner report, {short_date(overview.now, year=True)}</span>
 {shell.THEME_BUTTON}</header>
-<main>{top}{_panels(overview, pilot)}{_LIMITS}{_table(overview.places)}</main>
-{shell.data_block("places", [_for_script(place) for place in overview.places])}"""
+<main>{top}{panels.render(overview, pilot)}{_LIMITS}{_table(headline)}</main>
+{shell.data_block("places", [_for_script(overview, place) for place in headline.places])}"""
     return shell.document(
         f"{overview.name}: Learner report",
         body,
         styles=["report/report.css", "report/treemap.css"],
-        scripts=["report/squarify.js", "report/treemap.js", "report/copy.js"],
+        scripts=[f"report/{part}.js" for part in ("squarify", "tree", "treemap", "atlas", "copy")],
     )
 
 
-def _headline(overview: Overview) -> str:
-    share = overview.share
+def _headline(headline: Headline) -> str:
+    known, likely = headline.known, headline.likely
+    whose = headline.whose.replace("'", "’")
+    if known.lines:
+        title = f"<em>{known.percent}%</em> of {whose} code"
+        lead = f"That is {known.shown:,} of the {counted(known.lines, 'line')} known to be {whose}."
+        if likely.lines:
+            lead += f" Counted apart: {likely.shown:,} of {counted(likely.lines, 'likely line')}."
+    else:
+        title = f"<em>{likely.percent}%</em> of what is likely {whose} code"
+        lead = f"That is {likely.shown:,} of {counted(likely.lines, 'likely line')}."
     legend = "".join(
-        f'<li data-state="{state}"><i class="swatch {state}"></i><span>'
-        f"<b>{_NAMES[state]}</b> <data>{count:,}</data>"
-        f"<small>{_MEANINGS[state]}</small></span></li>"
-        for state, count in overview.totals.items()
+        f'<li data-state="{state}"><button type="button" name="state" value="{state}" '
+        f'aria-pressed="false"><i class="swatch {state}"></i><span><b>{_NAMES[state]}</b> '
+        f"<data>{_amount(headline.totals[state], headline.likely_totals[state])}</data>"
+        f"<small>{_MEANINGS[state]}</small></span></button></li>"
+        for state in STATES
     )
-    return f"""<h1>You have shown you understand <em>{share.percent}%</em> of Claude’s code</h1>
-<p class="lead">That is {share.shown:,} of the {counted(share.lines, "line")} that Claude wrote here
-and that are still there. <a href="#limits">It is a guide, not a grade.</a></p>
-<ul class="legend" aria-label="Lines by state">{legend}</ul>"""
+    return f"""<h1>You have shown you understand {title}</h1>
+<p class="lead">{lead} <a href="#limits">It is a guide, not a grade.</a></p>
+<ul class="legend" aria-label="Lines by state. Press one to see only that.">{legend}</ul>"""
 
 
-def _map(overview: Overview) -> str:
-    places = "".join(map(_suggestion, overview.worth_asking))
+def _amount(known: int, likely: int) -> str:
+    return f"{known:,} + " * bool(known) + f"{likely:,} likely" if likely else f"{known:,}"
+
+
+def _map(headline: Headline, name: str) -> str:
+    places = "".join(_suggestion(headline, each) for each in headline.worth_asking)
     advice = (
         f'<ol>{places}</ol><p class="muted">Run one at the repository’s root.</p>'
         if places
-        else "<p>Nothing for now: every place is shown.</p>"
+        else "<p>Nothing for now: what is not shown is too slight to ask about.</p>"
     )
+    if all(place.state == SHOWN for place in headline.places):
+        advice = "<p>Nothing for now: every place is shown.</p>"
+    kinds = "".join(
+        f'<button type="button" name="kind" value="{kind}" aria-pressed="false">'
+        f'<i class="swatch {kind}"></i>{kind.capitalize()}</button>'
+        for kind in ("known", "likely")
+        if headline.known.lines and headline.likely.lines
+    )
+    if len(headline.agents) > 1:
+        options = "".join(
+            f'<option value="{escape(agent)}">{escape(title_of(agent))}</option>'
+            for agent in headline.agents
+        )
+        kinds += f"""<select id="agent" aria-label="Whose lines">
+<option value="">Every agent</option>{options}</select>"""
     return f"""<div class="split">
-<section class="card" id="atlas" aria-label="Treemap of Claude’s lines">
-<nav id="trail" aria-label="Folder" data-root="{escape(overview.name)}"></nav>
-<div id="map"><noscript>The treemap needs JavaScript. The table below has its figures.</noscript>
+<section class="card" id="atlas" aria-label="Treemap of the agents’ lines"><div id="tools">
+<nav id="trail" aria-label="Folder" data-root="{name}"></nav>{kinds}
+<input id="find" type="search" placeholder="Find a file or function" spellcheck="false"
+aria-label="Find a file or function"></div>
+<div id="map" role="group" aria-label="Tiles. Use the arrow keys, Enter and Escape."><noscript>The
+treemap needs JavaScript. The table below has its figures.</noscript>
 </div><div id="detail" aria-live="polite"></div></section>
-<section id="worth"><h2>Most worth a question</h2>{advice}</section></div>"""
+<section id="worth" tabindex="-1"><h2>Most worth a question</h2>{advice}</section></div>"""
 
 
-def _suggestion(place: Place) -> str:
-    return f"""<li><i class="swatch {place.state}"></i><div><b>{escape(_title(place))}</b>
-<small>{_NAMES[place.state]} · {counted(place.lines, "line")}</small>
-<div class="command"><code>{escape(command_for(place))}</code>
+def _suggestion(headline: Headline, suggestion: Suggestion) -> str:
+    place = suggestion.place
+    size = _amount(place.lines, place.likely_lines)
+    size += " line" if place.lines + place.likely_lines == 1 else " lines"
+    return f"""<li><i class="swatch {place.state}"></i><div><button type="button" class="lead-to"
+value="{headline.places.index(place)}" title="Show it on the map">{escape(_title(place))}</button>
+<small>{escape(place.file)} · {size}</small><p>{escape(suggestion.reason)}</p>
+<div class="command"><code>{escape(headline.command_for(place))}</code>
 <button type="button">Copy</button></div></div></li>"""
 
 
@@ -122,7 +150,7 @@ def _title(place: Place) -> str:
     return f"lines {place.first_line}–{place.last_line}" if place.card else "outside functions"
 
 
-def _reason(place: Place) -> str:
+def _reason(overview: Overview, place: Place) -> str:
     card = place.card
     if card is None:
         return "No answer on this code yet."
@@ -133,153 +161,49 @@ def _reason(place: Place) -> str:
         return f"Missed{who} on {when}.{since}"
     if place.changed:
         return f"Right{who} on {when}, but the code has changed since."
+    if card.key in overview.retired:
+        return f"Right{who} on {when}. You retired its card, so no review will come."
     due = "due again on" if place.state == SHOWN else "due for review since"
     return f"Right{who} on {when}, and {due} {short_date(place.fades_at, year=True)}."
 
 
-def _for_script(place: Place) -> dict[str, object]:
+def _for_script(overview: Overview, place: Place) -> dict[str, object]:
     card = place.card
     note = ": ".join(filter(None, (card.subject, card.note))) if card else ""
     return {
         "file": place.file,
         "name": _title(place),
         "line": place.first_line,
-        "lines": place.lines,
+        "known": place.lines,
+        "likely": place.likely_lines,
+        "agents": [(name, title_of(name), *lines) for name, *lines in place.agents],
         "state": place.state,
-        "reason": _reason(place),
+        "reason": _reason(overview, place),
         "note": shortened(one_line(note), _LONGEST_NOTE),
-        "command": command_for(place),
+        "command": overview.headline.command_for(place),
     }
 
 
-def _table(places: list[Place]) -> str:
-    if not places:
+def _table(headline: Headline) -> str:
+    if not headline.places:
         return ""
+    by_file: dict[str, Counter[tuple[str, bool]]] = defaultdict(Counter)
+    for place in headline.places:
+        by_file[place.file][place.state, False] += place.lines
+        by_file[place.file][place.state, True] += place.likely_lines
+
+    def row(file: str) -> str:
+        cells = (
+            f"<td>{by_file[file][state, False]:,}"
+            + (f"<small>+{n:,} likely</small>" if (n := by_file[file][state, True]) else "")
+            + "</td>"
+            for state in STATES
+        )
+        return f'<tr><th scope="row">{escape(file)}</th>{"".join(cells)}</tr>'
+
+    missed = {place.file for place in headline.places if place.state == MISSED}
+    rows = "".join(map(row, sorted(by_file, key=lambda file: (file not in missed, file))))
     head = "".join(f'<th scope="col">{_NAMES[state]}</th>' for state in STATES)
-    rows = "".join(
-        f'<tr><th scope="row">{escape(file)}</th>'
-        f"{''.join(f'<td>{count:,}</td>' for count in lines_by_state(inside).values())}</tr>"
-        for file, inside in groupby(places, key=lambda place: place.file)
-    )
-    return f"""<details id="files"><summary>Claude’s lines in each file, as a table</summary>
+    return f"""<details id="files"><summary>The lines in each file, misses first</summary>
 <table><thead><tr><th scope="col">File</th>{head}</tr></thead><tbody>{rows}</tbody></table>
 </details>"""
-
-
-def _panels(overview: Overview, pilot: Mapping[str, Any] | None) -> str:
-    panels = {
-        "progress": ("Progress", _progress(overview)),
-        "due": ("Falling due", _due(overview)),
-        "themes": ("Weak themes", _themes(overview)),
-    }
-    if pilot:
-        panels["pilot"] = ("Pilot", _pilot(pilot))
-    sections = "".join(
-        f'<section class="card" id="{name}"><h2>{title}</h2>{body}</section>'
-        for name, (title, body) in panels.items()
-    )
-    return f'{_HATCH}<div class="panels">{sections}</div>'
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def short_date(moment: float | date, *, year: bool = False) -> str:
-    day = moment if isinstance(moment, date) else day_of(moment)
-    return f"{day.day} {day:%b}" + f" {day.year}" * year
-
-
-def _progress(overview: Overview) -> str:
-    if not overview.answered:
-        return '<p class="muted">Your answers in this repository will show here, by week.</p>'
-    weeks = overview.weeks
-    right, missed = sum(week.ok for week in weeks), sum(week.revisit for week in weeks)
-    columns = [
-        (
-            f"Week of {short_date(week.monday)}: {week.ok} right, {week.revisit} missed",
-            {"right": week.ok, "wrong": week.revisit},
-        )
-        for week in weeks
-    ]
-    return f"""<p>{counted(right + missed, "answer")} in {WEEKS} weeks,
-and {overview.answered:,} in all.</p>
-{_chart(columns, short_date(weeks[0].monday), "this week")}
-<p class="key"><i class="swatch shown"></i> {right:,} right
-<i class="swatch missed"></i> {missed:,} missed</p>"""
-
-
-def _due(overview: Overview) -> str:
-    if not overview.next_due:
-        return f'<p class="muted">Nothing here falls due in the next {DAYS_AHEAD} days.</p>'
-    today = day_of(overview.now).toordinal()
-    days = [short_date(date.fromordinal(today + day)) for day in range(DAYS_AHEAD)]
-    columns = [
-        (f"{day}: {count} due", {"right": count})
-        for day, count in zip(days, overview.due_soon, strict=True)
-    ]
-    rows = "".join(
-        f"<li><span>{_brief(card.subject)}</span>"
-        f"<small>{'now' if at <= overview.now else short_date(at)}</small></li>"
-        for at, card in overview.next_due
-    )
-    lead = f"{counted(overview.due_now, 'concept')} due now: <code>learner review --here</code>"
-    chart = _chart(columns, "today", days[-1]) if any(overview.due_soon) else ""
-    return f"""<p>{lead if overview.due_now else "Nothing is due yet."}</p>
-{chart}<ul class="rows">{rows}</ul>"""
-
-
-def _themes(overview: Overview) -> str:
-    themes = overview.weak_themes
-    if not themes:
-        return '<p class="muted">None. A theme stays here from a miss until you master it.</p>'
-    rows = "".join(
-        f"<li><b>{_brief(theme.name)}</b>"
-        f"<small>missed {theme.revisit} of {theme.ok + theme.revisit}</small>"
-        f"<q>{_brief(theme.note)}</q></li>"
-        for theme in themes[:MOST_LISTED]
-    )
-    more = f"{len(themes) - MOST_LISTED} more. " if len(themes) > MOST_LISTED else ""
-    return f'<ul class="rows">{rows}</ul><p>{more}Work on one: <code>/learner improve</code></p>'
-
-
-def _pilot(summary: Mapping[str, Any]) -> str:
-    rows = "".join(
-        f"<li><span>{escape(axis.capitalize())}</span>"
-        + (
-            "<small>too few scores</small>"
-            if value is None
-            else f'<progress max="100" value="{value}" aria-label="{escape(axis)}"></progress>'
-            f"<data>{value}</data>"
-        )
-        + "</li>"
-        for axis, value in summary["indices"].items()
-    )
-    profile = f"<b>{escape(summary['profile'])}.</b> " if summary["profile"] else ""
-    return f"""<p>{profile}How you steer the AI, from 0 to 100, in all your repositories.</p>
-<ul class="rows">{rows}</ul>"""
-
-
-def _chart(columns: Sequence[tuple[str, dict[str, int]]], first: str, last: str) -> str:
-    """Stacked bars. Each column is its description and its parts by class, from the bottom up."""
-    step, floor = _CHART_WIDTH / len(columns), _TOP + _BAR_HEIGHT
-    scale = _BAR_HEIGHT / max(1, *(sum(parts.values()) for _, parts in columns))
-    drawn = []
-    for number, (title, parts) in enumerate(columns):
-        x, y, bars = number * step, float(floor), ""
-        for kind, count in parts.items():
-            y -= count * scale
-            box = f'x="{x + 3:.1f}" y="{y:.1f}" width="{step - 6:.1f}" height="{count * scale:.1f}"'
-            bars += f'<rect class="{kind}" {box}/>'
-        if total := sum(parts.values()):
-            label = f'<text class="count" x="{x + step / 2:.1f}" y="{y - 4:.1f}">{total}</text>'
-            drawn.append(f"<g><title>{title}</title>{bars}{label}</g>")
-    spoken = "; ".join(title for title, parts in columns if any(parts.values())) or "None"
-    return f"""<svg class="chart" viewBox="0 0 {_CHART_WIDTH} {floor + 16}" role="img"
-aria-label="{spoken}">{"".join(drawn)}<path d="M0 {floor}h{_CHART_WIDTH}"/>
-<text y="{floor + 14}">{first}</text>
-<text class="end" x="{_CHART_WIDTH}" y="{floor + 14}">{last}</text></svg>"""
-
-
-def _brief(text: str) -> str:
-    return escape(shortened(one_line(text), _LONGEST_TEXT))
