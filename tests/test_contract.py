@@ -95,7 +95,7 @@ def companion(tour, sandbox):
     tour(repo, f"quiz answer {missed} --verdict revisit --concept Sums --theme Loops --expected A")
     tour(repo, f"quiz skip {tour(repo, ask)['id']}")
     sandbox.env["LEARNER_NOW"] = "2040-01-02T09:00:00Z"
-    tour(repo, "quiz brief", "status", "review --list", "report", "events import")
+    tour(repo, "quiz brief", "status", "review --list", "report", "events import", "scan --yes")
     tour(repo, "export --format json", "export --format notion", "export --format md -o ../a.md")
     tour(repo, "ready", "quiz explained --verdict ok --at cart.py:6", "ready --markdown")
     tour(repo, f"review --retire {missed}", "coach on", "coach")

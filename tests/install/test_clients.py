@@ -22,7 +22,7 @@ ONLY_THE_PERSON = [
     *("learner sync push --yes", "learner sync pull", "learner sync use abc"),
     *("learner pilot on --yes", "learner pilot forget --all --yes"),
     *("learner coach off", "learner coach delegate 'src/**'"),
-    *("learner config disabledPaths=", "learner on", "learner install"),
+    *("learner config disabledPaths=", "learner on", "learner scan --yes", "learner install"),
     *("learner uninstall --purge --yes", "learner-uninstall --yes", "learner-install"),
     "learner status && learner config level=E",
     "A=1 learner config level=E",

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from learner.hosts.claude import transcript
 from learner.hosts.claude.transcript import typed_passages
+from learner.hosts.transcript_files import ROW_LIMIT
 from tests.pilot.conftest import calls, result, typed
 
 HUMAN = {"kind": "human"}
@@ -76,7 +77,7 @@ def test_torn_unknown_and_overlong_rows_are_skipped(pilot):
         b"\xef\xbb\xbf" + json.dumps(typed("first")).encode() + b"\r",
         *(b'{"type":"user","mess', b"", b"\xff\xfe\0", b"[1]", b"[" * 100_000),
         {"type": "from-the-future", "message": {"content": "no"}},
-        b" " * transcript.ROW_LIMIT + json.dumps(typed("the tail of a long row")).encode(),
+        b" " * ROW_LIMIT + json.dumps(typed("the tail of a long row")).encode(),
         typed("half a pair \ud83d", timestamp="yesterday"),
     )
     passages = [turn.passages for turn in read(pilot.transcript())]

@@ -11,6 +11,7 @@ from learner.hosts.wiring.plan import Plan
 from learner.install import installing
 
 _USUAL_LEVEL = "C"
+_LOOK_BACK = "To map what agents wrote before today, run `learner scan` in a repository."
 
 
 @click.command("install")
@@ -66,7 +67,7 @@ def command(
             plan,
             dry_run=dry_run,
             as_json=as_json,
-            closing=f"Learner {__version__} is installed. {then}",
+            closing=f"Learner {__version__} is installed. {then}\n{_LOOK_BACK}",
             if_idle=f"Learner {__version__} is already installed. Nothing was changed.",
         )
 

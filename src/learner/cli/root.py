@@ -20,6 +20,7 @@ SECTIONS = {
         "fill": "Cut, check and restore fill-in exercises.",
         "drill": "Hunt a planted bug in a copy of the project.",
         "report": "Draw which of Claude's code you have shown you understand.",
+        "scan": "Find the code that agents wrote here before today.",
         "course": "Build, prove and follow a course on this repository.",
         "coach": "Write the code yourself, and let Claude review it.",
         "pilot": "See how well you steer the AI.",

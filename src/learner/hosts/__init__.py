@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from learner.git.repository import Repository
     from learner.hosts.wiring.plan import Finding, Plan
     from learner.hosts.wiring.receipt import Receipt
-    from learner.session.events import Event
+    from learner.session.events import Edit, Event
     from learner.session.reply import Reply
     from learner.session.transcripts import Transcripts
 
@@ -51,6 +51,18 @@ if TYPE_CHECKING:
 
         def check(self, receipt: Receipt, repository: Repository | None) -> Iterator[Finding]: ...
 
+    class History(Protocol):
+        """`transcript.py`, from which `scan` learns what the agent wrote earlier."""
+
+        def transcripts(self) -> list[str]:
+            """The files of all its sessions. None is opened."""
+
+        def started_in(self, path: str) -> str:
+            """The folder in which a session began; empty if the file does not say."""
+
+        def edits(self, path: str) -> Iterator[tuple[float, Edit]]:
+            """Those that succeeded, each with its time."""
+
 
 # Each folder's name, with the name that people know the agent by.
 REGISTRY = {
@@ -76,8 +88,13 @@ def setup(name: str) -> Setup:
     return module
 
 
+def history(name: str) -> History:
+    module: History = _module(name, "transcript")
+    return module
+
+
 def transcripts(name: str) -> Transcripts:
-    """`transcript.py`, which only a host whose `Ended` events name a transcript needs."""
+    """What Pilot reads, of a host whose `Ended` events name a transcript."""
     module: Transcripts = _module(name, "transcript")
     return module
 

@@ -85,7 +85,7 @@ def require_allowed_here() -> None:
     config = layers.load(None)
     if not config.pilotEnabled:
         advice = config.problems[0] if config.unreadable else "`learner pilot on` turns it on."
-        raise LearnerError(f"Pilot is off, so no transcript is opened.\n{advice}")
+        raise LearnerError(f"Pilot is off, so it opens no transcript.\n{advice}")
     if PrivatePlaces()(os.getcwd()):
         raise LearnerError(
             f"{os.getcwd()} is under disabledPaths or has Pilot off, so nothing is scored here.\n"

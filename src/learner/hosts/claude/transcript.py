@@ -4,22 +4,22 @@ from __future__ import annotations
 
 import os
 import re
-import stat
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from learner import clock, files, paths
-from learner.hosts.claude.hooks import EDIT_TOOLS
-from learner.hosts.payloads import object_of, objects_of, parse, text_of
+from learner import files, paths
+from learner.hosts import transcript_files
+from learner.hosts.claude.hooks import EDIT_TOOLS, edit_by
+from learner.hosts.payloads import object_of, objects_of, text_of
+from learner.hosts.transcript_files import Row
+from learner.session.events import Edit
 from learner.session.transcripts import Turn, one_line
 
-ROW_LIMIT = 8 * files.MEGABYTE
 _EDITS_AWAITED = 1000
 _PATH_FIELDS = ("file_path", "notebook_path", "path", "filename")
 _PATH_IN_TEXT = re.compile(r"""(?<![\w./~:-])(?:~|\$HOME|\.\.)?/[^\s'"`;:,|&<>()]{1,1000}""")
 _QUOTED_PATH = re.compile(r"""["'](/[^'"\n]{1,1000})["']""")
 
-Row = dict[str, Any]
 MESSAGE_LIMIT = 50_000
 _INSERTION_LIMIT = 50
 
@@ -43,10 +43,10 @@ def turns(path: str, is_private: Callable[[str], bool]) -> Iterator[Turn]:
     turn = Turn()
     awaited: dict[str, int] = {}
     cwd = ""
-    for row in _rows(path):
+    for row in transcript_files.rows(path):
         cwd = text_of(row, "cwd") or cwd
         passages = typed_passages(row)
-        moment = _moment(row) or turn.ended
+        moment = transcript_files.moment_of(row) or turn.ended
         if passages:
             yield turn
             turn = Turn(passages, began=moment)
@@ -68,36 +68,33 @@ def locate(path: str, session_id: str) -> str | None:
 
 
 def of_subagents(path: str) -> list[str]:
-    folder = f"{path.removesuffix('.jsonl')}/subagents"
-    return [f"{folder}/{name}" for name in files.names_in(folder) if name.endswith(".jsonl")]
+    # Those of a workflow lie deeper.
+    return transcript_files.below(f"{path.removesuffix('.jsonl')}/subagents")
 
 
-def _rows(path: str) -> Iterator[Row]:
-    try:
-        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-    except (FileNotFoundError, NotADirectoryError):
-        return
-    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
-        os.close(descriptor)
-        return
-    with open(descriptor, "rb", buffering=files.MEGABYTE) as file:
-        overlong = False
-        while line := file.readline(ROW_LIMIT):
-            continued, overlong = overlong, len(line) == ROW_LIMIT and not line.endswith(b"\n")
-            try:
-                row = None if continued or overlong else parse(line)
-            except (ValueError, RecursionError):
+def transcripts() -> list[str]:
+    return transcript_files.below(f"{paths.claude_dir()}/projects")
+
+
+def started_in(path: str) -> str:
+    return transcript_files.opening(path, lambda row: text_of(row, "cwd"))
+
+
+def edits(path: str) -> Iterator[tuple[float, Edit]]:
+    called: dict[str, Row] = {}
+    for row in transcript_files.rows(path, b'"tool_use'):
+        calls = (call for call in _blocks(row, "tool_use") if call.get("name") in EDIT_TOOLS)
+        called |= {text_of(call, "id"): call for call in calls}
+        for result in _blocks(row, "tool_result"):
+            call = called.pop(text_of(result, "tool_use_id"), None)
+            if call is None or result.get("is_error"):
                 continue
-            if isinstance(row, dict):
-                yield row
-
-
-def _moment(row: Row) -> float:
-    try:
-        moment = clock.parse(text_of(row, "timestamp"))
-    except (ValueError, OverflowError):
-        return 0
-    return max(moment, 0)
+            given, response = object_of(call, "input"), object_of(row, "toolUseResult")
+            written = text_of(given, "file_path") or text_of(given, "notebook_path")
+            file = os.path.join(text_of(row, "cwd"), written)
+            # Without its result, as in a subagent's transcript, a MultiEdit is its parts.
+            for part in (not response and objects_of(given, "edits")) or [given]:
+                yield transcript_files.moment_of(row), edit_by(call["name"], file, part, response)
 
 
 def _places(row: Row, passages: list[str], cwd: str) -> Iterator[str]:

@@ -22,6 +22,7 @@ ASKED = {
     "coach": ("off", "delegate"),
     "config": (),
     "on": (),
+    "scan": (),
     "install": (),
     "uninstall": (),
 }

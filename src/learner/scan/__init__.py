@@ -1,0 +1,1 @@
+"""Filling the map from what agents wrote before Learner was there."""
