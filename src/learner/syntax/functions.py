@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 from tree_sitter import Node, Tree
 
-from learner.syntax import parsing
+from learner.syntax import gaps, parsing
 from learner.syntax.language import Language, types_of
 from learner.syntax.languages import language_of
 
@@ -50,6 +50,8 @@ def functions_of(
     """The functions in a tree. `enter` saves time by saying which nodes to look inside."""
     function_types, scope_types = types_of(language, "functions"), types_of(language, "scopes")
     nesting = re.compile(language.nesting)
+    if tree.root_node.has_error:
+        tree = gaps.recovered(language, tree, source)
     # Asking a node for its parent costs a walk from the root, so each carries its own.
     stack = [(tree.root_node, tree.root_node, "", 0)]
     while stack:

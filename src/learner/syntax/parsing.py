@@ -7,7 +7,7 @@ import importlib
 import re
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import tree_sitter
 from tree_sitter import Node, Tree
@@ -25,6 +25,9 @@ _CHUNK = 4096
 class Grammar:
     title: str
     grammar: str  # the module and the function that give the tree-sitter grammar
+    # Patterns for valid code that the grammar lacks. It parses once each group is blanked, or is
+    # made a semicolon if it is called `end`.
+    gaps: tuple[bytes, ...] = field(default=(), kw_only=True)
 
 
 class UnparsableError(LearnerError):
@@ -53,18 +56,40 @@ def _parse(language: Grammar, source: bytes, edited: Tree | None) -> Tree:
     readable = _readable(source)
     deadline = time.monotonic() + TIME_LIMIT_SECONDS
 
-    def read(offset: int, _: object) -> bytes:
-        # An early end of the input is the one way to stop the parser that every version has.
-        return readable[offset : offset + _CHUNK] if time.monotonic() < deadline else b""
+    def parsed(text: bytes, old: Tree | None = None) -> Tree:
+        def read(offset: int, _: object) -> bytes:
+            # An early end of the input is the one way to stop the parser that every version has.
+            return text[offset : offset + _CHUNK] if time.monotonic() < deadline else b""
 
-    parser = tree_sitter.Parser(_grammar(language))
-    tree = parser.parse(read, edited) if edited else parser.parse(read)
+        parser = tree_sitter.Parser(_grammar(language))
+        return parser.parse(read, old) if old else parser.parse(read)
+
+    tree = parsed(readable, edited)
+    for gap in language.gaps:
+        if tree.root_node.has_error and (bridged := re.sub(gap, _bridged, readable)) != readable:
+            # A pattern may also match code that means something else.
+            trial = parsed(bridged)
+            if _unread(trial) < _unread(tree):
+                tree, readable = trial, bridged
     if time.monotonic() >= deadline:
         raise UnparsableError(
             f"Parsing this {language.title} file took over {TIME_LIMIT_SECONDS:g} s.\n"
             "Choose another file."
         )
     return tree
+
+
+def _bridged(gap: re.Match[bytes]) -> bytes:
+    text = bytearray(gap[0])
+    for group in range(1, len(gap.groups()) + 1):
+        start, end = (max(offset - gap.start(), 0) for offset in gap.span(group))
+        filler = b";" if group == gap.re.groupindex.get("end") else b" "
+        text[start:end] = re.sub(rb"[^\r\n]", filler, text[start:end])
+    return bytes(text)
+
+
+def _unread(tree: Tree) -> int:
+    return sum(1 + flaw.end_byte - flaw.start_byte for flaw in flaws(tree))
 
 
 def replace(
@@ -84,6 +109,12 @@ def error_count(tree: Tree) -> int:
     """How many places the grammar could not read. Valid code can have some, as C macros do."""
     broken = walk(tree.root_node, lambda node: node.has_error)
     return sum(node.is_error or node.is_missing for node in broken)
+
+
+def flaws(tree: Tree) -> list[Node]:
+    """The outermost errors, and the places where something is missing."""
+    flawed = walk(tree.root_node, lambda node: node.has_error and not node.is_error)
+    return [node for node in flawed if node.is_error or node.is_missing]
 
 
 def walk(root: Node, enter: Callable[[Node], bool] = lambda node: True) -> Iterator[Node]:

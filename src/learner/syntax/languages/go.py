@@ -46,6 +46,7 @@ LANGUAGE = Language(
     title="Go",
     grammar="tree_sitter_go.language",
     sample="package a\nfunc f() {}\n",
+    gaps=(rb"(?m)^func \([^()]*+\) \w++(\[[^()]{1,200}\])\(",),
     nodes={
         "functions": "function_declaration method_declaration",
         "imports": "package_clause",

@@ -26,6 +26,7 @@ LANGUAGE = Language(
     title="Java",
     grammar="tree_sitter_java.language",
     sample="class A { void f() {} }",
+    gaps=(rb"\b(value) (?:class|record) |\bimport (module) |\bcase (final) |(@\w++) ?\.\.\.",),
     nodes={
         "functions": "method_declaration constructor_declaration compact_constructor_declaration",
         "scopes": "class_declaration interface_declaration enum_declaration record_declaration",

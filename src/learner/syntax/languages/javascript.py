@@ -81,6 +81,10 @@ LANGUAGE = Language(
     title="JavaScript",
     grammar="tree_sitter_javascript.language",
     sample="function f() {}",
+    gaps=(
+        rb"\bexport\s++(type)\s++\*|\bimport\s++(defer|source)\s++[*\w]",
+        rb"""\bfrom\s*+["'][^"'\n]*+["']\s*+((?:with|assert)\s*+\{[^{}]{0,200}+\})""",
+    ),
     nodes={
         "functions": "function_declaration generator_function_declaration method_definition "
         "function_expression generator_function arrow_function",

@@ -8,6 +8,10 @@ LANGUAGE = replace(
     title="Kotlin",
     grammar="tree_sitter_kotlin.language",
     sample="fun f() = 1\n",
+    gaps=(
+        rb"\b(context\([^()]{0,200}+\))\s",
+        rb"(?m)^[ \t]*+(?:is |else)[\w.<>]*+ (if [^\n]{1,200}?) ->",
+    ),
     nodes={
         "functions": "function_declaration",
         "scopes": "class_declaration object_declaration",

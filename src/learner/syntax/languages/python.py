@@ -69,6 +69,9 @@ LANGUAGE = Language(
     title="Python",
     grammar="tree_sitter_python.language",
     sample="def f(): pass",
+    gaps=(
+        rb"\b(?:class|def|type) \w++(\[(?:[^\[\]]++|\[(?:[^\[\]]++|\[[^\[\]]*+\])*+\]){1,99}+\])",
+    ),
     nodes={
         "functions": "function_definition",
         "scopes": "class_definition",

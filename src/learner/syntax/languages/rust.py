@@ -14,6 +14,10 @@ LANGUAGE = Language(
     title="Rust",
     grammar="tree_sitter_rust.language",
     sample="fn f() {}",
+    gaps=(
+        rb"\b(const) trait |\bimpl(?:<[^{}\n]{0,200}>)? (const) |(\[const\])",
+        rb"\b(safe) (?:fn|static) ",
+    ),
     nodes={
         "functions": "function_item",
         "scopes": "impl_item trait_item mod_item",

@@ -15,4 +15,10 @@ LANGUAGE = replace(
         "statement": ("void 0",),
         "value": ("(undefined as any)",),
     },
+    gaps=(
+        *javascript.LANGUAGE.gaps,
+        # Overloads with no semicolon between them.
+        rb"[\w>\])}/]\r?\n\s*?(?P<end>[ \t])<[\w\r\n]",
+        rb"[<,]\s*+(in out|in|out) \w|\b(accessor) [#\w]",
+    ),
 )
