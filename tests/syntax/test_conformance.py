@@ -101,6 +101,8 @@ def test_the_coach_the_map_and_the_runners_know_it(case, sandbox):
         "shelf"
     ]
     sources, skipped = import_graph.read(root, [file])
-    assert (len(sources), skipped["unsupported"]) == ((1, 0) if language.reader else (0, 1))
+    assert (len(sources), [each.reason for each in skipped]) == (
+        (1, []) if language.reader else (0, ["unsupported"])
+    )
     assert testfiles.is_test(f"test_{file}") and not testfiles.is_harness(file)
     assert testrun.detect(root, file) is None

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import os
+from dataclasses import replace
 from typing import Any
 
 import click
 
+from learner import paths
 from learner.cli import output
 from learner.cli.course import learn_dir_option
 from learner.course import folder
 from learner.course.map import digest
 from learner.course.map.codebase import read_codebase
 from learner.course.map.ranking import Map
+from learner.errors import LearnerError
 from learner.syntax import languages
 
 _SHOWN = 10
@@ -21,6 +25,11 @@ _WIDEST_NAME = 48
 @click.command("map")
 @learn_dir_option
 @click.option(
+    "--project",
+    type=click.Path(exists=True, file_okay=False),
+    help="The folder to map, if it is not the course's project or the whole repository.",
+)
+@click.option(
     "--budget",
     metavar="BYTES",
     type=click.IntRange(min=digest.SMALLEST_BUDGET),
@@ -28,11 +37,23 @@ _WIDEST_NAME = 48
     show_default=True,
     help="The most that --json prints. The lowest-ranked modules are left out.",
 )
-@click.option("--all", "whole", is_flag=True, help="List every module, whatever the size.")
+@click.option("--all", "whole", is_flag=True, help="List every module and every skipped file.")
 @output.json_option
-def command(learn_dir: str | None, budget: int, whole: bool, as_json: bool) -> None:
+def command(
+    learn_dir: str | None, project: str | None, budget: int, whole: bool, as_json: bool
+) -> None:
     """Map the repository and propose a reading order. It needs no course and no model."""
-    found = digest.digest(Map(read_codebase(folder.locate(learn_dir))), None if whole else budget)
+    course = folder.locate(learn_dir)
+    if project:
+        course = replace(course, root=os.path.realpath(project))
+        if not paths.is_within(course.root, course.repository.root):
+            raise LearnerError(
+                f"{project} is not in {course.repository.root}.\n"
+                "Give --project a folder of this repository, or run the command in that one."
+            )
+    with output.meter("Reading the source") as tell:
+        codebase = read_codebase(course, tell)
+    found = digest.digest(Map(codebase), None if whole else budget)
     if as_json:
         output.print_json(found)
     else:
@@ -63,6 +84,10 @@ def _show(found: dict[str, Any], most: int | None) -> None:
         _show_module(module, most and 4)
     if rest := found["module_count"] - len(listed):
         output.say(f"\n{output.counted(rest, 'more module')}: add --all.", colour="dim")
+    unread = found["skipped_files"][:most]
+    _table("Skipped", [(file["path"], f"{file['reason']}: {file['why']}") for file in unread])
+    if more := sum(found["skipped"].values()) - len(unread):
+        output.say(f"  and {more} more: add --all.", colour="dim")
 
 
 def _show_module(module: dict[str, Any], most: int | None) -> None:

@@ -5,19 +5,19 @@ from __future__ import annotations
 import importlib
 import os
 import re
-from collections import Counter, deque
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import cast
+from typing import NamedTuple, cast
 
 from tree_sitter import Tree
 
 from learner import files
 from learner.errors import LearnerError
 from learner.project import testfiles
-from learner.syntax import languages, parsing
+from learner.syntax import gaps, languages, parsing
 from learner.syntax.facts import Facts, Project, Reader, Symbol, words_in
-from learner.syntax.language import Language
+from learner.syntax.imports import components
 
 _GENERATED_NOTICE = re.compile(
     rb"^\W{1,12}(?:@generated\b|(?:this (?:file|code) (?:is|was|has been) )?"
@@ -25,14 +25,31 @@ _GENERATED_NOTICE = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _MINIFIED_LINE = 500
-# A grammar lags behind its language, so a long file may have a flaw for this many lines.
-LINES_PER_FLAW = 40
+_FRONT = re.compile(r"(?:^|/)(?:__init__\.py|index\.[cm]?[jt]s|mod\.rs|lib\.rs)$")
+_NO_CODE = re.compile("comment|ambient|interface|type_alias")
+_LOGIC = re.compile(rb"\b(?:def (?!__)|class |function\b|fn |struct )|=>")
+# Source in these has no grammar here, and is named as skipped rather than passed over.
+_OTHER_SOURCE = {
+    *("swift", "scala", "dart", "groovy", "zig", "sol", "m", "mm", "fs", "ex", "exs", "erl"),
+    *("hs", "elm", "clj", "cljs", "lua", "pl", "pm", "r", "jl", "nim", "cr", "ml", "pyx"),
+}
 Graph = list[list[int]]
+
+
+class Skipped(NamedTuple):
+    """`reason` is generated, vendored, unparsable or unsupported. `why` says it for a person."""
+
+    path: str
+    reason: str
+    why: str
 
 
 @dataclass(slots=True)
 class SourceFile:
-    """`path` starts at the project's top. `imports` are positions in the codebase's files."""
+    """`path` starts at the project's top. `imports` are positions in the codebase's files.
+
+    A barrel is a folder's front file that only hands on what its other files define.
+    """
 
     path: str
     language: str
@@ -42,32 +59,45 @@ class SourceFile:
     entry: str
     has_own_tests: bool
     words: str
+    is_barrel: bool = False
     commits: int = 0
     imports: list[int] = field(default_factory=list)
 
 
-def read(root: str, paths: list[str]) -> tuple[list[SourceFile], Counter[str]]:
-    """The source files among `paths`, and how many were skipped for each reason."""
-    skipped: Counter[str] = Counter()
+def is_source(path: str) -> bool:
+    ending = languages.ending_of(path)
+    return bool(languages.name_of(path)) or ending in components.ENDINGS or ending in _OTHER_SOURCE
+
+
+def read(
+    root: str, paths: list[str], tell: Callable[[int, int], None] = lambda done, total: None
+) -> tuple[list[SourceFile], list[Skipped]]:
+    """The source files among `paths`, and those that were skipped."""
+    skipped: list[Skipped] = []
     sources: list[SourceFile] = []
     by_reader: dict[str, dict[str, Facts]] = {}
-    others = []
-    for path in paths:
-        if not (language := languages.language_of(path)):
-            others.append(path)
-        elif isinstance(found := _read(root, path, language), str):
-            skipped[found] += 1
-        elif found and language.reader:
+    wanted = dict.fromkeys(filter(is_source, paths))
+    for done, path in enumerate(wanted):
+        if done % 50 == 0:
+            tell(done, len(wanted))
+        if isinstance(found := _read(root, path), Skipped):
+            skipped.append(found)
+        elif found:
             sources.append(found[0])
-            by_reader.setdefault(language.reader, {})[path] = found[1]
+            by_reader.setdefault(found[1], {})[path] = found[2]
+    others = [path for path in paths if path not in wanted]
     _link(sources, {r: Project(root, others, facts) for r, facts in by_reader.items()})
     return sources, skipped
 
 
-def _read(root: str, path: str, language: Language) -> tuple[SourceFile, Facts] | str | None:
-    """The file, or why it is skipped, or None if it is a link or was deleted."""
-    if not language.reader:
-        return "unsupported"
+def _read(root: str, path: str) -> tuple[SourceFile, str, Facts] | Skipped | None:
+    """The file with its reader's name, or None if it is a link or was deleted."""
+    ending = languages.ending_of(path)
+    is_component = ending in components.ENDINGS
+    language = languages.named("typescript") if is_component else languages.language_of(path)
+    if not (language and language.reader):
+        kind = language.title if language else f".{ending}"
+        return Skipped(path, "unsupported", f"the imports of {kind} files are not read")
     place = f"{root}/{path}"
     try:
         data = None if os.path.islink(place) else files.read(place, limit=parsing.SIZE_LIMIT)
@@ -75,43 +105,56 @@ def _read(root: str, path: str, language: Language) -> tuple[SourceFile, Facts] 
             return None
         source = parsing.as_utf8(data)
         if b"\0" in source:
-            return "unparsable"
-        if _looks_generated(source):
-            return "generated"
+            return Skipped(path, "unparsable", "it is not text")
+        if why := _sign_of_generation(source):
+            return Skipped(path, "generated", why)
+        lines = source.count(b"\n") + (source[-1:] not in b"\n")
+        if is_component:
+            name, source = components.scripts_in(source)
+            language = languages.named(name)
         tree = parsing.parse(language, source)
-    except LearnerError:
-        return "unparsable"
-    lines = source.count(b"\n") + (source[-1:] not in b"\n")
-    if tree.root_node.has_error and _is_broken(tree, lines):
-        return "unparsable"
+        if is_flawed := tree.root_node.has_error:
+            tree = gaps.recovered(language, tree, source)
+    except LearnerError as error:
+        why = str(error).partition("\n")[0].replace(place, "it").removesuffix(".")
+        return Skipped(path, "unparsable", why[:1].lower() + why[1:])
     facts = _reader(language.reader).read(tree.root_node, source)
+    if is_flawed and not facts.imports and not _has_sound_part(tree):
+        return Skipped(path, "unparsable", f"nothing in it parses as {language.title}")
     is_test = testfiles.is_test(path)
     words = (facts.words or words_in(source)) if is_test else ""
     # Overloads and fallbacks define one name several times.
     first = {symbol.name: symbol for symbol in reversed(facts.symbols)}
     symbols = sorted(first.values(), key=lambda symbol: (symbol.line, symbol.name))
-    return SourceFile(
-        path, language.name, lines, is_test, symbols, facts.entry, facts.has_own_tests, words
-    ), facts
+    name = ending if is_component else language.name
+    file = SourceFile(path, name, lines, is_test, symbols, facts.entry, facts.has_own_tests, words)
+    file.is_barrel = bool(_FRONT.search(path)) and not _has_logic(tree, source)
+    return file, language.reader, facts
 
 
 def _reader(module: str) -> Reader:
     return cast(Reader, importlib.import_module(module))
 
 
-def _looks_generated(source: bytes) -> bool:
+def _sign_of_generation(source: bytes) -> str:
     head = source[:1000]
     if b"generated" in head.lower() and _GENERATED_NOTICE.search(head):
-        return True
-    return len(source) > 4 * _MINIFIED_LINE and len(source) > _MINIFIED_LINE * (
-        source.count(b"\n") + source.count(b"\r")
-    )
+        return "its first lines say that it is generated"
+    lines = source.count(b"\n") + source.count(b"\r")
+    return "it is minified" if len(source) > _MINIFIED_LINE * max(lines, 4) else ""
 
 
-def _is_broken(tree: Tree, lines: int) -> bool:
-    flawed = parsing.walk(tree.root_node, lambda node: node.has_error and not node.is_error)
-    unread = [n.end_byte - n.start_byte for n in flawed if n.is_error or n.is_missing]
-    return len(unread) * LINES_PER_FLAW > lines or 10 * sum(unread) > tree.root_node.end_byte
+def _has_logic(tree: Tree, source: bytes) -> bool:
+    code = (n for n in tree.root_node.named_children if not _NO_CODE.search(n.type))
+    found = (_LOGIC.search(source, n.start_byte, n.end_byte) for n in code)
+    places = (tree.root_node.descendant_for_byte_range(*f.span()) for f in found if f)
+    return any(place and "string" not in place.type for place in places)
+
+
+def _has_sound_part(tree: Tree) -> bool:
+    """Whether a statement parses, at the top or in the body of a class or function there."""
+    parts = (part for top in tree.root_node.named_children for part in (top, *top.named_children))
+    return any(part.named_child_count > 1 and not part.has_error for part in parts)
 
 
 def _link(sources: list[SourceFile], projects: dict[str, Project]) -> None:

@@ -23,6 +23,7 @@ _COMMENT_OR_STRING = re.compile(rb'//[^\n]*+|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]++|\\.
 _NOT_JSON = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//[^\n]*+|/\*.*?(?:\*/|\Z)|,(?=\s*+[}\]])', re.S)
 
 RUNS_AS_SCRIPT = "runs as a script"
+STARTS_THE_APP = "starts the application"
 
 
 class Symbol(NamedTuple):
@@ -35,8 +36,8 @@ class Symbol(NamedTuple):
 class Facts:
     """`imports` are as written. `entry` says why the file is an entry point, if it is one.
 
-    Go and Java files use each other without naming files: `words` are the names that a file
-    mentions and `defines` those that it declares in its `package`.
+    Some languages' files use each other without naming files: `words` are the names that a file
+    mentions and `defines` those that it declares in its `package`. `detail` is the reader's own.
     """
 
     imports: list[str] = field(default_factory=list)
@@ -46,6 +47,7 @@ class Facts:
     package: str = ""
     defines: list[str] = field(default_factory=list)
     words: str = ""
+    detail: Any = None
 
 
 @dataclass(frozen=True)
@@ -59,9 +61,12 @@ class Project:
     def manifests(self, *names: str) -> Iterator[tuple[str, str]]:
         """The folder and text of each file with one of these names that can be read."""
         for path in self.paths:
-            place = f"{self.root}/{path}"
-            if path.endswith(names) and basename(path) in names and not os.path.islink(place):
-                yield dirname(path), text_in(place)
+            if path.endswith(names) and basename(path) in names:
+                yield dirname(path), self.text(path)
+
+    def text(self, path: str) -> str:
+        place = f"{self.root}/{path}"
+        return "" if os.path.islink(place) else text_in(place)
 
     def first(self, candidates: Iterable[str]) -> str | None:
         return next((path for path in candidates if path in self.facts), None)
@@ -120,7 +125,7 @@ def below(folder: str, path: str) -> str:
 
 def upwards(folder: str) -> Iterator[str]:
     """A folder and each one above it, ending with the top, which is empty."""
-    while folder:
+    while folder.strip("/"):
         yield folder
         folder = dirname(folder)
     yield ""

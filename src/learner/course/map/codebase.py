@@ -1,48 +1,95 @@
-"""The codebase that a course maps: which files are read, and what part each plays."""
+"""The codebase that a course maps: which files are read, and which are skipped."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from learner import files
 from learner.authorship.material import floor_exclusion
 from learner.course.folder import CONFIG, Course
+from learner.errors import LearnerError
 from learner.git.cli import attributes_set, files_in
 from learner.git.history import change_counts
 from learner.project import import_graph
-from learner.syntax.languages import language_of
+from learner.project.import_graph import Skipped, SourceFile
+from learner.syntax.parsing import SIZE_LIMIT
 
 SKIP_REASONS = ("generated", "vendored", "unparsable", "unsupported")
+_URGENCY = ("unparsable", "unsupported", "generated", "vendored")
 _VENDORED = re.compile(
     r"(?:^|/)(?:node_modules|bower_components|_?vendor(?:ed)?|third[_-]?party|site-packages|\.?venv|\.yarn)/"
 )
 _GENERATED_NAME = re.compile(r"(?:_pb2(?:_grpc)?\.py|\.pb(?:\.gw)?\.go|_pb\.[jt]s|[.-]bundle\.js)$")
 # `com/acme/build/` and `src/build/` are somebody's source, whatever the folder is called.
 _UNDER_SOURCE = re.compile(r"(?:^|/)(?:src|internal|pkg|cmd)/.*/")
+MOST_FILES = 20_000
+MOST_BYTES = 200 * files.MEGABYTE
+_MANIFESTS = (
+    *("package.json", "pyproject.toml", "setup.py", "go.mod", "Cargo.toml", "composer.json"),
+    *("pom.xml", "build.gradle", "build.gradle.kts"),
+)
+_BY_NAME = {"vendored": "it is in a folder of others' code", "generated": "it is named like output"}
+
+Tell = Callable[[int, int], None]
+
+
+class TooLargeError(LearnerError):
+    """The project is past the size that is mapped."""
 
 
 class Codebase(NamedTuple):
-    files: list[import_graph.SourceFile]
-    skipped: dict[str, int]
+    """`packages` are the folders with a manifest."""
+
+    files: list[SourceFile]
+    skipped: list[Skipped]
+    packages: set[str]
+    root: str
 
 
-def read_codebase(course: Course) -> Codebase:
+def read_codebase(course: Course, tell: Tell = lambda done, total: None) -> Codebase:
+    everything = _candidates(course)
+    sources = list(filter(import_graph.is_source, everything))
+    named = {path: reason_in_name(path) for path in everything}
+    unnamed = [path for path in sources if not named[path]]
+    skipped = [Skipped(path, why, _BY_NAME[why]) for path in sources if (why := named[path])]
+    declared = _reasons_in_attributes(course.root, everything, unnamed)
+    skipped += (Skipped(p, why, f".gitattributes calls it {why}") for p, why in declared.items())
+    _refuse_if_too_large(course.root, [path for path in unnamed if path not in declared])
+    kept = [path for path in everything if not named[path] and path not in declared]
     with ThreadPoolExecutor(1) as pool:
         # Git reads the history while the files are parsed.
         counting = pool.submit(change_counts, course.root)
-        everything = _candidates(course)
-        known = list(filter(language_of, everything))
-        declared = _reasons_in_attributes(course.root, everything, known)
-        reasons = {path: declared.get(path) or reason_in_name(path) for path in everything}
-        sources, unread = import_graph.read(course.root, [p for p in reasons if not reasons[p]])
-    for source in sources:
+        read, unread = import_graph.read(course.root, kept, tell)
+    for source in read:
         source.commits = counting.result()[source.path]
-    skipped = unread + Counter(reasons[path] or "" for path in known)
-    return Codebase(sources, {reason: skipped[reason] for reason in SKIP_REASONS})
+    # What the map could not read matters more than what it would not.
+    skipped = sorted(skipped + unread, key=lambda file: (_URGENCY.index(file.reason), file.path))
+    packages = {os.path.dirname(path) for path in kept if os.path.basename(path) in _MANIFESTS}
+    return Codebase(read, skipped, packages, course.root)
+
+
+def _refuse_if_too_large(root: str, sources: list[str]) -> None:
+    if len(sources) > MOST_FILES:
+        size = f"{len(sources):,} source files, and the map reads at most {MOST_FILES:,}"
+    elif (total := sum(_size(f"{root}/{path}") for path in sources)) > MOST_BYTES:
+        megabytes = [count // files.MEGABYTE for count in (total, MOST_BYTES)]
+        size = "{:,} MB of source, and the map reads at most {} MB".format(*megabytes)
+    else:
+        return
+    raise TooLargeError(
+        f"This project has {size}.\nChoose a part of it: `learner course map --project FOLDER`, "
+        "or for a course, `learner course init --project FOLDER`."
+    )
+
+
+def _size(path: str) -> int:
+    """How much of a file would be parsed."""
+    size = os.path.getsize(path) if os.path.isfile(path) else 0
+    return size if size <= SIZE_LIMIT else 0
 
 
 def _candidates(course: Course) -> list[str]:

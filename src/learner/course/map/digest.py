@@ -8,7 +8,9 @@ from typing import Any
 
 import orjson
 
-from learner.course.map.ranking import Map, grouped
+from learner.course.map.codebase import SKIP_REASONS
+from learner.course.map.folders import grouped
+from learner.course.map.ranking import Map
 from learner.textfile import storable
 
 # Claude Code cuts a command's output at 30,000 characters.
@@ -16,13 +18,14 @@ DEFAULT_BUDGET = 24_000
 SMALLEST_BUDGET = 1_000
 MOST_CHANGED = 10
 MOST_TESTS = 20
+MOST_SKIPPED = 10
 _SHORT_LIST = 8
-_LISTS = ("reading_order", "entry_points", "most_changed", "folders")
+_LISTS = ("reading_order", "entry_points", "most_changed", "folders", "skipped_files")
 
 
 def digest(found: Map, budget: int | None) -> dict[str, Any]:
     """Within `budget` bytes as one line of JSON, or whole if that is None."""
-    summary = _summary(found)
+    summary = _summary(found, budget and MOST_SKIPPED)
     for most in (None, _SHORT_LIST):
         head = summary if most is None or budget is None else _shortened(summary, budget // 3)
         room = float("inf") if budget is None else budget - _size(head) - 1
@@ -42,8 +45,7 @@ def described(found: Map, index: int, most: int | None) -> dict[str, Any]:
     """One module, with at most `most` of each list. The counts are always whole."""
     file = found.files[index]
     imports = sorted(found.imports[index], key=lambda target: -len(found.importers[target]))
-    tested = {symbol: found.test_count(index, symbol) for symbol in file.symbols}
-    chief = sorted(tested, key=lambda s: (s.kind in ("constant", "method"), -tested[s]))[:most]
+    chief = found.chief_symbols(index)[:most]
     tests = islice(found.tests_of(index), most // 2 if most else MOST_TESTS)
     return {
         "path": storable(file.path),
@@ -54,7 +56,8 @@ def described(found: Map, index: int, most: int | None) -> dict[str, Any]:
         "import_count": len(imports),
         "imported_by": len(found.importers[index]),
         "symbols": [
-            s._asdict() | {"tests": tested[s]} for s in sorted(chief, key=lambda s: s.line)
+            s._asdict() | {"tests": found.test_count(index, s)}
+            for s in sorted(chief, key=lambda s: s.line)
         ],
         "symbol_count": len(file.symbols),
         "tests": [storable(found.files[test].path) for test in tests],
@@ -62,16 +65,21 @@ def described(found: Map, index: int, most: int | None) -> dict[str, Any]:
     }
 
 
-def _summary(found: Map) -> dict[str, Any]:
+def _summary(found: Map, most_skipped: int | None) -> dict[str, Any]:
     def path(index: int) -> str:
         return storable(found.files[index].path)
 
+    skipped = Counter(file.reason for file in found.skipped_files)
     return {
         "files": len(found.files),
         "module_count": len(found.ranked),
         "test_count": len(found.tests),
         "languages": dict(Counter(file.language for file in found.files).most_common()),
-        "skipped": found.skipped,
+        "skipped": {reason: skipped[reason] for reason in SKIP_REASONS},
+        "skipped_files": [
+            {"path": storable(file.path), "reason": file.reason, "why": storable(file.why)}
+            for file in found.skipped_files[:most_skipped]
+        ],
         "reading_order": [
             {"path": path(s.module), "why": storable(s.why)} for s in found.reading_order
         ],

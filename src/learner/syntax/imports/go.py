@@ -1,51 +1,159 @@
-"""Go: an import names a folder, so a file depends on those files whose names it uses."""
+"""Go: an import names a folder, so a file depends on those files whose names it uses.
 
+In `x.Name`, the type of `x` is not worked out. Instead the types that a file can get hold of are
+gathered, from those that it names through the results and fields that it uses.
+"""
+
+import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from os.path import basename, dirname
 
 from tree_sitter import Node
 
-from learner.syntax.facts import (
-    Facts,
-    Project,
-    Symbol,
-    below,
-    nearest,
-    symbol_at,
-    upwards,
-    words_in_code,
-)
+from learner.syntax.facts import Facts, Project, Symbol, below, nearest, symbol_at, upwards
 from learner.syntax.languages.go import LANGUAGE, MODULE
 from learner.syntax.parsing import field_text, text_of
 
 _KINDS = {"type_declaration": "type", "const_declaration": "constant", "var_declaration": "value"}
+_NOT_CODE = re.compile(
+    r"""//[^\n]*+|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]++|\\.)*+"?|`[^`]*+`?|'(?:[^'\\\n]|\\.){1,10}'""",
+    re.S,
+)
+# `a`, `a.b`, `.b` and `a:`: a name, a member of a name, any other member, and a key. A member ends
+# in `()` if it is called with no argument, and in `(` if with some.
+_USE = re.compile(r"\.\.\.|\w*+\.\s*+\w++(?:\(\)?)?|\w++(?::(?!=))?")
+_NAME = re.compile(r"\w++(?:\.\w++)?")
+# Go writes `a *b` and `a []b` only to declare `a`.
+_DECLARED = re.compile(
+    r"(?:[(,]\s*+|\b(?:var|const) )(\w++(?:, \w++){0,20}) (?:[\w\[(]|\*\S|\.\.\.|<-chan|= )"
+)
+_ASSIGNED = re.compile(r"=: ?(\w++(?: ?,\w++){0,20})")
+_CONSTRAINT = re.compile(r"^//go:build (.*)", re.M)
+_USUAL_TAG = re.compile(r"linux|unix|amd64|cgo|gc|go1\.\d+")
+_LONGEST_VALUE = 200
+
+# A package's folder and a name in it.
+_Name = tuple[str, str]
+
+
+@dataclass(slots=True)
+class _Names:
+    """`leads` has, for each name declared here, the names in its type or its result.
+
+    `members` has the same for the fields and methods of each type, under each way to use them.
+    """
+
+    aliases: dict[str, str] = field(default_factory=dict)
+    is_usual: bool = True
+    used: str = ""
+    functions: set[str] = field(default_factory=set)
+    leads: dict[str, list[str]] = field(default_factory=dict)
+    members: list[tuple[str, str, list[str]]] = field(default_factory=list)
 
 
 def read(root: Node, source: bytes) -> Facts:
-    facts = Facts(words=words_in_code(source))
+    names = _Names()
+    facts = Facts(detail=names)
     declared: list[Symbol] = []
-    for node in root.children:
+    used: set[str] = set()
+    for node in root.named_children:
         kind = node.type
         if kind == "package_clause":
             facts.package = text_of(node, source).split()[-1]
+            names.is_usual = _is_usual(source[: node.start_byte].decode(errors="replace"))
         elif kind == "import_declaration":
-            facts.imports += [field_text(spec, "path", source)[1:-1] for spec in _specs(node)]
-        elif kind == "function_declaration":
-            declared.append(symbol_at(node, field_text(node, "name", source), "function"))
-        elif kind == "method_declaration":
-            name = LANGUAGE.name_of(node, root, source)
-            if all(part[:1].isupper() for part in name.split(".")):
-                declared.append(symbol_at(node, name, "method"))
+            for spec in _specs(node):
+                facts.imports.append(field_text(spec, "path", source)[1:-1])
+                names.aliases[facts.imports[-1]] = field_text(spec, "name", source)
+        elif kind in ("function_declaration", "method_declaration"):
+            declared.append(_read_function(node, source, names, used))
         elif kind in _KINDS:
-            names = (name for spec in _specs(node) for name in spec.children_by_field_name("name"))
-            declared += [
-                symbol_at(n, text_of(n, source), _KINDS[kind]) for n in names if n.is_named
-            ]
-    facts.symbols = [symbol for symbol in declared if symbol.name[:1].isupper()]
-    facts.defines = [s.name for s in declared if s.name not in ("_", "init", "main")]
-    if facts.package == "main" and any(symbol.name == "main" for symbol in declared):
+            for spec in _specs(node):
+                for name in filter(lambda n: n.is_named, spec.children_by_field_name("name")):
+                    declared.append(symbol_at(name, text_of(name, source), _KINDS[kind]))
+                    _read_spec(spec, declared[-1].name, source, names, used)
+        elif kind != "comment":
+            used |= _uses(text_of(node, source))
+    names.used = " ".join(used)
+    facts.symbols = [s for s in declared if all(p[:1].isupper() for p in s.name.split("."))]
+    if facts.package == "main" and "main" in names.leads:
         facts.entry = "has func main"
+    for unusable in ("_", "init", "main"):
+        names.leads.pop(unusable, None)
     return facts
+
+
+def _is_usual(head: str) -> bool:
+    """Whether a plain build for Linux takes the file. Brackets are rare, and are passed over."""
+    if not (constraint := _CONSTRAINT.search(head)):
+        return True
+    choices = (re.findall(r"(!?)\(*([\w.]+)", choice) for choice in constraint[1].split("||"))
+    return any(
+        all(bool(_USUAL_TAG.fullmatch(tag)) != bool(denied) for denied, tag in choice)
+        for choice in choices
+    )
+
+
+def _read_function(node: Node, source: bytes, names: _Names, used: set[str]) -> Symbol:
+    full = LANGUAGE.name_of(node, node, source)
+    owner, _, name = full.rpartition(".")
+    results = _NAME.findall(field_text(node, "result", source))
+    if owner:
+        names.members += [(owner, name + ending, results) for ending in _endings(node, source)]
+    else:
+        names.leads[name] = results
+        names.functions.add(name)
+    parameters = node.child_by_field_name("parameters") or node
+    code = source[parameters.start_byte : node.end_byte].decode(errors="replace")
+    head = field_text(node, "receiver", source) + field_text(node, "type_parameters", source)
+    used |= _uses(head + code)
+    return symbol_at(node, full, "method" if owner else "function")
+
+
+def _read_spec(spec: Node, name: str, source: bytes, names: _Names, used: set[str]) -> None:
+    written = spec.child_by_field_name("type")
+    if written is None or written.type not in ("struct_type", "interface_type"):
+        # A constant without a type has that of the one above it, which is in this file too.
+        value = field_text(spec, "value", source)[:_LONGEST_VALUE].partition("{")[0]
+        names.leads[name] = _NAME.findall(text_of(written, source) if written else value)
+        used |= _uses(text_of(spec, source))
+        return
+    embedded = names.leads[name] = []
+    is_struct = written.type == "struct_type" and written.named_child_count
+    used |= _uses(field_text(spec, "type_parameters", source) + field_text(spec, "value", source))
+    for member in (written.named_children[-1] if is_struct else written).named_children:
+        own = [text_of(n, source) for n in member.children_by_field_name("name") if n.is_named]
+        result = field_text(member, "type", source) or field_text(member, "result", source)
+        if member.type == "comment":
+            continue
+        if not own:
+            result = result or text_of(member, source)
+            embedded += _NAME.findall(result)
+            own = [inner.rpartition(".")[2] for inner in _NAME.findall(result)[:1]]
+        ways = (each + ending for each in own for ending in _endings(member, source))
+        names.members += [(name, way, _NAME.findall(result)) for way in ways]
+        used |= _uses(f"{field_text(member, 'parameters', source)} {result}")
+
+
+def _endings(member: Node, source: bytes) -> tuple[str, ...]:
+    """`x.String()` cannot be a call of a `String` that takes arguments."""
+    parameters = field_text(member, "parameters", source)
+    if not parameters or ("..." in parameters and "," not in parameters):
+        return "", "()", "("
+    return "", "()" if parameters == "()" else "("
+
+
+def _uses(text: str) -> set[str]:
+    """What one declaration uses, without the names that it declares for itself."""
+    code = _NOT_CODE.sub('""', text)
+    # Read backwards, `a, b :=` begins with what is rare, and is quick to find.
+    assigned = " ".join(_ASSIGNED.findall(code[::-1]))[::-1]
+    own = set(" ".join([assigned, *_DECLARED.findall(code)]).replace(",", " ").split())
+    found = set(_USE.findall(code)) - own
+    hidden = {use for use in found if "." in use and use.partition(".")[0] in own}
+    # A parameter often takes the name of its type's package, as in `log *log.Logger`.
+    return {"".join(use.split()) for use in found - hidden} | {f"?{use}" for use in hidden}
 
 
 def _specs(declaration: Node) -> Iterator[Node]:
@@ -61,32 +169,50 @@ class Resolver:
         for folder, text in project.manifests("go.mod"):
             if module := MODULE.search(text):
                 self._modules.setdefault(module[1], []).append(folder)
-        self._names: dict[str, dict[str, list[str]]] = {}
         self._chief: dict[str, str] = {}
+        # Build tags let several files of a package declare one name.
+        self._declared: dict[_Name, list[tuple[str, list[str]]]] = {}
+        self._members: dict[_Name, dict[str, list[tuple[str, list[str]]]]] = {}
+        self._scopes: dict[str, dict[str, str]] = {}
         for path, facts in project.facts.items():
-            if not path.endswith("_test.go"):
-                folder = dirname(path)
-                names = self._names.setdefault(folder, {})
-                # Build tags let several files of a package define one name.
-                for name in facts.defines:
-                    names.setdefault(name, []).append(path)
-                if folder not in self._chief or basename(path) == f"{facts.package}.go":
-                    self._chief[folder] = path
+            if path.endswith("_test.go"):
+                continue
+            folder = dirname(path)
+            for name, leads in facts.detail.leads.items():
+                self._declared.setdefault((folder, name), []).append((path, leads))
+            for owner, name, leads in facts.detail.members:
+                members = self._members.setdefault((folder, owner), {})
+                members.setdefault(name, []).append((path, leads))
+            self._chief[folder] = max(self._chief.get(folder, path), path, key=self._standing)
 
     def imports(self, path: str) -> Iterator[str | None]:
-        facts = self._project.facts[path]
-        words = set(facts.words.split())
-        siblings = self._names.get(dirname(path), {})
-        for word in siblings.keys() & (words - set(facts.defines)):
-            yield from siblings[word]
-        for written in facts.imports:
-            folder = self._folder(path, written)
-            if folder is not None and folder in self._names:
-                names = self._names[folder]
-                used = [
-                    p for word in names.keys() & words if word[0].isupper() for p in names[word]
-                ]
-                yield from used or [self._chief[folder]]
+        names: _Names = self._project.facts[path].detail
+        scope, here = self._scope(path), dirname(path)
+        named: set[_Name] = set()
+        selected: set[str] = set()
+        keys: set[str] = set()
+        for use in names.used.split():
+            first, _, second = use.lstrip("?").rstrip(":").partition(".")
+            if second and first in scope:
+                named.add((scope[first], second.rstrip("()")))
+            elif use.endswith(":"):
+                keys.add(first)
+            elif first and use[0] != "?":
+                named.update((folder, first) for folder in (here, scope.get(".", here)))
+            if second and (first not in scope or use[0] == "?"):
+                selected.add(second)
+        named = {name for name in named if name in self._declared}
+        own = {(here, name) for name in names.leads}
+        files, fields = self._through_members(named | own, selected | keys)
+        yield from files
+        for name in named - own:
+            yield from (file for file, _ in self._declared[name])
+        # A key that is no field of ours is a constant, as in a map, or a type in a `case`.
+        for key in keys - fields - names.leads.keys():
+            for file, _ in self._declared.get((here, key), ()):
+                yield None if key in self._project.facts[file].detail.functions else file
+        blank = (self._folder(path, to) for to, alias in names.aliases.items() if alias == "_")
+        yield from (self._chief.get(folder) for folder in blank if folder is not None)
 
     def entry_points(self) -> Iterator[tuple[str | None, str]]:
         for module, folders in self._modules.items():
@@ -94,8 +220,48 @@ class Resolver:
                 if self._project.facts[path].package != "main":
                     yield path, f"the package {module}"
 
+    def _through_members(self, named: set[_Name], selected: set[str]) -> tuple[set[str], set[str]]:
+        """The files that declare the selected members, and which members were found."""
+        files, found, seen, known = set[str](), set[str](), set(named), list(named)
+        for name in known:
+            declarations = list(self._declared.get(name, ()))
+            members = self._members.get(name, {})
+            for member in members.keys() & selected:
+                found.add(member)
+                files.update(file for file, _ in members[member])
+                declarations += members[member]
+            # Under other build tags, a name may have another type.
+            usual = [d for d in declarations if self._project.facts[d[0]].detail.is_usual]
+            new = {self._name(f, to) for f, leads in usual or declarations for to in leads} - seen
+            known += new
+            seen |= new
+        return files, found
+
+    def _standing(self, path: str) -> tuple[bool, int]:
+        """A package's chief file has its name, or else declares the most."""
+        facts = self._project.facts[path]
+        size = len(facts.detail.leads) + len(facts.detail.members)
+        return basename(path) == f"{facts.package}.go" and size > 0, size
+
+    def _name(self, path: str, written: str) -> _Name:
+        alias, _, name = written.rpartition(".")
+        return (self._scope(path).get(alias, "/") if alias else dirname(path)), name
+
+    def _scope(self, path: str) -> dict[str, str]:
+        """The folder of each package that a file imports: `/` for those outside the project."""
+        if path not in self._scopes:
+            scope = self._scopes[path] = {}
+            for written, alias in self._project.facts[path].detail.aliases.items():
+                folder = self._folder(path, written)
+                if folder is not None and folder in self._chief:
+                    scope[alias or self._project.facts[self._chief[folder]].package] = folder
+                else:
+                    scope.setdefault(alias or basename(written), "/")
+        return self._scopes[path]
+
     def _folder(self, path: str, written: str) -> str | None:
-        module = next((prefix for prefix in upwards(written) if prefix in self._modules), None)
+        prefixes = upwards(written)
+        module = next((prefix for prefix in prefixes if prefix in self._modules), None)
         if module is None:
             return None
         return below(nearest(self._modules[module], path), "." + written[len(module) :])

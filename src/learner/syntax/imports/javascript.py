@@ -1,26 +1,22 @@
-"""JavaScript and TypeScript: ES modules, CommonJS, workspaces and the aliases of tsconfig."""
+"""JavaScript and TypeScript: ES modules, CommonJS, and the scripts of components."""
 
 import re
 from collections.abc import Iterator
-from os.path import dirname
+from itertools import islice
 
 from tree_sitter import Node
 
 from learner.syntax.facts import (
+    MOST_LOOKUPS,
     RUNS_AS_SCRIPT,
+    STARTS_THE_APP,
     Facts,
-    Project,
     Symbol,
-    below,
-    json_in,
-    nearest,
-    nodes_at,
     symbol_at,
-    upwards,
 )
+from learner.syntax.imports.node import Resolver as Resolver
 from learner.syntax.parsing import field_text, text_of
 
-_ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts")
 _KINDS = {
     "function_declaration": "function",
     "generator_function_declaration": "function",
@@ -35,31 +31,54 @@ _KINDS = {
     "enum_declaration": "enum",
     "internal_module": "namespace",
 }
-_LOADED = re.compile(rb"""(?:require|import)\s*+\(\s*+["'`]([^"'`\n]++)""")
+# One pattern for each keyword, since a search is quick only for a fixed beginning.
+_IMPORTS = [
+    re.compile(start + rb"""\s*+(?:/\*[^*]{0,200}+\*/\s*+)?["'`]([^"'`\n]{1,500}+)["'`]""")
+    for start in (rb"from", rb"import\s*+\(?", rb"require\s*+\(")
+]
+_REFERENCE = re.compile(rb"""///\s*+<reference\s++path=["']([^"'\n]++)""")
+_IS_TEXT = ("comment", "string_fragment", "regex_pattern", "jsx_text")
+_STARTS = re.compile(
+    rb"\b(?:createRoot|hydrateRoot|createApp|bootstrapApplication|NestFactory\.create"
+    rb"|ReactDOM\.render|(?:app|server)\.listen|(?:Bun|Deno)\.serve|new Vue)\("
+)
+_STARTS_AT_MOST = 20_000
 _ASSIGNED = re.compile(rb"(?:module\.)?exports(?:\.(\w++))?\s*+=(?!=)")
 _DECLARED_AS_EXPORTS = re.compile(rb"\w++ (\w++) = (?:exports = )?module\.exports =")
 _METHOD = re.compile(rb"(\w++)(?:\.prototype)?\.([a-zA-Z]\w*+) = (?:async )?function\b")
-_ENDING = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
-_BUILT = re.compile(r"^(?:\./)?(?:dist|build|out|lib)(?:/(?:esm|cjs|es|types))?/")
 
 
 def read(root: Node, source: bytes) -> Facts:
-    facts = Facts(entry=RUNS_AS_SCRIPT if source.startswith(b"#!") else "")
+    facts = Facts(imports=list(_imports(root, source)))
     for node in root.children:
-        kind = node.type
-        if kind in ("import_statement", "export_statement"):
-            if origin := field_text(node, "source", source):
-                facts.imports.append(origin[1:-1])
-            elif kind == "export_statement":
-                facts.symbols += _exported(node, source)
+        if node.type == "export_statement" and not node.child_by_field_name("source"):
+            facts.symbols += _exported(node, source)
     if b"exports" in source:
         facts.symbols += _common_js(root, source)
-    for keyword in (b"require(", b"import("):
-        for node in nodes_at(root, source, keyword):
-            if node.type in ("call_expression", "import_require_clause"):
-                loaded = _LOADED.search(source, node.start_byte, node.end_byte)
-                facts.imports += [loaded[1].decode(errors="replace")] if loaded else []
+    # A library makes applications too, but inside what it exports.
+    may_start = not facts.symbols and len(source) < _STARTS_AT_MOST
+    if source.startswith(b"#!"):
+        facts.entry = RUNS_AS_SCRIPT
+    elif may_start and any(_is_code(root, found.start()) for found in _STARTS.finditer(source)):
+        facts.entry = STARTS_THE_APP
     return facts
+
+
+def _imports(root: Node, source: bytes) -> Iterator[str]:
+    """From the text, so that no flaw in the tree hides one. The tree only says what is code."""
+    for pattern in _IMPORTS:
+        for found in islice(pattern.finditer(source), MOST_LOOKUPS):
+            before = source[found.start() - 1 : found.start()]
+            if not (before.isalnum() or before in (b"_", b"$", b".")) and _is_code(
+                root, found.start()
+            ):
+                yield found[1].decode(errors="replace")
+    yield from (f"./{path.decode(errors='replace')}" for path in _REFERENCE.findall(source))
+
+
+def _is_code(root: Node, position: int) -> bool:
+    node = root.descendant_for_byte_range(position, position + 1)
+    return node is not None and node.type not in _IS_TEXT
 
 
 def _exported(statement: Node, source: bytes) -> Iterator[Symbol]:
@@ -113,91 +132,3 @@ def _assigned(statement: Node, name: str, source: bytes) -> Iterator[Symbol]:
 
 def _kind_of(value: Node | None) -> str:
     return _KINDS.get(value.type, "value") if value else "value"
-
-
-class Resolver:
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        self._packages = {f: json_in(text) for f, text in project.manifests("package.json")}
-        self._workspaces: dict[str, list[str]] = {}
-        for folder, package in self._packages.items():
-            self._workspaces.setdefault(str(package.get("name")), []).append(folder)
-        self._options = {
-            folder: options
-            for folder, text in project.manifests(
-                "tsconfig.json", "jsconfig.json", "tsconfig.base.json", "tsconfig.app.json"
-            )
-            if isinstance(options := json_in(text).get("compilerOptions"), dict)
-            if "paths" in options or "baseUrl" in options
-        }
-
-    def imports(self, path: str) -> Iterator[str | None]:
-        folder = dirname(path)
-        for written in self._project.facts[path].imports:
-            if written.startswith("."):
-                place = below(folder, written)
-                yield self._file(place) or self._main(place)
-            else:
-                yield self._aliased(folder, written) or self._in_workspace(path, written)
-
-    def entry_points(self) -> Iterator[tuple[str | None, str]]:
-        for folder, package in self._packages.items():
-            name = str(package.get("name") or folder or "here")
-            commands = package.get("bin")
-            for command, file in (
-                commands if isinstance(commands, dict) else {name: commands}
-            ).items():
-                yield self._source_of(folder, file), f"the command {command}"
-            yield self._main(folder), f"the package {name}"
-
-    def _file(self, place: str) -> str | None:
-        if place in self._project.facts:
-            return place
-        # TypeScript writes `./a.js` for the file `a.ts`.
-        stems = (_ENDING.sub("", place), below(place, "index"))
-        return self._project.first(stem + ending for stem in stems for ending in _ENDINGS)
-
-    def _source_of(self, folder: str, written: object) -> str | None:
-        if not isinstance(written, str):
-            return None
-        places = (written, _BUILT.sub("src/", written))
-        return next(filter(None, (self._file(below(folder, place)) for place in places)), None)
-
-    def _main(self, folder: str) -> str | None:
-        if (package := self._packages.get(folder)) is None:
-            return None
-        exported = package.get("exports")
-        while isinstance(exported, dict) and exported:
-            exported = next(
-                (exported[k] for k in (".", "import", "default") if k in exported), None
-            )
-        written = (exported, package.get("module"), package.get("main"), ".", "src", "src/main")
-        return next(filter(None, (self._source_of(folder, place) for place in written)), None)
-
-    def _aliased(self, folder: str, written: str) -> str | None:
-        for above in upwards(folder) if self._options else ():
-            options = self._options.get(above, {})
-            base = below(above, str(options.get("baseUrl", ".")))
-            places = [*_expanded(options.get("paths"), written)]
-            for place in [*places, written] if "baseUrl" in options else places:
-                if file := self._file(below(base, place)):
-                    return file
-        return None
-
-    def _in_workspace(self, path: str, written: str) -> str | None:
-        parts = written.split("/")
-        length = 2 if written.startswith("@") else 1
-        if not (folders := self._workspaces.get("/".join(parts[:length]))):
-            return None
-        folder, rest = nearest(folders, path), "/".join(parts[length:])
-        inner = rest and (self._source_of(folder, rest) or self._source_of(folder, f"src/{rest}"))
-        return inner or self._main(folder)
-
-
-def _expanded(aliases: object, written: str) -> Iterator[str]:
-    for pattern, targets in aliases.items() if isinstance(aliases, dict) else ():
-        prefix, star, _ = pattern.partition("*")
-        if isinstance(targets, list) and (
-            written.startswith(prefix) if star else written == prefix
-        ):
-            yield from (str(target).replace("*", written[len(prefix) :], 1) for target in targets)

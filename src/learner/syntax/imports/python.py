@@ -10,6 +10,7 @@ from tree_sitter import Node
 
 from learner.syntax.facts import (
     RUNS_AS_SCRIPT,
+    STARTS_THE_APP,
     Facts,
     Project,
     below,
@@ -28,6 +29,10 @@ _WRAPPERS = {
 }
 _MAIN_GUARD = re.compile(r"""__name__\s*==\s*["']__main__["']|["']__main__["']\s*==\s*__name__""")
 _ASSIGNED = re.compile(rb"(\w++)\s*+(?::|\+?=(?!=))")
+_APP = re.compile(
+    rb"def create_app\(|\w++(?:: \w++)? = (?:\w++\.)?"
+    rb"(?:FastAPI|Flask|Starlette|Litestar|Sanic|Quart|Bottle|Typer|get_[aw]sgi_application)\("
+)
 _SCRIPT = re.compile(r"""^[\s"']{0,80}+([\w.-]++)["']?\s*+=\s*+["']?([\w.]++):[\w.]+""", re.M)
 _SCRIPT_LIST = re.compile(r"""_scripts["']?\s*+[=:]\s*+\[?([^\[\]]*+)""")
 _SCRIPT_TABLES = (("project", "scripts"), ("project", "gui-scripts"), ("tool", "poetry", "scripts"))
@@ -43,10 +48,12 @@ def read(root: Node, source: bytes) -> Facts:
     while stack:
         node = stack.pop()
         kind = node.type
+        if _APP.match(source, node.start_byte):
+            facts.entry = STARTS_THE_APP
         if kind in _KINDS:
             facts.symbols.append(symbol_at(node, field_text(node, "name", source), _KINDS[kind]))
         elif kind == "if_statement" and _MAIN_GUARD.search(field_text(node, "condition", source)):
-            facts.entry = RUNS_AS_SCRIPT
+            facts.entry = facts.entry or RUNS_AS_SCRIPT
         elif kind in _WRAPPERS:
             stack += node.children[::-1]
         elif kind == "expression_statement" and (name := _ASSIGNED.match(source, node.start_byte)):

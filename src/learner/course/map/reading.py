@@ -1,0 +1,283 @@
+"""The reading order: the way into the main package, and the modules that do its work from there."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter, defaultdict
+from functools import cache, cached_property
+from os.path import basename, dirname
+from typing import NamedTuple
+
+from learner.course.map.codebase import Codebase
+from learner.course.map.roles import Role
+from learner.project import import_graph
+from learner.syntax.facts import RUNS_AS_SCRIPT, STARTS_THE_APP, Symbol, text_in, upwards
+
+FIRST_READS = 8
+READING_LENGTH = 15
+TYPES = ("class", "struct", "type", "interface", "trait", "record")
+_PROGRAMS = ("__main__", "main", "cli", "app", "manage")
+_LIBRARY = ("the package ", "the crate ")
+# A package that hands on fewer modules than this is there for its program.
+_FEWEST_EXPORTS = 3
+_AFFIXES = re.compile(r"^(?:go|py|python|node)[-_]|[-_.](?:go|py|js|rs|java|core)$|/v\d+$")
+_WORD = re.compile(r"\w++")
+_COMMENT = re.compile(r'''(?://|#\s)[^\n]*+|/\*.*?(?:\*/|\Z)|""".*?(?:"""|\Z)''', re.S)
+_PARENT = re.compile(r"\bextends ([\w.]++)|^class \w++\(([\w.]++)", re.M)
+_PRIVATE = re.compile(r"/(?:internal|impl)/")
+_INTERFACES = (".tsx", ".jsx", ".vue", ".svelte")
+# Only this many modules are read a second time, to see how much each makes of what it imports.
+_MOST_FOLLOWED = 60
+# Shares of a reader's attention: what a module passes on, what the class that it extends gets, what
+# the package's front starts with, and what any module has.
+_PASSED_ON, _INHERITED, _AT_THE_FRONT, _LEAST = 0.7, 0.9, 0.15, 0.002
+
+
+class Stop(NamedTuple):
+    """`after` is the earlier module that leads to this one, or -1."""
+
+    module: int
+    why: str
+    after: int = -1
+
+
+class Reading:
+    """Finding the main type also marks it as an entry point."""
+
+    def __init__(self, codebase: Codebase, imports: import_graph.Graph, roles: list[Role]) -> None:
+        self._root = codebase.root
+        self._words = cache(self._read_words)
+        self._files = files = codebase.files
+        self._roles = roles
+        self._imports = imports
+        self._uses = [self._past_barrels(index) for index in range(len(files))]
+        self._users = import_graph.reverse(
+            [
+                [] if role == Role.ASIDE else used
+                for role, used in zip(roles, self._uses, strict=True)
+            ]
+        )
+        modules = [i for i, file in enumerate(files) if not file.is_test and file.lines]
+        self._modules = [i for i in modules if roles[i] != Role.ASIDE] or modules
+        self._packages = {
+            i: next((f for f in upwards(dirname(files[i].path)) if f in codebase.packages), "")
+            for i in self._modules
+        }
+        self.order = self._order() if self._modules else []
+
+    def _order(self) -> list[Stop]:
+        door = self._door()
+        scores = self._scores(door)
+        ranked = sorted(
+            (i for i in self._modules if i != door),
+            key=lambda i: (self._is_slight(i), self._roles[i], -scores[i]),
+        )
+        chosen = [door, *ranked][:READING_LENGTH]
+        first = [i for i in chosen[:FIRST_READS] if i == door or self._roles[i] == Role.PRODUCT]
+        stops = dict(self._walk([i for i in first if i == door or not self._is_slight(i)]))
+        for index in chosen:
+            if index not in stops:
+                stops[index] = next((i for i in stops if index in self._uses[i]), -1)
+        return [Stop(index, self._why(index, after), after) for index, after in stops.items()]
+
+    def _walk(self, chosen: list[int]) -> list[tuple[int, int]]:
+        """Depth first, each module under the one by which it is nearest to the way in."""
+        leaders: dict[int, int] = {}
+        for root in chosen:
+            reached = [] if root in leaders else [root]
+            leaders.setdefault(root, -1)
+            for index in reached:
+                led = [i for i in chosen if i not in leaders and i in self._uses[index]]
+                leaders |= dict.fromkeys(led, index)
+                reached += led
+
+        def below(leader: int) -> list[tuple[int, int]]:
+            led = (index for index in chosen if leaders[index] == leader)
+            return [stop for index in led for stop in [(index, leader), *below(index)]]
+
+        return below(-1)
+
+    @cached_property
+    def _main_package(self) -> str:
+        """The one whose chief modules weigh most: far more if others use it, or it has the name."""
+        members: dict[str, list[float]] = defaultdict(list)
+        users: dict[str, set[str | None]] = defaultdict(set)
+        for index, package in self._packages.items():
+            file = self._files[index]
+            if self._roles[index] == Role.PRODUCT:
+                members[package].append((1 + file.commits) * math.log2(2 + file.lines))
+            users[package].update(self._packages.get(user) for user in self._users[index])
+        interfaces = {p for i, p in self._packages.items() if self._is_interface(i)}
+
+        def weight(package: str) -> float:
+            is_named = _plain(basename(package)) in ("", "core", _plain(self._root))
+            chief = sum(sorted(members[package])[-FIRST_READS:])
+            # A user interface changes a lot, but what the product does is decided behind it.
+            chief /= 3 if package in interfaces else 1
+            return chief * (3 if is_named else 1) * math.log2(2 + len(users[package] - {package}))
+
+        return max(users, key=weight)
+
+    def _door(self) -> int:
+        """An application's start, a library's main type, a program's `main`, or the best module."""
+        inside = [i for i, package in self._packages.items() if package == self._main_package]
+        inside.sort(key=lambda i: (self._is_slight(i), self._roles[i], -self._weight(i)))
+        entries = [i for i in inside if self._files[i].entry]
+        fronts = [i for i in entries if self._files[i].entry.startswith(_LIBRARY)]
+        programs = [i for i in entries if i not in fronts and self._is_program(i, bool(fronts))]
+        front = max(fronts, key=self._reach, default=None)
+        program = max(programs, key=self._reach, default=None)
+        if apps := [i for i in programs if self._files[i].entry == STARTS_THE_APP]:
+            app = max(apps, key=self._reach)
+            if 3 * self._reach(app) >= len(inside):
+                return app
+        exported = [] if front is None else [front, *self._uses[front]]
+        if program is not None and len(exported) <= _FEWEST_EXPORTS and not self._is_top(front):
+            return program
+        names = {_plain(self._root), _plain(basename(self._main_package))}
+        names |= {_plain(self._files[i].entry.split()[-1]) for i in fronts}
+        public = [i for i in inside if i in exported] or self._shallowest(inside)
+        if front is not None and not self._files[front].is_barrel:
+            return front
+        for index in public:
+            for symbol in self._files[index].symbols:
+                if symbol.kind in TYPES and _plain(symbol.name) in names:
+                    return self._entered(index, symbol)
+        best = max(
+            [i for i in public if not self._is_slight(i)][:_MOST_FOLLOWED] or inside[:1],
+            key=lambda i: (not _PRIVATE.search(self._files[i].path), self._leads_far(i)),
+        )
+        return self._entered(best, next(iter(self._types(best)), None))
+
+    def _leads_far(self, index: int) -> float:
+        return self._weight(index) + math.log2(self._reach(index))
+
+    def _entered(self, index: int, main_type: Symbol | None) -> int:
+        if main_type and not self._files[index].entry.startswith("the "):
+            self._files[index].entry = f"the main type {main_type.name}"
+        return index
+
+    def _scores(self, door: int) -> dict[int, float]:
+        """Each term is in doublings. The weights were fitted to the projects in benchmarks/maps."""
+        flow = self._flow(door)
+        home = dirname(self._files[door].path)
+        return {
+            index: self._weight(index)
+            + math.log2(flow[index] + _LEAST)
+            + 1.5 * (dirname(self._files[index].path) == home)
+            - 3 * (self._packages[index] != self._main_package)
+            for index in self._modules
+        }
+
+    def _flow(self, door: int) -> dict[int, float]:
+        """How much of a reader's attention reaches each module, following the code from the door.
+
+        A module passes most of its share on, by how often it names what each import defines.
+        """
+        flow: dict[int, float] = defaultdict(float)
+        for index, package in self._packages.items():
+            # What the package hands on is a way in too, but a lesser one.
+            if package == self._main_package and self._files[index].entry.startswith(_LIBRARY):
+                flow[index] = _AT_THE_FRONT
+        flow[door] = 1.0
+        followed: set[int] = set()
+        while len(followed) < _MOST_FOLLOWED and (waiting := flow.keys() - followed):
+            user = max(waiting, key=lambda index: (flow[index], -index))
+            followed.add(user)
+            used = [i for i in self._uses[user] if self._roles[i] == Role.PRODUCT]
+            shares = {index: math.sqrt(self._mentions(user, index)) for index in used}
+            total = sum(shares.values())
+            for index, share in shares.items():
+                flow[index] += _PASSED_ON * flow[user] * share / total
+                # A class is half of the class that extends it.
+                if self._extends(user, index):
+                    flow[index] = max(flow[index], _INHERITED * flow[user])
+        return flow
+
+    def _mentions(self, user: int, used: int) -> int:
+        file, words = self._files[used], self._words(user)[0]
+        names = {s.name for s in file.symbols} | {basename(file.path).partition(".")[0]}
+        return 1 + sum(words[name] for name in names)
+
+    def _extends(self, user: int, used: int) -> bool:
+        return any(symbol.name in self._words(user)[1] for symbol in self._files[used].symbols)
+
+    def _read_words(self, index: int) -> tuple[Counter[str], set[str]]:
+        """How often a module has each word, and the classes that its own classes extend."""
+        code = _COMMENT.sub(" ", text_in(f"{self._root}/{self._files[index].path}"))
+        parents = {"".join(found).rpartition(".")[2] for found in _PARENT.findall(code)}
+        return Counter(_WORD.findall(code)), parents
+
+    def _weight(self, index: int) -> float:
+        """How much of the work is here, wherever reading starts."""
+        file = self._files[index]
+        return (
+            0.7 * math.log2(1 + file.commits)
+            + 0.7 * math.log2(10 + min(file.lines, 2000))
+            + 0.5 * math.log2(1 + len(self._users[index]))
+            + 0.4 * math.log2(1 + len(self._uses[index]))
+        )
+
+    def _past_barrels(self, index: int) -> list[int]:
+        """What a module uses, given that a barrel only hands on other modules."""
+        found = dict.fromkeys(self._imports[index])
+        barrels = [i for i in found if self._files[i].is_barrel]
+        for barrel in barrels:
+            # What a large barrel is imported for is not known.
+            if self._files[index].is_barrel or len(self._imports[barrel]) <= _FEWEST_EXPORTS:
+                inner = [i for i in self._imports[barrel] if i not in found]
+                found |= dict.fromkeys(inner)
+                barrels += (i for i in inner if self._files[i].is_barrel)
+        return [i for i in found if i != index and not self._files[i].is_barrel]
+
+    def _reach(self, index: int) -> int:
+        """How much lies within three steps, which is quick however many programs there are."""
+        found = {index}
+        for _ in range(3):
+            found.update(*(self._uses[i] for i in list(found)))
+        return len(found)
+
+    def _is_program(self, index: int, has_library: bool) -> bool:
+        """In a library, a mere main guard is a demo or a chore."""
+        file = self._files[index]
+        is_guard = has_library and file.entry == RUNS_AS_SCRIPT and file.path.endswith(".py")
+        return not is_guard or basename(file.path).removesuffix(".py") in _PROGRAMS
+
+    def _is_interface(self, index: int) -> bool:
+        paths = (self._files[i].path for i in [index, *self._uses[index]])
+        is_app = self._files[index].entry == STARTS_THE_APP
+        return is_app and any(path.endswith(_INTERFACES) for path in paths)
+
+    def _is_top(self, front: int | None) -> bool:
+        """Whether a package is the project's own folder, as a Go library's is."""
+        return front is not None and dirname(self._files[front].path) == self._main_package
+
+    def _is_slight(self, index: int) -> bool:
+        file = self._files[index]
+        return file.is_barrel or (file.lines < 10 and not file.symbols and not self._uses[index])
+
+    def _shallowest(self, modules: list[int]) -> list[int]:
+        modules = [i for i in modules if self._roles[i] == self._roles[modules[0]]]
+        depth = min(self._files[index].path.count("/") for index in modules)
+        return [index for index in modules if self._files[index].path.count("/") <= depth + 1]
+
+    def _types(self, index: int) -> list[Symbol]:
+        """Those that the module names most come first."""
+        types = [symbol for symbol in self._files[index].symbols if symbol.kind in TYPES]
+        return sorted(types, key=lambda symbol: -self._words(index)[0][symbol.name])
+
+    def _why(self, index: int, after: int) -> str:
+        entry, users = self._files[index].entry, sum(index in used for used in self._imports)
+        if after >= 0:
+            return f"used by {self._files[after].path}" + f" and {users - 1} more" * (users > 1)
+        if entry:
+            return f"entry point: {entry}"
+        if users:
+            return f"used by {users} module{'s' * (users > 1)}"
+        return "no other module imports it"
+
+
+def _plain(name: str) -> str:
+    """`shelf` for `Shelf`, `go-shelf`, `@acme/shelf` and `shelf.js`."""
+    return re.sub(r"[\W_]", "", _AFFIXES.sub("", basename(_AFFIXES.sub("", name.lower()))))

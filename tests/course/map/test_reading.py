@@ -1,0 +1,91 @@
+"""Where reading starts, what comes last, and how large a project may be."""
+
+import os
+import pty
+import subprocess
+import termios
+
+from learner.course.map.codebase import MOST_FILES
+from tests.course.map.test_map import APP, mapped, paths
+
+
+def module(name, *imports):
+    used = "".join(f"import {{ {path.rpartition('/')[2]} }} from '{path}'\n" for path in imports)
+    return f"{used}export class {name} {{\n" + "  step() {}\n" * 12 + "}\n"
+
+
+def test_a_web_application_starts_where_its_app_is_made(sandbox):
+    repo = sandbox.repo(
+        {
+            "app/__init__.py": "",
+            "app/main.py": "from app import routes\napp = FastAPI()\n",
+            "app/routes.py": "from app import models\ndef items(): ...\n",
+            "app/models.py": "class Item: ...\n",
+            "app/seed.py": "from app import models\nif __name__ == '__main__':\n    pass\n",
+        }
+    )
+    found = mapped(sandbox, repo)
+    assert found["entry_points"][0] == {"path": "app/main.py", "why": "starts the application"}
+    assert paths(found["reading_order"])[:3] == ["app/main.py", "app/routes.py", "app/models.py"]
+
+
+def test_a_library_starts_at_its_main_type_and_ends_with_its_helpers(sandbox):
+    files = {
+        "package.json": '{"name": "shelf", "main": "dist/index.js"}',
+        "src/index.ts": "export * from './shelf'\nexport * from './adapter/lambda'\n",
+        "src/shelf.ts": module("Shelf", "./router", "./utils/url"),
+        "src/router.ts": module("Router", "./utils/url"),
+        "src/utils/url.ts": module("Url"),
+        "src/adapter/lambda.ts": module("Lambda", "../shelf", "../utils/url"),
+        "src/__mocks__/disk.ts": module("Disk", "../shelf"),
+        "benchmarks/run.ts": "#!/usr/bin/env node\n" + module("Run", "../src/shelf"),
+    }
+    found = mapped(sandbox, sandbox.repo(files))
+    assert found["entry_points"][0] == {"path": "src/shelf.ts", "why": "the main type Shelf"}
+    order = paths(found["reading_order"])
+    assert order[:2] == ["src/shelf.ts", "src/router.ts"]
+    assert set(order[2:4]) == {"src/utils/url.ts", "src/adapter/lambda.ts"}
+    assert not {"src/__mocks__/disk.ts", "benchmarks/run.ts"} & set(order)
+
+
+def test_a_go_library_starts_at_the_file_with_its_main_type(sandbox):
+    files = {
+        "go.mod": "module example.invalid/pflag\n",
+        "bool.go": "package pflag\nfunc (f *FlagSet) Bool() { f.Var() }\n",
+        "flag.go": "package pflag\ntype FlagSet struct{}\nfunc (f *FlagSet) Var() {}\n",
+    }
+    assert paths(mapped(sandbox, sandbox.repo(files))["reading_order"]) == ["flag.go", "bool.go"]
+
+
+def test_a_monorepo_starts_in_the_package_that_the_others_use(sandbox):
+    files = {}
+    for name, used in {"admin": ["@s/engine"], "engine": [], "nuxt": ["@s/engine"]}.items():
+        files[f"packages/{name}/package.json"] = f'{{"name": "@s/{name}"}}'
+        files[f"packages/{name}/src/index.ts"] = module("Front", "./work", *used)
+        files[f"packages/{name}/src/work.ts"] = module("Work")
+    order = paths(mapped(sandbox, sandbox.repo(files))["reading_order"])
+    assert order[:2] == ["packages/engine/src/index.ts", "packages/engine/src/work.ts"]
+
+
+def test_past_its_size_the_map_names_the_way_out_and_the_page_does_without(sandbox):
+    repo = sandbox.repo({f"app/{name}": text for name, text in APP.items()})
+    (repo / "big").mkdir()
+    for number in range(MOST_FILES):
+        (repo / f"big/m{number}.py").touch()
+    said = sandbox.run("course", "map", cwd=repo, expect=1).err
+    assert "20,004 source files" in said and "--project" in said
+    assert mapped(sandbox, repo, "--project", "app")["reading_order"][0]["path"] == "main.py"
+    repo.write("learn/curriculum.md", "# Big\n")
+    assert "--project" in sandbox.run("course", "html", cwd=repo).err
+    assert "20,004 source files" in (repo / "learn/curriculum.html").read_text()
+
+
+def test_a_terminal_is_shown_the_progress(sandbox):
+    repo = sandbox.repo({f"m{number}.py": "" for number in range(60)})
+    ours, theirs = pty.openpty()
+    command = [sandbox.executable, "course", "map", "--json"]
+    termios.tcsetwinsize(theirs, (24, 80))
+    subprocess.run(command, cwd=repo, env=sandbox.env, stdout=subprocess.PIPE, stderr=theirs)
+    os.close(theirs)
+    with os.fdopen(ours, "rb", buffering=0) as terminal:
+        assert b"Reading the source: 50 of 60" in terminal.read(4096)
