@@ -1,81 +1,20 @@
 import json
-import shutil
 
 import pytest
 
+from tests.course.drift.conftest import (
+    CURRICULUM,
+    FILES,
+    HEAD,
+    LEND,
+    LOANS,
+    PLAN,
+    TAIL,
+    drift,
+    first,
+)
 from tests.support import FIXTURES
 from tests.support.sandbox import Repo, snapshot
-
-HEAD = '"""Lending books."""\nimport datetime\n\n\n'
-LEND = """def lend(shelf, title):
-    if shelf[title] == 0:
-        raise LookupError(title)
-    shelf[title] -= 1
-    return datetime.date.today()
-"""
-TAIL = """
-
-def give_back(shelf, title):
-    shelf[title] += 1
-    return None
-
-
-def count(shelf):
-    return sum(shelf.values())
-"""
-LOANS = HEAD + LEND + TAIL
-CURRICULUM = """# Learn Shelf
-
-### Section 1.2: Lending
-
-<!-- step:1.2:read-loans -->
-- [x] Read [loans.py:5-9](shelf/loans.py), then the [notebook](notebooks/exercise-01.ipynb).
-
-### Section 1.3: Fees
-
-<!-- step:1.3:read-fees -->
-- [ ] Read [the fees](../shelf/fees.py).
-"""
-PLAN = "".join(
-    f'## Exercise {n}: {title}\n```yaml\nexercise: {n}\nsection: "{section}"\n'
-    f"slot: exercise-0{n}\nnotebook_path: notebooks/exercise-0{n}.ipynb\n```\n"
-    for n, title, section in [(1, "Lend", "1.2"), (2, "Fees", "1.3"), (3, "Both", "1.3")]
-)
-FILES = {
-    "shelf/loans.py": LOANS,
-    "shelf/fees.py": "RATE = 2\n\ndef fee(days):\n    return RATE * days\n",
-    "learn/curriculum.md": CURRICULUM,
-}
-
-
-@pytest.fixture(params=["commit", "fingerprint"])
-def repo(request, sandbox):
-    """A course whose citations are dated by their commit, or by fingerprints alone."""
-    if request.param == "commit":
-        return sandbox.repo(FILES)
-    repo = sandbox.repo()
-    for name, content in FILES.items():
-        repo.write(name, content)
-    shutil.copytree(FIXTURES / "formats/citations-v1", repo / "learn/internals")
-    return repo
-
-
-@pytest.fixture
-def committed(sandbox):
-    return sandbox.repo(FILES)
-
-
-def drift(sandbox, repo, *options):
-    result = sandbox.run("course", "drift", "--json", *options, cwd=repo, expect=None)
-    assert result.code == (0 if result.json["ok"] else 1)
-    return result.json
-
-
-def first(found):
-    citation = found["citations"][0]
-    now = citation["now"] or {}
-    return citation["status"], now.get("file"), now.get("lines")
-
 
 CASES = {
     "untouched": ({}, "unchanged", "shelf/loans.py", [5, 9]),
@@ -204,13 +143,10 @@ def test_what_cannot_be_fixed_names_its_steps_and_exercises_until_accepted(sandb
     assert drift(sandbox, repo)["ok"]
 
 
-def test_accepting_leaves_a_moved_citation_to_be_fixed(sandbox, committed):
+def test_accepting_renumbers_a_moved_citation(sandbox, committed):
     committed.write("shelf/loans.py", "import os\n" + LOANS)
-    assert first(drift(sandbox, committed, "--accept", "1.2")) == (
-        "moved",
-        "shelf/loans.py",
-        [6, 10],
-    )
+    found = drift(sandbox, committed, "--accept", "1.2")
+    assert first(found) == ("unchanged", "shelf/loans.py", [6, 10])
 
 
 def test_ticking_renaming_and_rebuilding_forgive_no_drift(sandbox, committed):

@@ -15,8 +15,17 @@ def unpack(release, repo, folder):
     unpack_wheel(release, folder, repo / "src", (".py",))
 
 
+def code_of(function):
+    """What is left of a function without its layout, comments and docstrings."""
+    function.decorator_list = []
+    for node in ast.walk(function):
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+            node.value.value = None if isinstance(node.value.value, str) else node.value.value
+    return ast.dump(function).replace("Expr(value=Constant(value=None)), ", "")
+
+
 def functions(repo):
-    """`(file, name)` to `(first, last, text)`, for top-level functions and for methods."""
+    """`(file, name)` to `(first, last, text, code)`, for top-level functions and for methods."""
     found = []
     for path in sorted((repo / "src").rglob("*.py")):
         lines = path.read_text().split("\n")
@@ -25,9 +34,8 @@ def functions(repo):
                 if isinstance(node, ast.FunctionDef):
                     name = node.name if node is top else f"{top.name}.{node.name}"
                     text = lines[node.lineno - 1 : node.end_lineno]
-                    found.append(
-                        ((str(path.relative_to(repo)), name), (node.lineno, node.end_lineno, text))
-                    )
+                    place = (node.lineno, node.end_lineno, text, code_of(node))
+                    found.append(((str(path.relative_to(repo)), name), place))
     counts = Counter(key for key, _ in found)
     return {key: place for key, place in found if counts[key] == 1}
 
@@ -56,7 +64,7 @@ def test_every_function_of_a_package_is_followed(sandbox, old, new, renamed, gon
     before = functions(repo)
     steps = [
         f"<!-- step:1:s{n} -->\n- [{' x'[n % 2]}] Read [{file}:{first}-{last}]({file})\n"
-        for n, ((file, _), (first, last, _)) in enumerate(before.items())
+        for n, ((file, _), (first, last, *_)) in enumerate(before.items())
     ]
     repo.commit({"learn/curriculum.md": "".join(steps)})
     unpack(new, repo, sandbox.base / "new")
@@ -83,6 +91,9 @@ def test_every_function_of_a_package_is_followed(sandbox, old, new, renamed, gon
             assert citation["status"] == "changed", name
             first, last = citation["now"]["lines"]
             assert first <= after[now][1] and after[now][0] <= last, name
+            assert not citation["exact"] or (first, last) == after[now][:2], name
+            is_cosmetic = citation["change"] in ("comments", "formatting")
+            assert is_cosmetic == (after[now][3] == before[file, name][3]), name
         seen[citation["status"]] += 1
     assert all(seen[status] > 5 for status in ("unchanged", "moved", "changed")), seen
     assert set(gone) <= {name for _, name in before}
@@ -90,8 +101,10 @@ def test_every_function_of_a_package_is_followed(sandbox, old, new, renamed, gon
     sandbox.run("course", "drift", "--fix", cwd=repo, expect=1)
     fixed = sandbox.run("course", "drift", "--json", cwd=repo, expect=1).json
     assert (fixed["counts"]["moved"], fixed["steps"]) == (0, found["steps"])
-    for (_, _, text), citation in zip(before.values(), fixed["citations"], strict=True):
+    for (file, name), citation in zip(before, fixed["citations"], strict=True):
         if citation["status"] == "unchanged":
+            is_cosmetic = citations[file, name]["status"] == "changed"
+            text = (after[citation["file"], name] if is_cosmetic else before[file, name])[2]
             first, last = citation["lines"]
             assert (repo / citation["file"]).read_text().split("\n")[first - 1 : last] == text
     ticks = re.findall(r"- \[(.)\]", (repo / "learn/curriculum.md").read_text())

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-
 from learner.course import curriculum as curricula
 from learner.course.drift import fingerprint, store
 from learner.course.drift.citations import (
@@ -28,6 +26,7 @@ class Code:
         self.course = course
         self.history = History(course)
         self._sources: dict[tuple[str, str], Source | None] = {}
+        self._versions: dict[str, list[Source]] = {}
         self._hashes: dict[str, frozenset[int]] = {}
 
     def source(self, file: str, commit: str = "") -> Source | None:
@@ -47,6 +46,23 @@ class Code:
         source = self.source(file) if file else None
         return fingerprint.take(source, lines, file, self.history.head) if file and source else None
 
+    def as_cited(self, mark: Fingerprint, lines: tuple[int, int]) -> Source | None:
+        """The file in which a fingerprint was taken, if git has it.
+
+        Code that was not committed at the time has often been committed since.
+        """
+
+        def fits(source: Source | None) -> bool:
+            length = lines[1] - lines[0] + 1
+            return source is not None and source.digest(lines[0] - 1, length) == mark.digest
+
+        if mark.commit and fits(source := self.source(mark.file, mark.commit)):
+            return source
+        if mark.file not in self._versions:
+            versions = self.history.versions(mark.file)
+            self._versions = {mark.file: [Source(lines_of(data)) for data in versions]}
+        return next(filter(fits, self._versions[mark.file]), None)
+
     def when_cited(self, citations: list[Citation]) -> dict[Key, Fingerprint]:
         """The fingerprints of those citations that a commit added, taken at that commit."""
         found = {}
@@ -61,11 +77,10 @@ class Code:
         return found
 
 
-def record(course: Course, *, accepted: Collection[Key] = ()) -> int:
+def record(course: Course) -> int:
     """Fingerprint the citations that have none, and return how many. Takes the course's lock.
 
-    One that is already committed is taken from its commit, so that no drift is forgiven. Only
-    the `accepted` ones are declared to describe the code as it is today.
+    One that is already committed is taken from its commit, so that no drift is forgiven.
     """
     curricula.load(course)
     with course.locked():
@@ -76,8 +91,7 @@ def record(course: Course, *, accepted: Collection[Key] = ()) -> int:
         marks = {}
         for citation in citations:
             key = citation.key
-            afresh = key not in known or key in accepted
-            if mark := (afresh and code.today(citation.file, key.lines)) or known.get(key):
+            if mark := known.get(key) or code.today(citation.file, key.lines):
                 marks[key] = mark
         if marks != stored:
             store.save(course, marks)

@@ -9,8 +9,9 @@ from functools import cached_property
 from typing import Literal
 
 from learner import paths
-from learner.course.drift import fingerprint, store
+from learner.course.drift import changes, fingerprint, store
 from learner.course.drift.baseline import Code
+from learner.course.drift.changes import Change
 from learner.course.drift.citations import Citation, citations_in, documents
 from learner.course.drift.fingerprint import Fingerprint, Lines
 from learner.course.folder import Course
@@ -29,7 +30,7 @@ TAKEN_SHARE = 2 / 3
 
 @dataclass(frozen=True)
 class Finding:
-    """The code stands in `file` at `lines`: exactly if it moved, roughly if it changed.
+    """The code stands in `file` at `lines`: exactly, unless its `change` says otherwise.
 
     `was` is the file that was cited. `baseline` is what it was compared with: `fingerprint`,
     `commit`, or `none` when there is neither.
@@ -41,6 +42,16 @@ class Finding:
     status: Status
     file: str | None
     lines: Lines | None
+    change: Change | None = None
+
+    @property
+    def is_cosmetic(self) -> bool:
+        return self.change is not None and self.change.kind in ("comments", "formatting")
+
+    @property
+    def is_same_code(self) -> bool:
+        """Whether the citation has drifted, but is true of its code all the same."""
+        return self.status == "moved" or self.is_cosmetic
 
 
 def compare_all(course: Course) -> list[Finding]:
@@ -59,10 +70,23 @@ def compare(course: Course, citations: list[Citation]) -> list[Finding]:
             baseline = "fingerprint" if key in stored else "commit"
             # A project may have moved as a whole, with its course, since the fingerprint.
             was = citation.file or mark.file
-            findings.append(Finding(citation, was, baseline, *tracker.follow(citation, mark)))
+            status, file, lines = tracker.follow(citation, mark)
+            change = None
+            if status == "changed" and file and lines and key.lines:
+                change = _change(code, mark, key.lines, file, lines)
+                lines = change.lines
+            findings.append(Finding(citation, was, baseline, status, file, lines, change))
         else:
             findings.append(_without_baseline(code, citation))
     return findings
+
+
+def _change(code: Code, mark: Fingerprint, cited: Lines, file: str, about: Lines) -> Change:
+    new = code.source(file)
+    assert new
+    if old := code.as_cited(mark, cited):
+        return changes.between(file, old, cited, new, about)
+    return changes.from_fingerprint(mark, cited, new, about)
 
 
 def _without_baseline(code: Code, citation: Citation) -> Finding:

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Iterator
 
 from learner.course import curriculum as curricula
 from learner.course.drift.citations import SOURCE_LIMIT, Key, key_of
 from learner.course.folder import TEXT_LIMIT, Course
 from learner.git import history
+
+MOST_VERSIONS = 30
 
 
 class History:
@@ -47,6 +50,13 @@ class History:
             if not waiting:
                 break
         return added
+
+    def versions(self, file: str) -> Iterator[bytes]:
+        """A file as its most recent commits left it."""
+        versions = history.versions_of(self._repository, file) if self.head else []
+        for _, _, blob in versions[:MOST_VERSIONS]:
+            if blob.strip("0"):
+                yield history.blob(self._repository, blob, SOURCE_LIMIT) or b""
 
     def read(self, commit: str, file: str) -> bytes | None:
         blob, size = self.files_at(commit).get(file, ("", SOURCE_LIMIT + 1))

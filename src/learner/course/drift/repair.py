@@ -5,14 +5,16 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
 from learner import textfile
 from learner.course import curriculum as curricula
 from learner.course import manifest, notebook
+from learner.course.curriculum import Curriculum
 from learner.course.drift import store
-from learner.course.drift.baseline import Code, record
+from learner.course.drift.baseline import Code
 from learner.course.drift.citations import bases, citations_in, documents, file_from
 from learner.course.drift.compare import STATUSES, Finding, compare
 from learner.course.folder import CURRICULUM, Course
@@ -23,39 +25,81 @@ Edit = tuple[int, int, str]
 
 
 def repair(course: Course) -> list[Finding]:
-    """Repair every moved citation, and return all that was found before the repairs."""
+    """Repoint each citation whose code is the same, and return all that was found before that."""
     curricula.load(course)
     with course.locked():
         parsed = documents(course)
         findings = compare(course, citations_in(course, parsed))
-        moved = [finding for finding in findings if finding.status == "moved"]
-        if not moved:
-            return findings
-        for name, document in parsed.items():
-            own = (finding for finding in moved if finding.citation.key.document == name)
-            if edits := [edit for f in own for edit in _edits(course, document.text, f)]:
-                course.write(name, document.edited(edits))
-        _refresh_fingerprints(course, findings)
+        if same := [finding for finding in findings if finding.is_same_code]:
+            _repoint(course, parsed, findings, same)
     return findings
 
 
-def accept(course: Course, names: Collection[str]) -> None:
-    """Declare that these steps, sections or files describe the code as it is today."""
-    named = [c for c in citations_in(course, documents(course)) if not c.names.isdisjoint(names)]
-    if unknown := set(names).difference(*(citation.names for citation in named)):
-        raise LearnerError(
-            f"Nothing called {min(unknown)} cites any code, so nothing was accepted.\n"
-            "Name a step (1.2:read-loans), a section (1.2) or a file (cheatsheet.md)."
-        )
-    # Accepting a moved citation would bind it to whatever has slid into its old lines.
-    record(course, accepted={f.citation.key for f in compare(course, named) if f.status != "moved"})
+def accept(course: Course, names: Collection[str], *, keep_lines: bool = False) -> list[Finding]:
+    """Declare that these steps, sections or files are true of their code, where it now is.
+
+    With `keep_lines`, code whose place is not known is taken to be at the lines as written.
+    Returns the citations that had drifted.
+    """
+    curricula.load(course)
+    with course.locked():
+        parsed = documents(course)
+        findings = compare(course, citations_in(course, parsed))
+        named = [f for f in findings if not f.citation.names.isdisjoint(names)]
+        if unknown := set(names).difference(*(finding.citation.names for finding in named)):
+            raise LearnerError(
+                f"Nothing called {min(unknown)} cites any code, so nothing was accepted.\n"
+                "Name a step (1.2:read-loans), a section (1.2) or a file (cheatsheet.md)."
+            )
+        named = [_as_written(course, f) if keep_lines and _is_lost(f) else f for f in named]
+        if lost := list(filter(_is_lost, named)):
+            raise LearnerError(
+                "".join(f"{_why_lost(course, finding)}\n" for finding in lost)
+                + "Nothing was accepted. Write the right path and lines into each of those links, "
+                "or add --keep-lines if they are right as they stand."
+            )
+        _repoint(course, parsed, findings, named)
+    return [finding for finding in named if finding.status != "unchanged"]
 
 
-def _refresh_fingerprints(course: Course, findings: list[Finding]) -> None:
+def place(file: str, lines: Collection[int] | None) -> str:
+    numbers = "-".join(map(str, dict.fromkeys(lines or ())))
+    return f"{file}:{numbers}" if numbers else file
+
+
+def _is_lost(finding: Finding) -> bool:
+    return finding.status == "gone" or bool(finding.change and not finding.change.is_exact)
+
+
+def _as_written(course: Course, finding: Finding) -> Finding:
+    file, lines = finding.citation.file, finding.citation.key.lines
+    if not Code(course).today(file, lines):
+        return finding
+    return replace(finding, status="changed", file=file, lines=lines, change=None)
+
+
+def _why_lost(course: Course, finding: Finding) -> str:
+    citation = finding.citation
+    about = finding.file and f"is only known to be at about {place(finding.file, finding.lines)}"
+    return (
+        f"{course.shown(citation.key.document)}:{citation.link.line}: the code that was at "
+        f"{place(finding.was, citation.key.lines)} {about or 'was not found'}."
+    )
+
+
+def _repoint(
+    course: Course, parsed: dict[str, Curriculum], findings: list[Finding], chosen: list[Finding]
+) -> None:
+    """Rewrite the chosen links, and fingerprint them afresh. The others keep their baseline."""
     code, stored = Code(course), store.load(course)
-    untouched = [f.citation for f in findings if f.status != "moved"]
-    known = stored | code.when_cited([c for c in untouched if c.key not in stored])
-    kept = {citation.key: known[citation.key] for citation in untouched if citation.key in known}
+    keys = {finding.citation.key for finding in chosen}
+    others = [finding.citation for finding in findings if finding.citation.key not in keys]
+    known = stored | code.when_cited([c for c in others if c.key not in stored])
+    kept = {citation.key: known[citation.key] for citation in others if citation.key in known}
+    for name, document in parsed.items():
+        own = (f for f in chosen if f.citation.key.document == name and f.status != "unchanged")
+        if edits := [edit for f in own for edit in _edits(course, document.text, f)]:
+            course.write(name, document.edited(edits))
     marks = {
         citation.key: mark
         for citation in citations_in(course, documents(course))
@@ -78,6 +122,9 @@ def _edits(course: Course, text: str, finding: Finding) -> list[Edit]:
 
 def _renumbered(text: str, written: LineRange, first: int, last: int) -> Edit:
     dash = text[written.start : written.end].strip("0123456789")
+    if not dash and first != last:
+        # One line has become several.
+        dash = "-L" if text[written.start - 1] == "L" else "-"
     return written.start, written.end, f"{first}{dash}{last}" if dash else str(first)
 
 
@@ -104,21 +151,24 @@ def _relabelled(label: str, offset: int, was: str, now: str) -> list[Edit]:
 
 
 def report(course: Course, findings: list[Finding], *, fixed: bool) -> dict[str, Any]:
-    """Plain data. With `fixed`, the moved citations have been repaired and are no drift."""
+    """Plain data. With `fixed`, those whose code is the same have been repaired."""
     counts = {status: sum(f.status == status for f in findings) for status in STATUSES}
-    stale = [finding for finding in findings if finding.status in ("changed", "gone")]
+    stale = [finding for finding in findings if finding.status != "unchanged"]
+    same = sum(finding.is_same_code for finding in stale)
+    stale = [finding for finding in stale if not finding.is_same_code]
     return {
-        "ok": not stale and (fixed or not counts["moved"]),
+        "ok": not stale and (fixed or not same),
         "counts": counts,
-        "fixed": counts["moved"] if fixed else 0,
+        "cosmetic": sum(finding.is_cosmetic for finding in findings),
+        "fixed": same if fixed else 0,
         "unverified": sum(f.baseline == "none" and bool(f.lines) for f in findings),
-        "citations": [_described(course, finding) for finding in findings],
+        "citations": [described(course, finding) for finding in findings],
         "steps": list(dict.fromkeys(f.citation.key.step for f in stale if f.citation.key.step)),
         "exercises": _exercises(course, stale) if stale else [],
     }
 
 
-def _described(course: Course, finding: Finding) -> dict[str, Any]:
+def described(course: Course, finding: Finding) -> dict[str, Any]:
     citation = finding.citation
     return {
         "status": finding.status,
@@ -130,6 +180,9 @@ def _described(course: Course, finding: Finding) -> dict[str, Any]:
         "lines": citation.key.lines,
         "now": {"file": finding.file, "lines": finding.lines} if finding.file else None,
         "baseline": finding.baseline,
+        "exact": not _is_lost(finding),
+        "change": finding.change and finding.change.kind,
+        "diff": finding.change and finding.change.diff,
     }
 
 
