@@ -10,27 +10,57 @@ function element(tag, attributes = {}, ...children) {
   return node;
 }
 
+function button(className, label, onClick) {
+  const node = element("button", { type: "button", class: className }, label);
+  node.addEventListener("click", onClick);
+  return node;
+}
+
+const muted = (text) => element("span", { class: "muted" }, text);
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** A function that gives the packed JSON, and unpacks it when it is first wanted. */
+function lazily(packed) {
+  let value;
+  return () => (value ??= unpack(packed).json());
+}
 
 function unpack(packed) {
   const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")));
 }
 
-function notify(message) {
-  if (ui("notice").textContent !== message) ui("notice").textContent = message;
+function setText(node, text) {
+  // A screen reader would announce even an unchanged count.
+  if (node.textContent !== text) node.textContent = text;
 }
+
+const notify = (message) => setText(ui("notice"), message);
 
 /** Bring something into view and give it the focus, opening the dropdowns around it. */
 function goTo(target) {
   for (let above = target; above; above = above.parentElement) {
     if (above.tagName === "DETAILS") above.open = true;
   }
+  if (target.tabIndex < 0) target.tabIndex = -1;
   target.scrollIntoView({ block: "center" });
   target.focus({ preventScroll: true });
 }
 
-for (const block of document.querySelectorAll("main pre, main table")) {
-  // What scrolls sideways has to be reachable by keyboard.
-  if (block.scrollWidth > block.clientWidth) block.tabIndex = 0;
+function readStored(key) {
+  try {
+    const value = JSON.parse(localStorage.getItem(key));
+    return value && typeof value === "object" && !Array.isArray(value) ? value : {};
+  } catch {
+    return {};
+  }
+}
+
+function writeStored(key, value) {
+  try {
+    localStorage.setItem(key, JSON.stringify(value));
+    return true;
+  } catch {
+    return false;
+  }
 }

@@ -11,6 +11,7 @@ from learner.cli.course import learn_dir_option
 from learner.course import curriculum as curricula
 from learner.course import folder, markdown, progress
 from learner.course.curriculum import Curriculum
+from learner.course.web import ticks
 
 _BAR_WIDTH = 20
 
@@ -36,8 +37,8 @@ def status(with_steps: bool, learn_dir: str | None, as_json: bool) -> None:
     output.say(curriculum.title or "Your course", bold=True)
     for section in sections:
         finished = section.done == section.total
-        ticks = f"{section.done}/{section.total}"
-        lead = f"  {section.id:<6}{ticks:>5}  "
+        tally = f"{section.done}/{section.total}"
+        lead = f"  {section.id:<6}{tally:>5}  "
         output.prose(section.title, lead=lead, colour="green" if finished else None)
         for step in curriculum.tasks if with_steps else ():
             if step.section == section.id:
@@ -64,7 +65,7 @@ def next_step(learn_dir: str | None, as_json: bool) -> None:
 @output.json_option
 def tick(step: str, undo: bool, learn_dir: str | None, as_json: bool) -> None:
     """Tick STEP, which is named SECTION:slug. No other byte of the curriculum changes."""
-    curriculum = curricula.tick(folder.locate(learn_dir), step, done=not undo)
+    curriculum = ticks.tick(folder.locate(learn_dir), step, done=not undo)
     if as_json:
         output.print_json(progress.counts(curriculum))
     else:

@@ -6,8 +6,9 @@ import click
 
 from learner.cli import output
 from learner.cli.course import learn_dir_option
-from learner.course import folder
+from learner.course import curriculum, folder
 from learner.course.drift import baseline
+from learner.course.map.ranking import Map, map_or_reason
 from learner.course.web import page
 
 
@@ -21,7 +22,7 @@ def html(learn_dir: str | None, as_json: bool) -> None:
     """
     course = folder.locate(learn_dir)
     fingerprinted = baseline.record(course)
-    size = page.write(course)
+    size = page.write(course, _mapped(course))
     file = course.shown(folder.PAGE)
     if as_json:
         output.print_json({"ok": True, "file": file, "bytes": size, "fingerprinted": fingerprinted})
@@ -48,7 +49,7 @@ def serve(learn_dir: str | None, port: int, open_browser: bool, as_json: bool) -
     from learner.course.web.server import Server
 
     course = folder.locate(learn_dir)
-    with Server(course, port) as server:
+    with Server(course, _mapped(course), port) as server:
         if as_json:
             output.print_json({"ok": True, "url": server.url, "port": server.port})
         else:
@@ -63,3 +64,13 @@ def serve(learn_dir: str | None, port: int, open_browser: bool, as_json: bool) -
             # This is how the command is meant to end. A tick being written holds the lock.
             with course.locked():
                 return
+
+
+def _mapped(course: folder.Course) -> Map:
+    """A project that is too large to map still gets its page."""
+    curriculum.load(course)
+    with output.meter("Reading the source") as tell:
+        found = map_or_reason(course, tell)
+    if found.refusal:
+        output.warn(found.refusal)
+    return found

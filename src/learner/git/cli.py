@@ -21,9 +21,10 @@ _MISSING_OBJECT = 128
 _FEW_PATHS = 20
 
 
-def files_in(folder: str) -> list[str]:
+def files_in(folder: str, *, untracked: bool = True) -> list[str]:
     """The files below a folder that git tracks or would, named from that folder."""
-    return sorted(set(Git(folder, "ls-files", "-zco", "--exclude-standard").names()))
+    which = "-zco" if untracked else "-zc"
+    return sorted(set(Git(folder, "ls-files", which, "--exclude-standard").names()))
 
 
 def attributes_set(folder: str, paths: list[str], *names: str) -> dict[str, str]:

@@ -35,12 +35,12 @@ def document(
     *,
     styles: Sequence[str] = (),
     scripts: Sequence[str] = (),
-    served: bool = False,
+    allowed: Sequence[str] = (),
 ) -> str:
     """A whole page around the markup `body`, with the named files of web/ inside it.
 
     The policy admits those files by their hash, so `style` attributes and inline handlers do
-    nothing. The scripts share one module scope. Only a `served` page may talk to its origin.
+    nothing. The scripts share one module scope. `allowed` holds further rules of the policy.
     """
     style = _joined(["base.css", *styles])
     theme = _joined(["theme.js"])
@@ -52,7 +52,7 @@ def document(
         "img-src data:",
         "base-uri 'none'",
         "form-action 'none'",
-        *(["connect-src 'self'"] if served else []),
+        *allowed,
     ]
     return f"""<!doctype html>
 <html lang="en">

@@ -16,7 +16,7 @@ def lend(shelf, title):
 
 
 def not_cited():
-    return "kept out of the page"
+    return "in no citation"
 '''
 
 CURRICULUM = """# Learn Shelf

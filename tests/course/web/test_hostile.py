@@ -31,7 +31,7 @@ def embedded(path):
     """All the text of a page, with what is compressed in it unpacked."""
     text = path.read_text()
     facts = json.loads(re.search(r'id="ui-course">(.*?)</script>', text)[1])
-    packed = (facts[name] for name in ("markdown", "excerpts", "map"))
+    packed = (facts[name] for name in ("markdown", "excerpts", "sources", "map"))
     return text + "".join(zlib.decompress(base64.b64decode(data)).decode() for data in packed)
 
 
@@ -78,10 +78,11 @@ def test_hostile_files_and_names_stay_text(browser, built, repo):
     assert page.evaluate("window.ran") is None
 
 
-def test_only_cited_lines_of_the_repository_get_into_the_page(sandbox, built, repo):
+def test_only_cited_lines_and_tracked_modules_get_into_the_page(sandbox, built, repo):
     outside = sandbox.home / "outside.py"
     outside.write_text("def PRIVATE(): ...\n")
     repo.write(".env", "KEY=PRIVATE\n")
+    repo.write("shelf/local.py", "key = 'PRIVATE'\n")
     repo.git("config", "user.name", "PRIVATE")
     (repo / "out.py").symlink_to(outside)
     (repo / "settings.txt").symlink_to(".env")
@@ -89,7 +90,7 @@ def test_only_cited_lines_of_the_repository_get_into_the_page(sandbox, built, re
     text = embedded(built(CURRICULUM + "".join(f"\n[a]({t}#L1-L20)\n" for t in targets)))
     assert "none left" in text
     assert "PRIVATE" not in text
-    assert "kept out of the page" not in text
+    assert "in no citation" in text
 
 
 def test_steps_with_one_name_cannot_be_ticked(browser, built):

@@ -78,7 +78,10 @@ def test_an_exercise_says_how_to_open_its_notebook(browser, built, repo):
     link = "[Exercise 02](notebooks/exercise-02-lend.ipynb)"
     page = browser.open(built(CURRICULUM.replace("Write the opposite.", link)))
     page.get_by_role("button", name="Exercise 02").click()
-    commands = ["cd learn/notebooks\nuv run jupyter lab ..", "learner course check 2"]
+    commands = [
+        "learner course env\n(cd learn/notebooks && uv run jupyter lab ..)",
+        "learner course check 2",
+    ]
     expect(page.get_by_role("figure").locator("pre")).to_have_text(commands)
     assert ticked(page) == ["0:skim"]
 
@@ -154,9 +157,9 @@ def test_an_accessibility_audit_finds_nothing(sandbox, browser, built):
         axe = archive.extractfile("package/axe.min.js").read().decode()
     for options in ({"color_scheme": "light"}, {"color_scheme": "dark"}, PHONE):
         page = browser.open(built(), before=axe, **options)
-        page.locator("#ui-diagram").get_by_role("button", name="loans.py").click()
         page.get_by_text("Answer", exact=True).click()
         page.get_by_role("button", name="loans.py:4-7").click()
+        page.locator("#ui-diagram").get_by_title("shelf/loans.py").click()
         expect(page.get_by_role("figure")).to_be_visible()
         violations = page.evaluate("axe.run({preload: false})")["violations"]
         assert [(v["id"], v["nodes"][0]["html"]) for v in violations] == []
@@ -210,6 +213,7 @@ def test_a_phone_needs_no_sideways_scrolling(browser, built):
     page.get_by_role("button", name="loans.py:4-7").tap()
     page.get_by_role("button", name="desk.py").first.tap()
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
+    page.get_by_role("button", name="Close").tap()
     page.get_by_role("button", name="Outline").tap()
     page.get_by_role("link", name="Lending a book").tap()
     expect(page.get_by_role("navigation")).to_be_hidden()
@@ -218,7 +222,7 @@ def test_a_phone_needs_no_sideways_scrolling(browser, built):
 
 def test_the_map_leads_to_the_sections(browser, built):
     page = browser.open(built())
-    page.locator("#ui-diagram").get_by_role("button", name="loans.py").click()
+    page.locator("#ui-diagram").get_by_title("shelf/loans.py").click()
     chosen = page.get_by_role("region", name="shelf/loans.py")
     for fact in ("lend", "shelf/desk.py", "tests/test_loans.py"):
         expect(chosen).to_contain_text(fact)

@@ -49,7 +49,7 @@ def test_page_file_and_status_agree(sandbox, browser, repo, served):
     assert ticked(page) == ["1.2:read-loans", "1.2:give-back"]
     page.get_by_role("button", name="loans.py:4-7").click()
     page.get_by_role("link", name="Whole file").click()
-    assert page.locator("body").text_content() == LOANS
+    expect(page.get_by_role("group", name="Source of shelf/loans.py")).to_have_text(LOANS)
 
 
 def test_an_edit_on_disk_appears_and_is_never_overwritten(browser, repo, served):

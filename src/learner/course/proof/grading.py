@@ -13,6 +13,7 @@ from learner.course.notebook import Notebook
 from learner.course.proof import report as reports
 from learner.course.proof import running
 from learner.course.proof.validate import Options
+from learner.course.web import ticks
 from learner.errors import LearnerError
 
 
@@ -45,6 +46,6 @@ def grade(course: Course, number: int, options: Options, answer: str | None = No
     entry = manifest.entries.get(number)
     tasks = curricula.parse(course.read(CURRICULUM) or b"").tasks
     if passed and answer is None and entry and any(task.id == entry.step for task in tasks):
-        curricula.tick(course, entry.step)
+        ticks.tick(course, entry.step)
         return Grade(passed, seen, entry.step, notebook)
     return Grade(passed, seen, None, notebook)

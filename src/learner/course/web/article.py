@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from markdown_it.token import Token
 
-from learner.course.curriculum import Curriculum, Step
-from learner.course.web.links import Links
+from learner.course.curriculum import Curriculum
+from learner.course.folder import CHEATSHEET, CURRICULUM
+from learner.course.web.links import SHEET, Links
+from learner.course.web.state import tickable
 from learner.page import prose, sanitise
 from learner.page.shell import escape
 
@@ -32,19 +34,21 @@ class Chapter:
         return sanitise.clean(prose.render(self.tokens))
 
 
-def tickable(curriculum: Curriculum) -> list[Step]:
-    """The tasks that have a name of their own. A repeated marker names no one step."""
-    counts = Counter(step.id for step in curriculum.steps)
-    return [step for step in curriculum.tasks if counts[step.id] == 1]
-
-
 def chapters(curriculum: Curriculum, links: Links) -> list[Chapter]:
     """The first chapter has no heading: it is what stands between the title and the next."""
-    return _Writer(curriculum, links).chapters()
+    return _Writer(CURRICULUM, curriculum, links).chapters()
+
+
+def cheatsheet(sheet: Curriculum, links: Links) -> Chapter:
+    """One chapter, without its title, in which nothing is a section or a step."""
+    return _Writer(CHEATSHEET, replace(sheet, sections=[], steps=[]), links).chapters()[0]
 
 
 class _Writer:
-    def __init__(self, curriculum: Curriculum, links: Links) -> None:
+    def __init__(self, document: str, curriculum: Curriculum, links: Links) -> None:
+        self._document = document
+        self._is_sheet = document == CHEATSHEET
+        self._prefix = f"{SHEET}-" if self._is_sheet else ""
         self._links = links
         self._tokens = prose.parse(curriculum.text)
         self._sections = {section.line: section for section in curriculum.sections}
@@ -53,7 +57,7 @@ class _Writer:
         self._unclaimed = {f"s{section.id}" for section in curriculum.sections}
         self._taken = {"", "theme", *self._unclaimed}
         self._repeats: Counter[str] = Counter()
-        self._levels: list[int] = []
+        self._levels = [0] if self._is_sheet else []
 
     def chapters(self) -> list[Chapter]:
         found, line, skip_to = [Chapter()], 1, 0
@@ -82,21 +86,22 @@ class _Writer:
     def _heading(self, index: int, line: int) -> Chapter | None:
         opening, inline, closing = self._tokens[index : index + 3]
         children = inline.children or []
-        title, level = prose.text_in(children).strip(), int(opening.tag[1])
+        title, level = " ".join(prose.text_in(children).split()), int(opening.tag[1])
         section = self._sections.get(line)
         # Courses go from `#` straight to `###`, and a screen reader would report a level missing.
         self._levels = [*(above for above in self._levels if above < level), level]
         opening.tag = closing.tag = f"h{min(len(self._levels) + 1, 6)}"
         slug = re.sub(r"[^\w\- ]", "", title.lower()).replace(" ", "-")
-        opening.attrs["id"] = anchor = self._fresh(slug)
-        if opening.level or not (section or level <= 2):
+        opening.attrs["id"] = anchor = self._prefix + self._fresh(slug)
+        if self._is_sheet or opening.level or not (section or level <= 2):
             opening.attrs["class"] = "minor"
             return None
         if section is None:
             return Chapter(anchor, "", title)
         lead = next((child for child in children if child.type == "text" and child.content), None)
         if lead and (number := _SECTION_NUMBER.match(lead.content)) and section.title:
-            title, lead.content = title[number.end() :], lead.content[number.end() :]
+            lead.content = lead.content[number.end() :]
+            title = " ".join(prose.text_in(children).split())
             children.insert(0, prose.markup(f'<span class="eyebrow">Section {section.id}</span> '))
         name = f"s{section.id}"
         anchor = name if name in self._unclaimed else anchor
@@ -111,14 +116,16 @@ class _Writer:
         if first.type != "text" or not (box := _BOX.match(first.content)):
             return
         first.content = first.content[box.end() :]
-        step, name = self._steps.get(line), f"ui-box-{line}"
+        step, name = self._steps.get(line), f"{self._prefix}ui-box-{line}"
         state = f'data-step="{escape(step.id)}"' if step else "disabled"
         checked = " checked" * (box[1] != " ")
         item.attrs["class"] = "step"
         inline.children.insert(
             0, prose.markup(f'<input id="{name}" {state}{checked}><label for="{name}">')
         )
-        inline.children.append(prose.markup("</label>"))
+        inline.children.append(
+            prose.markup(f"</label>{self._links.exercise_in(step.id) if step else ''}")
+        )
 
     def _classify(self, index: int) -> None:
         token = self._tokens[index]
@@ -130,13 +137,13 @@ class _Writer:
             token.attrs["class"] = name
 
     def _inline(self, children: list[Token], line: int) -> None:
-        self._links.rewrite(children, line)
+        self._links.rewrite(children, self._document, line)
         for child in children:
             if child.type == "anchor":
                 name = str(child.attrs.pop("id"))
                 if name not in self._taken and not name.startswith("ui-"):
                     self._taken.add(name)
-                    child.attrs["id"] = name
+                    child.attrs["id"] = self._prefix + name
 
     def _fresh(self, slug: str) -> str:
         """An id that neither the curriculum nor the page's own controls have."""

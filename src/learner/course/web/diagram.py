@@ -1,118 +1,92 @@
-"""The map as the page draws it: folders in rows, each above the ones that it uses."""
+"""The map as the page draws it: where to start, then the folders, with the core first."""
 
 from __future__ import annotations
 
 from collections import Counter
-from itertools import islice, pairwise
-from os.path import dirname
+from itertools import islice
 from typing import Any
 
-from learner.course.map.ranking import Map, grouped
+from learner.course.map.folders import grouped
+from learner.course.map.ranking import Map
+from learner.course.map.reading import FIRST_READS
+from learner.course.map.roles import Role
 from learner.textfile import storable
 
 MOST_MODULES = 2000
-MOST_SYMBOLS = 12
+MOST_SYMBOLS = 24
 MOST_TESTS = 4
-ROW_LENGTH = 4
 # A project this small is better drawn module by module.
 FEW_FOLDERS, FEW_MODULES = 2, 16
-
-Uses = Counter[tuple[int, int]]
+_CORE = "The core"
+_PARTS = {
+    Role.PRODUCT: "The rest of the product",
+    Role.SUPPORT: "Adapters and helpers",
+    Role.ASIDE: "Beside the product",
+}
 
 
 def diagram(found: Map, sections: dict[str, list[str]]) -> dict[str, Any]:
     """`sections` gives, for a module's path, the sections that cite it."""
-    groups = grouped(found)
     cited = (i for i in found.ranked if found.files[i].path in sections)
-    kept = dict.fromkeys([*found.ranked[:MOST_MODULES], *cited])
+    read = [stop.module for stop in found.reading_order]
+    kept = dict.fromkeys([*read, *found.ranked[:MOST_MODULES], *cited])
     number = {index: place for place, index in enumerate(kept)}
-    boxes = list(groups.items())
-    if len(groups) <= FEW_FOLDERS and len(found.ranked) <= FEW_MODULES:
-        shown = [i for i in found.ranked if found.files[i].lines]
-        boxes = [(dirname(found.files[index].path), [index]) for index in shown]
-    box_of = {index: box for box, (_, members) in enumerate(boxes) for index in members}
-    uses: Uses = Counter(
+    boxes = _boxes(found, number)
+    box_of = {index: box for box, folder in enumerate(boxes) for index in folder["modules"]}
+    uses = Counter(
         (box, box_of[target])
         for index, box in box_of.items()
         for target in found.imports[index]
         if box_of.get(target, box) != box
     )
-    rows = _rows(len(boxes), uses)
     return {
         "modules": [_module(found, index, number, sections) for index in kept],
         "folders": [
-            {
-                "name": storable(name),
-                "count": len(members),
-                "modules": [number[i] for i in members if i in number],
-            }
-            for name, members in boxes
+            box | {"modules": sorted(number[i] for i in box["modules"] if i in number)}
+            for box in boxes
         ],
-        "rows": rows,
         "uses": [[*pair, count] for pair, count in uses.most_common()],
-        "arrows": _arrows(rows, uses),
         "order": [
-            [number[s.module], storable(s.why)] for s in found.reading_order if s.module in number
+            [number[stop.module], storable(stop.why), number.get(stop.after)]
+            for stop in found.reading_order
         ],
     }
+
+
+def _boxes(found: Map, number: dict[int, int]) -> list[dict[str, Any]]:
+    groups = grouped(found)
+    boxes: list[dict[str, Any]] = [
+        {"name": name, "title": f"{name or '.'}/", "count": len(members), "modules": members}
+        for name, members in zip(map(storable, groups), groups.values(), strict=True)
+    ]
+    if len(groups) <= FEW_FOLDERS and len(found.ranked) <= FEW_MODULES:
+        shown = (index for index in number if found.files[index].lines)
+        boxes = [
+            {"name": "", "title": storable(found.files[index].path), "modules": [index]}
+            for index in shown
+        ]
+    core = {stop.module for stop in found.reading_order[:FIRST_READS]}
+    for box in boxes:
+        role = min(found.roles[index] for index in box["modules"])
+        is_core = role == Role.PRODUCT and not core.isdisjoint(box["modules"])
+        box["part"] = _CORE if is_core else _PARTS[role]
+    return sorted(boxes, key=lambda box: [_CORE, *_PARTS.values()].index(box["part"]))
 
 
 def _module(
     found: Map, index: int, number: dict[int, int], sections: dict[str, list[str]]
 ) -> dict[str, Any]:
     file = found.files[index]
-    chief = sorted(file.symbols, key=lambda symbol: symbol.kind in ("constant", "method"))
     tests = islice(found.tests_of(index), MOST_TESTS)
     return {
         "path": storable(file.path),
         "lines": file.lines,
         "commits": file.commits,
         "entry": storable(file.entry) if file.lines > 1 else "",
-        "symbols": [symbol.name[:80] for symbol in chief[:MOST_SYMBOLS]],
+        "symbols": [(s.name[:80], s.line) for s in found.chief_symbols(index)[:MOST_SYMBOLS]],
         "symbolCount": len(file.symbols),
         "imports": sorted(number[target] for target in found.imports[index] if target in number),
         "tests": [storable(found.files[test].path) for test in tests],
         "testCount": found.test_count(index),
         "sections": sections.get(file.path, []),
     }
-
-
-def _rows(count: int, uses: Uses) -> list[list[int]]:
-    """Folders use each other in circles, so the one least used by the rest goes first."""
-    left, row_of = list(range(count)), dict[int, int]()
-    rows: list[list[int]] = []
-
-    def burden(box: int) -> tuple[float, int]:
-        used = sum(uses[other, box] for other in left)
-        using = sum(uses[box, other] for other in left)
-        return used / (1 + used + using), -using
-
-    loose = [box for box in left if not any(box in pair for pair in uses)]
-    left = [box for box in left if box not in loose]
-    while left:
-        box = min(left, key=burden)
-        left.remove(box)
-        row = max((at + 1 for user, at in row_of.items() if uses[user, box]), default=0)
-        # Rows of one folder each would make a ladder, so a slight use may stay within its row.
-        if row and sum(uses[user, box] for user in rows[row - 1]) * 5 < sum(
-            uses[u, box] for u in row_of
-        ):
-            row -= 1
-        while row < len(rows) and len(rows[row]) == ROW_LENGTH:
-            row += 1
-        if row == len(rows):
-            rows.append([])
-        rows[row].append(box)
-        row_of[box] = row
-    return rows + [loose[at : at + ROW_LENGTH] for at in range(0, len(loose), ROW_LENGTH)]
-
-
-def _arrows(rows: list[list[int]], uses: Uses) -> list[list[int]]:
-    """The uses that are always drawn: those from each row to the next, which cross no folder."""
-    return [
-        [user, used, uses[user, used]]
-        for upper, lower in pairwise(rows)
-        for user in upper
-        for used in lower
-        if uses[user, used]
-    ]

@@ -14,8 +14,9 @@ from learner.course import exercises, manifest
 from learner.course.curriculum import Curriculum
 from learner.course.drift.citations import Key, read_source
 from learner.course.drift.compare import Finding
-from learner.course.folder import CURRICULUM, PAGE, Course
+from learner.course.folder import CHEATSHEET, PAGE, Course
 from learner.course.markdown import Document, Line, Link
+from learner.course.web import directions
 from learner.course.web.excerpts import Excerpts
 from learner.page import prose
 from learner.page.shell import escape
@@ -29,23 +30,33 @@ IMAGE_TYPES = {
     ".svg": "image/svg+xml",
 }
 IMAGE_BYTES = 400_000
+SHEET = "ui-cheatsheet"
 _WEB = re.compile(r"https?://|mailto:", re.IGNORECASE)
 
 
 class Links:
     """Rewrites links as it meets them. `files` is every file that the page then points at."""
 
-    def __init__(self, course: Course, curriculum: Curriculum, findings: list[Finding]) -> None:
+    def __init__(
+        self, course: Course, documents: dict[str, Curriculum], findings: list[Finding]
+    ) -> None:
         self._course = course
-        self._curriculum = curriculum
+        self._documents = documents
         self._findings = {finding.citation.key: finding for finding in findings}
-        notebooks = exercises.notebooks(course, manifest.read(course))
-        self._exercises = {course.shown(name): number for number, name in notebooks.items()}
+        plan = manifest.read(course)
+        notebooks = exercises.notebooks(course, plan)
+        self._notebooks = {course.shown(name): number for number, name in notebooks.items()}
+        self._in_project = {
+            entry.step: entry.number
+            for entry in plan.entries.values()
+            if "emission" in entry.values and entry.values["emission"].text == "project"
+        }
         self._image_room = IMAGE_BYTES
         self.excerpts = Excerpts(course)
+        self.directions: dict[str, directions.Directions] = {}
         self.files: set[str] = set()
 
-    def rewrite(self, children: list[Token], line: int) -> None:
+    def rewrite(self, children: list[Token], document: str, line: int) -> None:
         """Replace the links and images among the tokens of a paragraph that starts on `line`."""
         start = None
         for index, token in enumerate(children):
@@ -56,33 +67,53 @@ class Links:
             elif token.type == "link_close" and start is not None:
                 target = str(children[start].attrs["href"])
                 _keep_underscores(children[start:index], target)
-                opening = self._opening(target, prose.text_in(children[start:index]), line)
-                children[start], start = prose.markup(opening), None
+                label = prose.text_in(children[start:index])
+                children[start] = prose.markup(self._opening(target, label, document, line))
+                start = None
+
+    def exercise_in(self, step: str) -> str:
+        """A link that shows the commands of the step's exercise, if that is in the real code."""
+        if not (number := self._in_project.get(step)):
+            return ""
+        self.directions[str(number)] = directions.for_project(self._course, number)
+        return f' <a class="exercise" data-exercise="{number}" href="#">How to do it</a>'
 
     def href(self, file: str) -> str:
-        """How the page reaches a file of the repository, from disk and when served alike."""
         self.files.add(file)
+        return self.relative(file)
+
+    def relative(self, file: str) -> str:
+        """How the page reaches a file of the repository, from disk and when served alike."""
         relative = os.path.relpath(self._course.repository.absolute(file), self._course.folder)
         return quote(os.fsencode(relative))
 
-    def _opening(self, target: str, label: str, line: int) -> str:
-        if target.startswith("#") or _WEB.match(target):
+    def _opening(self, target: str, label: str, document: str, line: int) -> str:
+        fragment = target.partition("#")[2]
+        if target.startswith("#"):
+            return _within_page(document, fragment)
+        if _WEB.match(target):
             return f'<a href="{escape(target)}">'
         link = _as_link(label, target)
-        step = self._curriculum.step_at(line)
+        step = self._documents[document].step_at(line)
         finding = link and self._findings.get(
-            Key(CURRICULUM, step.id if step else "", link.path, link.cited)
+            Key(document, step.id if step else "", link.path, link.cited)
         )
         file = (finding and finding.file) or (link and self._file(link.path))
         if not link or not file:
             return '<a class="dead" title="This is not in the repository">'
-        if file in (self._course.shown(CURRICULUM), self._course.shown(PAGE)):
-            return f'<a href="#{escape(target.partition("#")[2])}">'
-        if number := self._exercises.get(file):
-            return f'<a class="notebook" data-exercise="{number}" href="{self.href(file)}">'
+        for name in (*self._documents, PAGE):
+            if file == self._course.shown(name):
+                self.files.add(file)
+                return _within_page(name, fragment)
+        if os.path.isdir(self._course.repository.absolute(file)):
+            return f'<a class="cite" data-folder="{self.excerpts.add_folder(file)}" href="#">'
+        if number := self._notebooks.get(file):
+            self.directions[str(number)] = directions.for_notebook(self._course, number, file)
+            return f'<a class="exercise" data-exercise="{number}" href="{self.href(file)}">'
         if paths.is_within(file, self._course.shown()) or file.endswith((".ipynb", *IMAGE_TYPES)):
             return f'<a href="{self.href(file)}">'
-        status = finding.status if finding else "unchanged"
+        status: str = finding.status if finding else "unchanged"
+        status = "cosmetic" if finding and finding.is_cosmetic else status
         excerpt = self.excerpts.add(file, (finding and finding.lines) or link.cited, status)
         if excerpt is None:
             return f'<a href="{self.href(file)}">'
@@ -102,6 +133,11 @@ class Links:
     def _file(self, path: str) -> str | None:
         real = self._course.resolve(path) if path else None
         return real and os.path.relpath(real, self._course.repository.root)
+
+
+def _within_page(document: str, fragment: str) -> str:
+    name = f"{SHEET}-{fragment}".removesuffix("-") if document == CHEATSHEET else fragment
+    return f'<a href="#{escape(name)}">'
 
 
 def _keep_underscores(label: list[Token], target: str) -> None:

@@ -24,15 +24,15 @@ from learner.course import curriculum as curricula
 from learner.course.curriculum import Curriculum
 from learner.course.drift.citations import read_source
 from learner.course.folder import CURRICULUM, PAGE, Course
-from learner.course.map.codebase import read_codebase
 from learner.course.map.ranking import Map
-from learner.course.web import page
+from learner.course.web import excerpts, page, state, ticks
 from learner.course.web.links import IMAGE_TYPES
 from learner.errors import LearnerError, log_failure
 
 HOST = "127.0.0.1"
 BODY_LIMIT = 4096
 _TEXT = "text/plain; charset=utf-8"
+_JSON = "application/json"
 _HTML = "text/html; charset=utf-8"
 
 
@@ -50,10 +50,14 @@ _NOT_A_TICK = Reply(HTTPStatus.BAD_REQUEST, b'A tick is {"step": "1.2:slug", "do
 class Site:
     """What the server answers, whoever asks. The map is made once; the rest is read afresh."""
 
-    def __init__(self, course: Course) -> None:
+    def __init__(self, course: Course, found: Map) -> None:
         self._course = course
         self._curriculum = curricula.load(course)
-        self._map = Map(read_codebase(course))
+        self._map = found
+        self._modules = {
+            os.path.relpath(f"{course.root}/{found.files[index].path}", course.repository.root)
+            for index in found.ranked
+        }
         self._rendering = threading.Lock()
         self._linked: set[str] = set()
         self.page_path = course.shown(PAGE)
@@ -67,6 +71,9 @@ class Site:
             return Reply(HTTPStatus.OK, rendered.html.encode(), _HTML)
         if path == self.progress_path:
             return _progress(self._current())
+        _, is_source, file = path.partition(f"{self.page_path}/source/")
+        if is_source and file in self._modules:
+            return Reply(HTTPStatus.OK, orjson.dumps(excerpts.source(self._course, file)), _JSON)
         data = read_source(self._course, path) if path in self._linked else None
         if data is None:
             return _MISSING
@@ -79,7 +86,7 @@ class Site:
             return _NOT_A_TICK
         match asked:
             case {"step": str(step), "done": bool(done)}:
-                return _progress(curricula.tick(self._course, step, done=done))
+                return _progress(ticks.tick(self._course, step, done=done))
         return _NOT_A_TICK
 
     def _current(self) -> Curriculum:
@@ -90,8 +97,8 @@ class Site:
 
 def _progress(curriculum: Curriculum) -> Reply:
     done = [step.id for step in curriculum.tasks if step.done]
-    body = orjson.dumps({"edition": page.edition(curriculum), "done": done})
-    return Reply(HTTPStatus.OK, body, "application/json")
+    body = orjson.dumps({"edition": state.edition(curriculum), "done": done})
+    return Reply(HTTPStatus.OK, body, _JSON)
 
 
 # `HTTPServer` itself would look up this machine's name, which can stall or reach the network.
@@ -100,8 +107,8 @@ class Server(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 64
 
-    def __init__(self, course: Course, port: int) -> None:
-        self.site = Site(course)
+    def __init__(self, course: Course, found: Map, port: int) -> None:
+        self.site = Site(course, found)
         self.token = secrets.token_urlsafe(18)
         try:
             super().__init__((HOST, port), _Handler)

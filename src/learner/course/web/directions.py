@@ -1,0 +1,53 @@
+"""How to do an exercise, as commands that work from the top of a fresh clone."""
+
+from __future__ import annotations
+
+import os
+import shlex
+
+from learner.course.folder import DEFAULT_FOLDER, NOTEBOOKS, Course
+from learner.course.python import profile
+from learner.course.python.managers import MANAGERS
+from learner.textfile import storable
+
+# Each is a sentence, and the commands that it introduces.
+Directions = list[tuple[str, list[str]]]
+
+
+def option(course: Course) -> str:
+    """What a command needs at its end to find the course from the top of the repository."""
+    folder = course.shown()
+    return "" if folder == DEFAULT_FOLDER else f" --learn-dir {_quoted(folder)}"
+
+
+def for_notebook(course: Course, number: int, notebook: str) -> Directions:
+    manager = MANAGERS.get(profile.manager_name(course))
+    lab = manager.open_command if manager else "jupyter lab"
+    # In a subshell, so that the next command still starts at the top.
+    opening = [f"(cd {_quoted(course.shown(NOTEBOOKS))} && {lab})"]
+    return [
+        (
+            f"Open {storable(os.path.basename(notebook))} in JupyterLab. "
+            "From the top of the repository:",
+            [f"learner course env{option(course)}", *opening] if manager else opening,
+        ),
+        (
+            "When you have saved your answer, this grades it and ticks the step:",
+            [f"learner course check {number}{option(course)}"],
+        ),
+    ]
+
+
+def for_project(course: Course, number: int) -> Directions:
+    return [
+        (sentence, [f"learner course {command} {number}{option(course)}"])
+        for command, sentence in {
+            "start": "From the top of the repository, make a copy of the project to work in:",
+            "check": "When you have saved your answer there, this grades it and ticks the step:",
+            "watch": "Or have it graded each time that you save:",
+        }.items()
+    ]
+
+
+def _quoted(path: str) -> str:
+    return shlex.quote(storable(f"./{path}" if path.startswith("-") else path))
