@@ -14,6 +14,7 @@ from tests.support.model import ScriptedModel
 from tests.support.sandbox import Sandbox
 
 NAMES = ("learner", "learner-install", "learner-uninstall")
+AGENTS = ("CODEX_", "COPILOT_", "PI_")
 
 settings.register_profile(
     "seeded",
@@ -72,7 +73,7 @@ def sandbox(tmp_path, executable, shared_cache, monkeypatch):
     """The throwaway home. Code called in this process sees it too, and never the real one."""
     box = Sandbox(Path(os.path.realpath(tmp_path)), executable, shared_cache)
     for name in list(os.environ):
-        if name.startswith(("CLAUDE", "ANTHROPIC", "LEARNER_", "XDG_", "GIT", "GH_", "PI_")):
+        if name.startswith(("CLAUDE", "ANTHROPIC", "LEARNER_", "XDG_", "GIT", "GH_", *AGENTS)):
             monkeypatch.delenv(name)
     for name, value in box.env.items():
         monkeypatch.setenv(name, value)

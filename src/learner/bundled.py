@@ -3,6 +3,8 @@
 import os
 import sys
 
+from learner import caller
+
 
 def path(name: str) -> str:
     """The real path of a shipped file or folder, named as in the checkout: `web/base.css`."""
@@ -18,4 +20,4 @@ def path(name: str) -> str:
 
 def text(name: str) -> str:
     with open(path(name), encoding="utf-8") as file:
-        return file.read()
+        return caller.phrase(file.read()) if name.startswith("skills/") else file.read()

@@ -1,5 +1,11 @@
 """What the agent that started this process says of itself. `hosts.enter` fills it in."""
 
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 # Its name in the registry of hosts, and its session. Both are empty in a plain terminal.
 host = ""
 session_id = ""
@@ -11,3 +17,5 @@ machine_name = ""
 token_variables: list[str] = []
 # The agent's variables that name a folder of its own.
 folder_variables: list[str] = []
+# Puts a skill's text in that agent's terms.
+phrase: Callable[[str], str] = str

@@ -1,6 +1,6 @@
 """What Learner keeps out of in a repository: secrets, and the folders that hold orders.
 
-Git and Claude Code take orders from those folders. Claude Code asks before it writes there, so a
+Git and the agents take orders from those folders. An agent asks before it writes there, so a
 command that it may run unasked never does.
 """
 
@@ -8,7 +8,7 @@ import os
 
 from learner import paths
 
-_NAMES = (".git", ".claude")
+_NAMES = (".git", ".claude", ".codex", ".copilot", ".pi", ".agents")
 _SECRET_ENDINGS = (".env", ".pem", ".key", ".p12", ".pfx", ".p8", ".ppk", ".jks", ".keystore")
 _SECRET_STARTS = (".env.", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
 _SECRET_NAMES = (".envrc", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials")
@@ -27,6 +27,8 @@ def folder_holding(root: str, real: str) -> str | None:
     for name in real[len(root) :].lower().split("/"):
         if name in _NAMES:
             return name
+    if "/.github/hooks/" in real[len(root) :].lower() + "/":
+        return ".github/hooks"
     claude_dir = os.path.realpath(paths.claude_dir())
     if claude_dir != root and paths.is_within(claude_dir, root):
         return claude_dir if paths.is_within(real.lower(), claude_dir.lower()) else None

@@ -134,8 +134,7 @@ def test_pi_gets_the_skills_and_the_chooser_and_gives_them_back(sandbox, model):
 
     sandbox.run("install", "--pi", env=pi.env)
     assert "Pi has the skills" in sandbox.run("doctor").out
-    skills = [name for name in SKILLS if name != "learner"]
-    assert pi.discover() == {"skills": skills, "commands": ["learning"], "diagnostics": []}
+    assert pi.discover() == {"skills": SKILLS, "commands": ["learning"], "diagnostics": []}
     with pi.rpc() as session:
         prepared = session.prompt("/learning", choose="patternize")[-1]["text"]
         assert model.requests == []

@@ -2,12 +2,18 @@
 
 import json
 import threading
+import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 def tool(name, **arguments):
     """A step that calls a tool. A plain string is a step that says it and ends the turn."""
     return {"type": "tool_use", "name": name, "input": arguments}
+
+
+def freeform(name, text):
+    """A step that calls a tool which takes plain text, as only OpenAI's API has them."""
+    return {"type": "tool_use", "name": name, "input": text}
 
 
 def bash(command):
@@ -96,6 +102,38 @@ class ScriptedModel:
         yield "message_stop", {}
 
 
+def _responses(model, request):
+    """The same script through OpenAI's Responses API."""
+    request["messages"] = [
+        {
+            "role": "assistant" if item.get("type", "").endswith("_call") else item.get("role"),
+            "content": item.get("content") or item.get("output") or "",
+        }
+        for item in request["input"]
+    ]
+    step, name = model.answer(request), uuid.uuid4().hex
+    items = []
+    for index, block in enumerate(step if isinstance(step, list) else [step]):
+        item = {"id": f"item_{name}_{index}", "status": "completed"}
+        if isinstance(block, str):
+            text = {"type": "output_text", "text": block, "annotations": []}
+            item |= {"type": "message", "role": "assistant", "content": [text]}
+        elif isinstance(block["input"], str):
+            item |= block | {"type": "custom_tool_call", "call_id": f"call_{name}_{index}"}
+        else:
+            item |= {"type": "function_call", "call_id": f"call_{name}_{index}"}
+            item |= {"name": block["name"], "arguments": json.dumps(block["input"])}
+        items.append(item)
+    response = {"id": f"resp_{name}", "object": "response", "model": request["model"]}
+    yield "response.created", {"response": response | {"output": []}}
+    for index, item in enumerate(items):
+        yield "response.output_item.added", {"output_index": index, "item": item}
+        yield "response.output_item.done", {"output_index": index, "item": item}
+    usage = {"input_tokens": 10, "output_tokens": 5, "total_tokens": 15}
+    done = {"status": "completed", "output": items, "usage": usage}
+    yield "response.completed", {"response": response | done}
+
+
 def _handler_for(model):
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
@@ -104,12 +142,13 @@ def _handler_for(model):
 
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            if self.path.partition("?")[0] != "/v1/messages":
+            apis = {"/v1/messages": ScriptedModel.events, "/v1/responses": _responses}
+            if not (api := apis.get(self.path.partition("?")[0])):
                 self.send_error(404)
                 return
             body = "".join(
                 f"event: {kind}\ndata: {json.dumps({'type': kind} | data)}\n\n"
-                for kind, data in model.events(request)
+                for kind, data in api(model, request)
             ).encode()
             try:
                 self.send_response(200)

@@ -72,7 +72,7 @@ def note(
 
 
 def note_edit(event: Event, file: EditedFile, edit: Edit) -> None:
-    before, whole = edit.before, edit.whole
+    before, whole = _committed(file) if edit.blind else edit.before, edit.whole
     after = lines.read_source(edit.path) or "" if edit.after is None else edit.after
     if whole and len(after) > lines.SOURCE_LIMIT:
         return
@@ -81,6 +81,18 @@ def note_edit(event: Event, file: EditedFile, edit: Edit) -> None:
     if not whole and (text := lines.read_source(edit.path) or "").count(after) == 1:
         before, after, whole = text.replace(after, before), text, True
     note(event, file, before, after, whole=whole)
+
+
+def _committed(file: EditedFile) -> str:
+    """The file's text at HEAD, whose lines are not new if an agent writes them again."""
+    from learner import textfile
+    from learner.git import backend
+
+    def read(git: backend.Backend) -> bytes | None:
+        blob = (head := git.resolve("HEAD")) and git.blob_id(head, file.relative)
+        return backend.content(git, blob, lines.SOURCE_LIMIT) if blob else None
+
+    return textfile.decode(backend.consult(file.repository, read) or b"")
 
 
 def _is_in_project(event: Event, home: repository.Repository) -> bool:

@@ -42,7 +42,7 @@ def command(
     yes: bool,
     as_json: bool,
 ) -> None:
-    """Wire Learner into Claude Code: hooks, permission rules and skills.
+    """Wire Learner into a coding agent: hooks, permission rules and skills.
 
     Your own hooks, rules and skills stay as they are, and so does a learner.json that has a
     level. With --yes and no --level, the level is Competent.
@@ -51,16 +51,25 @@ def command(
     chosen = edit.parse_assignments([f"{key}={text}" for key, text in flags.items() if text])
     program = executable.stable_path()
     names = list(dict.fromkeys([*agents, *["pi"] * pi])) or [hosts.DEFAULT]
+    others = [] if agents or pi else installing.other_agents(names)
+    if others and output.has_terminal() and not (yes or dry_run or as_json):
+        # Claude Code's settings may stop the install, and must do so before any question.
+        installing.plan_for(names, program, checkout, [])
+        names += [n for n in others if click.confirm(f"Wire Learner into {hosts.REGISTRY[n]} too?")]
+        others = []
     missing = installing.missing_folders(names)
     # Whatever would stop the install does so here, before any question or lock file.
     plan, then = installing.plan_for(names, program, checkout, missing)
-    lacks_level = names != ["pi"] and "level" not in chosen and installing.needs_level()
+    lacks_level = "level" not in chosen and installing.needs_level()
     if lacks_level and (yes or (output.has_terminal() and not as_json)):
         chosen["level"] = _USUAL_LEVEL if yes or dry_run else _ask_level()
         lacks_level = False
 
     def follow(plan: Plan) -> None:
         installing.configure(plan, chosen)
+        for name in others:
+            advice = f"`learner install --agent {name}` wires it too"
+            plan.notes.append(f"{hosts.REGISTRY[name]} is on this machine: {advice}.")
         if lacks_level:
             plan.notes.append("No question comes until you set a level: `learner config level=C`.")
         plans.follow(

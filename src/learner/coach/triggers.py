@@ -20,14 +20,14 @@ _START = (
 
 def at_session_start(event: Started, reply: Reply, repository: Repository) -> None:
     reply.tell_model(_ROLE)
-    if event.source != "compact" and event.has_reader and not _is_watched(repository):
+    if event.source != "compact" and _is_wanted(event) and not _is_watched(repository):
         reply.tell_model(_START)
 
 
 def at_prompt(event: Event, reply: Reply, repository: Repository) -> None:
     """Warn once if nothing watches. The first prompt comes before the model can start anything."""
     state = event.session.read("coach")
-    if state.get("warned") or not event.has_reader:
+    if state.get("warned") or not _is_wanted(event):
         return
     if not state:
         event.session.write("coach", {"warned": False})
@@ -36,6 +36,10 @@ def at_prompt(event: Event, reply: Reply, repository: Repository) -> None:
         reply.notify(
             "🧑‍🏫 Coach: nothing is watching your changes. `/learner coach watch` starts it."
         )
+
+
+def _is_wanted(event: Event) -> bool:
+    return event.has_reader and event.can_watch
 
 
 def _is_watched(repository: Repository) -> bool:

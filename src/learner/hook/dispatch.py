@@ -64,11 +64,9 @@ def _answer(host_name: str, written_name: str, payload: bytearray) -> bytes:
     from learner.session.reply import Reply
 
     host = hosts.hooks(host_name)
-    host.enter()
-    caller.host = host_name
+    caller.host, caller.session_id = host_name, host.enter()
 
-    def read(name: str, payload: bytes | bytearray) -> Event | None:
-        fields = payloads.parse(payload)
+    def read(name: str, fields: object) -> Event | None:
         return host.read(name, fields) if isinstance(fields, dict) else None
 
     def take_steps(event: Event, reply: Reply) -> None:
@@ -83,10 +81,15 @@ def _answer(host_name: str, written_name: str, payload: bytearray) -> bytes:
                 log_failure(f"hook {name}, {step.__name__}")
 
     def note_edit(payload: bytes | bytearray) -> None:
-        if edited := read("PostToolUse", payload):
-            take_steps(edited, Reply())
+        fields = payloads.parse(payload)
+        try:
+            if edited := read("PostToolUse", fields):
+                take_steps(edited, Reply())
+        except Exception:
+            # Or else its copy would fail every later hook too.
+            log_failure(f"hook {name}, note_edit")
 
-    event, reply = read(name, payload), Reply()
+    event, reply = read(name, payloads.parse(payload)), Reply()
     if event is None:
         return b""
     if backlog.is_in_background():
@@ -97,5 +100,6 @@ def _answer(host_name: str, written_name: str, payload: bytearray) -> bytes:
     except Exception:
         log_failure(f"hook {name}, catch_up")
     take_steps(event, reply)
-    answer = host.render(name, reply)
+    reply.rephrase(host.phrase)
+    answer = host.render(name, event, reply)
     return orjson.dumps(answer) if answer else b""

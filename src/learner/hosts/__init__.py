@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import sys
 
-from learner import __version__
+from learner import __version__, caller
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,8 +22,11 @@ if TYPE_CHECKING:
     class Hooks(Protocol):
         """`hooks.py`, which every hook and command imports, so it must be light."""
 
-        def enter(self) -> None:
-            """Fill in `learner.caller` from the agent's variables, if they are set."""
+        def enter(self) -> str:
+            """Fill in `learner.caller` from the agent's variables, and return its session's id."""
+
+        def phrase(self, text: str) -> str:
+            """A skill's text or a message, with what is true only of Claude Code put right."""
 
         def read(self, name: str, payload: dict[str, Any]) -> Event | None:
             """The event in the payload of `learner hook NAME`; None if it is of no concern."""
@@ -30,14 +34,14 @@ if TYPE_CHECKING:
         def prepare(self, event: Event, reply: Reply) -> None:
             """Do what only this agent needs, before the features get the event."""
 
-        def render(self, name: str, reply: Reply) -> dict[str, object]:
+        def render(self, name: str, event: Event, reply: Reply) -> dict[str, object]:
             """The JSON to print; empty when there is nothing to say."""
 
     class Setup(Protocol):
         """`setup.py`. Each function adds steps to a plan, and changes nothing itself."""
 
         def homes(self) -> list[str]:
-            """The folders that an install fills."""
+            """The agent's own folder, and then those that an install fills."""
 
         def install(self, plan: Plan, receipt: Receipt, executable: str) -> str:
             """Returns what the person does next."""
@@ -67,6 +71,8 @@ if TYPE_CHECKING:
 # Each folder's name, with the name that people know the agent by.
 REGISTRY = {
     "claude": "Claude Code",
+    "codex": "Codex",
+    "copilot": "Copilot CLI",
     "pi": "Pi",
 }
 DEFAULT = "claude"
@@ -74,8 +80,18 @@ DEFAULT = "claude"
 
 def enter() -> None:
     """Find out which agent, if any, has started this command."""
-    for name in REGISTRY:
-        hooks(name).enter()
+    found = {name: session for name in REGISTRY if (session := hooks(name).enter())}
+    if not found:
+        return
+    from learner.session.state import Session
+
+    def began(name: str) -> float:
+        path = Session(found[name]).path("client.json")
+        return os.path.getmtime(path) if os.path.exists(path) else 0
+
+    # An agent that another has started inherits its variables, and began later.
+    caller.host = max(found, key=began)
+    caller.session_id, caller.phrase = found[caller.host], hooks(caller.host).phrase
 
 
 def hooks(name: str) -> Hooks:

@@ -1,6 +1,11 @@
-"""Reading fields that an agent sent. None is trusted to have any shape."""
+"""What the agents' payloads and replies have in common. No field is trusted to have any shape."""
 
 from __future__ import annotations
+
+import os
+
+from learner.session import events
+from learner.session.reply import Reply, joined
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,3 +37,56 @@ def parse(data: bytes | bytearray) -> object:
         import json
 
         return json.loads(data)
+
+
+def origin_of(payload: dict[str, Any], *, attended: bool) -> events.Origin:
+    cwd, call = text_of(payload, "cwd") or os.getcwd(), text_of(payload, "tool_use_id")
+    return events.Origin(text_of(payload, "session_id"), cwd, attended=attended, call=call)
+
+
+def outside_tools(name: str, origin: events.Origin, payload: dict[str, Any]) -> events.Event | None:
+    match name:
+        case "SessionStart":
+            source = text_of(payload, "source")
+            return events.Started(origin, "startup" if source == "new" else source)
+        case "UserPromptSubmit":
+            # What an agent tells itself, such as the end of a background task, comes in a tag.
+            prompt = text_of(payload, "prompt")
+            return None if prompt.startswith("<") else events.Prompted(origin, prompt)
+        case "Stop":
+            said = text_of(payload, "last_assistant_message")
+            return events.TurnEnded(origin, said, continued=bool(payload.get("stop_hook_active")))
+    return events.Ended(origin) if name == "SessionEnd" else None
+
+
+def patched(name: str, origin: events.Origin, patch: str) -> events.Event | None:
+    """The event before or after an `apply_patch`."""
+    from learner.hosts import patches
+
+    if not (named := patches.paths_in(patch, origin.cwd)) or "\0" in "".join(named):
+        return None
+    if name == "PreToolUse":
+        return events.WillEdit(origin, named)
+    made = patches.edits_in(patch, origin.cwd)
+    return events.Edited(origin, made) if made else None
+
+
+def rendered(name: str, reply: Reply, *, stop_takes_context: bool) -> dict[str, object]:
+    """A reply in Claude Code's shape."""
+    answer: dict[str, object] = {}
+    specific: dict[str, str] = {}
+    blocks, contexts = reply.blocks, reply.contexts
+    if name == "Stop" and not stop_takes_context:
+        blocks, contexts = blocks + contexts, []
+    if blocks:
+        answer.update(decision="block", reason=joined(blocks))
+    if contexts:
+        specific["additionalContext"] = joined(contexts)
+    if reply.denials or reply.questions:
+        specific["permissionDecision"] = "deny" if reply.denials else "ask"
+        specific["permissionDecisionReason"] = joined(reply.denials or reply.questions)
+    if specific:
+        answer["hookSpecificOutput"] = {"hookEventName": name, **specific}
+    if reply.notices:
+        answer["systemMessage"] = joined(reply.notices)
+    return answer

@@ -59,6 +59,12 @@ def missing_folders(names: list[str]) -> list[str]:
     return missing
 
 
+def other_agents(names: list[str]) -> list[str]:
+    """The agents that have a folder here, and are neither wired nor among these."""
+    setups = {name: hosts.setup(name) for name in hosts.REGISTRY if name not in names}
+    return [n for n, s in setups.items() if os.path.isdir(s.homes()[0]) and not s.is_wired(None)]
+
+
 def needs_level() -> bool:
     config = layers.load(None)
     return config.level is None and not config.unreadable

@@ -16,6 +16,8 @@ class Origin:
         # Whether a person is there to answer.
         self.attended = attended
         self.call = call
+        # Whether a line from a command in the background wakes the agent.
+        self.can_watch = False
 
 
 class Event(Origin):
@@ -71,14 +73,18 @@ class Edit:
     """One file's change by the agent's account, since the person may have saved it again.
 
     The texts are those of the `whole` file, or else of the changed passages. `after` is None
-    when the agent does not say.
+    when the agent does not say. With `blind`, it wrote a whole file without saying whether one
+    was there.
     """
 
-    def __init__(self, path: str, before: str, after: str | None, *, whole: bool) -> None:
+    def __init__(
+        self, path: str, before: str, after: str | None, *, whole: bool, blind: bool = False
+    ) -> None:
         self.path = path
         self.before = before
         self.after = after
         self.whole = whole
+        self.blind = blind
 
 
 class Edited(Event):

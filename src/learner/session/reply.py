@@ -1,6 +1,12 @@
 """What a hook tells the agent. Each feature adds its part, and one object goes out."""
 
+from __future__ import annotations
+
 from learner.textfile import storable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 
 class Reply:
@@ -32,6 +38,10 @@ class Reply:
     def ask_person(self, reason: str) -> None:
         """Make the client ask before a tool call, whatever its permission rules allow."""
         self.questions.append(reason)
+
+    def rephrase(self, phrase: Callable[[str], str]) -> None:
+        for part in (self.blocks, self.contexts, self.denials, self.notices, self.questions):
+            part[:] = map(phrase, part)
 
 
 def listed(names: list[str], most: int) -> str:

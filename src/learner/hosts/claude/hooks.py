@@ -6,9 +6,9 @@ import os
 import sys
 
 from learner import caller, clock, files
+from learner.hosts import payloads
 from learner.hosts.payloads import object_of, objects_of, text_of
 from learner.session import events
-from learner.session.reply import joined
 from learner.textfile import storable
 
 TYPE_CHECKING = False
@@ -22,36 +22,35 @@ EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 # No event tells of a subagent that was killed.
 PRESUMED_OVER_SECONDS = 3600
 _MOST_REMEMBERED = 500
+_FOREIGN_FIELDS = {
+    *("conversation_id", "generation_id", "workspace_roots", "cursor_version"),
+    *("timestamp", "turn_id", "sessionId"),
+}
 
 
-def enter() -> None:
+def enter() -> str:
     variable = os.environ.get
-    if session_id := variable("CLAUDE_CODE_SESSION_ID") or variable("LEARNER_SESSION_ID"):
-        caller.host, caller.session_id = "claude", session_id
     caller.started_in = variable("CLAUDE_PROJECT_DIR", "")
     caller.folder_variables += ["CLAUDE_PROJECT_DIR", "CLAUDE_CONFIG_DIR"]
     if (pid := variable("CLAUDE_PID", "")).isdecimal():
         caller.pid = int(pid)
     caller.machine_name = variable("CLAUDE_PLUGIN_OPTION_MACHINE_NAME", "")
     caller.token_variables.append("CLAUDE_PLUGIN_OPTION_GITHUB_TOKEN")
+    return variable("CLAUDE_CODE_SESSION_ID") or variable("LEARNER_SESSION_ID", "")
+
+
+def phrase(text: str) -> str:
+    return text
 
 
 def read(name: str, payload: dict[str, Any]) -> events.Event | None:
-    if not payload.get("session_id"):
+    if not payload.get("session_id") or _is_anothers(name, payload):
         return None
-    origin = events.Origin(
-        text_of(payload, "session_id"),
-        text_of(payload, "cwd") or os.getcwd(),
-        attended=_is_attended(),
-        call=text_of(payload, "tool_use_id"),
-    )
+    origin = payloads.origin_of(payload, attended=_is_attended())
+    origin.can_watch = True
     match name:
-        case "SessionStart":
-            return events.Started(origin, text_of(payload, "source"))
-        case "UserPromptSubmit":
-            # The end of a background task arrives as a prompt, in a tag.
-            prompt = text_of(payload, "prompt")
-            return None if prompt.startswith("<") else events.Prompted(origin, prompt)
+        case "SessionStart" | "UserPromptSubmit":
+            return payloads.outside_tools(name, origin, payload)
         case "Stop":
             return _turn_ended(origin, payload)
         case "SessionEnd":
@@ -77,26 +76,11 @@ def prepare(event: events.Event, reply: Reply) -> None:
         event.busy = bool(event.subagents)
 
 
-def render(name: str, reply: Reply) -> dict[str, object]:
-    answer: dict[str, object] = {}
-    specific: dict[str, str] = {}
-    blocks, contexts = reply.blocks, reply.contexts
+def render(name: str, event: events.Event, reply: Reply) -> dict[str, object]:
     # A block is shown as "Stop hook reported a problem", but an old client rejects context at
     # a Stop. Only clients that accept it set this variable.
-    if name == "Stop" and "CLAUDE_CODE_SESSION_ATTENDED" not in os.environ:
-        blocks, contexts = blocks + contexts, []
-    if blocks:
-        answer.update(decision="block", reason=joined(blocks))
-    if contexts:
-        specific["additionalContext"] = joined(contexts)
-    if reply.denials or reply.questions:
-        specific["permissionDecision"] = "deny" if reply.denials else "ask"
-        specific["permissionDecisionReason"] = joined(reply.denials or reply.questions)
-    if specific:
-        answer["hookSpecificOutput"] = {"hookEventName": name, **specific}
-    if reply.notices:
-        answer["systemMessage"] = joined(reply.notices)
-    return answer
+    is_current = "CLAUDE_CODE_SESSION_ATTENDED" in os.environ
+    return payloads.rendered(name, reply, stop_takes_context=is_current)
 
 
 class _OldTurnEnded(events.TurnEnded):
@@ -153,12 +137,16 @@ def edit_by(tool: str, path: str, given: dict[str, Any], response: dict[str, Any
         if content is not None:
             return events.Edit(path, original, content, whole=True)
     if hunks := objects_of(response, "structuredPatch"):
-        rows = [row for hunk in hunks for row in hunk["lines"]]
+        rows = [row for hunk in hunks for row in _strings(hunk.get("lines"))]
         old = "\n".join(row[1:] for row in rows if row[:1] in "- ")
         new = "\n".join(row[1:] for row in rows if row[:1] in "+ ")
     if isinstance(old, str) and isinstance(new, str):
         return events.Edit(path, old, new, whole=False)
     return events.Edit(path, "", content, whole=True)
+
+
+def _strings(value: object) -> list[str]:
+    return [row for row in value if isinstance(row, str)] if isinstance(value, list) else []
 
 
 def _count_subagent(origin: events.Origin, agent: str, facts: dict[str, Any] | None) -> None:
@@ -169,6 +157,17 @@ def _count_subagent(origin: events.Origin, agent: str, facts: dict[str, Any] | N
             # A quick agent's end can be reported before its launch.
             agents[agent] = None if agent in agents else facts
             origin.session.write("agents", dict(list(agents.items())[-_MOST_REMEMBERED:]))
+
+
+def _is_anothers(name: str, payload: dict[str, Any]) -> bool:
+    """Cursor runs the hooks in Claude Code's settings, and Copilot and Codex load its plugins."""
+    if payload["session_id"] == os.environ.get("CLAUDE_CODE_SESSION_ID"):
+        return False
+    return (
+        not _FOREIGN_FIELDS.isdisjoint(payload)
+        or payload.get("hook_event_name", name) != name
+        or "/rollout-" in text_of(payload, "transcript_path")
+    )
 
 
 def _is_attended() -> bool:

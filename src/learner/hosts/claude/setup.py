@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import json
 import os
 import shlex
@@ -26,7 +25,7 @@ _RUN_INSTALL = "Run `learner install`."
 
 
 def homes() -> list[str]:
-    return [_skills_dir()]
+    return [paths.claude_dir(), _skills_dir()]
 
 
 def install(plan: Plan, receipt: Receipt, executable: str) -> str:
@@ -37,11 +36,8 @@ def install(plan: Plan, receipt: Receipt, executable: str) -> str:
     later = Plan(notes=plan.notes)
     _rewire(settings, receipt, _place_skills(later, before, shell_edition.clear(later, before)))
     if settings.changed:
-        receipt.found_empty = settings.found_empty
-        if settings.was_blank:
-            receipt.settings_were = "missing" if settings.original is None else "blank"
-            receipt.blank_text = textfile.decode(settings.original or b"")
-        elif not (hooks.is_wired(before) or os.path.lexists(_backup())):
+        receipt.note_original(settings)
+        if not (settings.was_blank or hooks.is_wired(before) or os.path.lexists(_backup())):
             receipt.backup_digest = folders.digest(settings.original or b"")
             plan.add(partial(files.write, _backup(), settings.original or b"", private=True))
         what = "permission rules" if plugins else "hooks and permission rules"
@@ -56,7 +52,7 @@ def install(plan: Plan, receipt: Receipt, executable: str) -> str:
 
 def refresh(plan: Plan, receipt: Receipt) -> bool:
     # Whatever is noted here would describe edits to settings.json, which are never saved.
-    settings = _read(receipt := copy.deepcopy(receipt))
+    settings = _read(receipt := receipt.copy())
     if receipt.executable:
         _rewire(settings, receipt, _place_skills(plan, settings.values(), []))
     return settings.changed
@@ -108,7 +104,7 @@ def check(receipt: Receipt, repository: Repository | None) -> Iterator[Finding]:
         yield Finding("hooks", "problem", f"The shell edition's plugin is what runs.\n{remedy}")
     else:
         message = f"Learner is not wired into Claude Code.\n{_RUN_INSTALL}"
-        yield Finding("hooks", "note" if receipt.pi_dirs else "problem", message)
+        yield Finding("hooks", "note" if receipt.pi_dirs or receipt.agents else "problem", message)
     try:
         program = next(filter(os.path.exists, programs), None) or executables.stable_path()
         if problem := _path_problem(program, values):

@@ -1,102 +1,91 @@
-"""The skills and the chooser in Pi's own folders."""
+"""The skills, the chooser and the companion extension in Pi's own folders."""
 
+import json
 import os
 from collections.abc import Iterator
 
-from learner import bundled, paths, textfile
+from learner import bundled, textfile
 from learner.errors import LearnerError
 from learner.git.repository import Repository
-from learner.hosts.wiring import folders, skills
-from learner.hosts.wiring.executable import path_problem
+from learner.hosts.wiring import agent, folders, shell, skills
 from learner.hosts.wiring.plan import Finding, Plan
 from learner.hosts.wiring.receipt import Receipt
 from learner.paths import shown
 
-# It puts the questions that hooks raise, and Pi has no such hooks.
-_CLAUDE_ONLY = "learner"
 _CHOOSER = "extensions/learning.ts"
-
-
-def homes() -> list[str]:
-    return [f"{_agent_dir()}/skills", f"{_agent_dir()}/extensions"]
-
-
-def install(plan: Plan, receipt: Receipt, executable: str) -> str:
-    receipt.pi_dirs = sorted({*receipt.pi_dirs, _agent_dir()})
-    _give(plan, _agent_dir())
-    if problem := path_problem(executable):
-        plan.notes.append(problem)
-    return "Start Pi and type /learning."
+_MATCHERS = {"edit": "write|edit", "shell": "bash"}
 
 
 def refresh(plan: Plan, receipt: Receipt) -> bool:
-    for agent_dir in filter(os.path.isdir, receipt.pi_dirs):
-        _give(plan, agent_dir)
-    return False
+    for older in filter(os.path.isdir, _without_hooks(receipt)):
+        _AGENT.place_skills(plan, older, receipt, without="learner")
+    return _AGENT.refresh(plan, receipt) or bool(_without_hooks(receipt))
 
 
 def uninstall(plan: Plan, receipt: Receipt) -> None:
-    for agent_dir in sorted({*receipt.pi_dirs, _agent_dir()}):
-        _take(plan, agent_dir)
-
-
-def is_wired(repository: Repository | None) -> bool:
-    return False
+    for older in _without_hooks(receipt):
+        receipt.agents[older] = part = Receipt()
+        part.host = "pi"
+    _AGENT.uninstall(plan, receipt)
 
 
 def check(receipt: Receipt, repository: Repository | None) -> Iterator[Finding]:
-    for agent_dir in receipt.pi_dirs:
-        _give(plan := Plan(), agent_dir)
-        if plan.summaries:
-            message = (
-                f"Pi's copy in {shown(agent_dir)} is out of date.\nRun `learner install --pi`."
-            )
-            yield Finding("pi", "problem", message)
-        else:
-            yield Finding("pi", "ok", f"Pi has the skills and the chooser, in {shown(agent_dir)}.")
+    for older in _without_hooks(receipt):
+        message = f"Pi has the skills in {shown(older)}, but no hooks.\nRun `learner install --pi`."
+        yield Finding("pi", "note", message)
+    yield from _AGENT.check(receipt, repository)
 
 
-def _agent_dir() -> str:
-    return os.path.abspath(
-        os.path.expanduser(os.environ.get("PI_CODING_AGENT_DIR") or "~/.pi/agent")
-    )
+def _without_hooks(receipt: Receipt) -> list[str]:
+    """The folders in which release 1.0 put only the skills and the chooser."""
+    return [older for older in receipt.pi_dirs if older not in receipt.agents]
 
 
-def _give(plan: Plan, agent_dir: str) -> None:
-    if package := _package(agent_dir):
-        plan.notes.append(f"Pi already loads Learner from {shown(package)}, so no copy is added.")
-        _take(plan, agent_dir)
-        return
-    wanted = {name: content for name, content in skills.shipped().items() if name != _CLAUDE_ONLY}
-    if not _shares_skills(agent_dir):
-        skills.place(plan, f"{agent_dir}/skills", wanted)
+def _wire(plan: Plan, folder: str, part: Receipt) -> None:
     # Pi loads a folder's index.ts, and a folder of its own can be marked as Learner's.
-    chooser = {"index.ts": bundled.text(_CHOOSER).encode()}
-    skills.place(plan, f"{agent_dir}/extensions", {"learning": chooser})
+    wanted: dict[str, folders.Contents] = {}
+    if part.executable:
+        hooks = {"hooks": shell.groups("pi", part.executable, _MATCHERS)}
+        wanted["learner"] = {
+            "index.ts": bundled.text("extensions/companion.ts").encode(),
+            "hooks.json": (json.dumps(hooks, indent=2) + "\n").encode(),
+        }
+        if package := _package(folder):
+            plan.notes.append(
+                f"Pi already loads the methods from {shown(package)}, so no copy is added."
+            )
+        else:
+            wanted["learning"] = {"index.ts": bundled.text(_CHOOSER).encode()}
+    skills.place(plan, f"{folder}/extensions", wanted)
 
 
-def _take(plan: Plan, agent_dir: str) -> None:
-    if not _shares_skills(agent_dir):
-        skills.place(plan, f"{agent_dir}/skills", {})
-    skills.place(plan, f"{agent_dir}/extensions", {})
+def _skills(folder: str) -> dict[str, folders.Contents]:
+    found = agent.phrased_skills("pi")
+    return {"learner": found["learner"]} if _package(folder) else found
 
 
-def _shares_skills(agent_dir: str) -> bool:
-    """Whether a link gives Pi the very skills that were installed for Claude Code."""
-    claudes = os.path.realpath(f"{paths.claude_dir()}/skills")
-    linked = os.path.realpath(f"{agent_dir}/skills") == claudes
-    return linked and folders.is_ours(f"{claudes}/{_CLAUDE_ONLY}")
-
-
-def _package(agent_dir: str) -> str | None:
+def _package(folder: str) -> str | None:
     """The checkout of Learner that `pi install` has recorded, if any."""
     try:
-        packages = (textfile.read_object(f"{agent_dir}/settings.json") or {}).get("packages")
+        packages = (textfile.read_object(f"{folder}/settings.json") or {}).get("packages")
     except LearnerError:
         return None  # Pi loads no package from such a file either.
     for entry in packages if isinstance(packages, list) else ():
         source = str(entry.get("source") if isinstance(entry, dict) else entry)
-        folder = os.path.normpath(os.path.join(agent_dir, os.path.expanduser(source)))
-        if all(os.path.exists(f"{folder}/{name}") for name in (_CHOOSER, "skills/learner")):
-            return folder
+        checkout = os.path.normpath(os.path.join(folder, os.path.expanduser(source)))
+        if all(os.path.exists(f"{checkout}/{name}") for name in (_CHOOSER, "skills/learner")):
+            return checkout
     return None
+
+
+_AGENT = agent.Agent(
+    name="pi",
+    variable="PI_CODING_AGENT_DIR",
+    usual_folder="~/.pi/agent",
+    subfolders=("extensions",),
+    wire=_wire,
+    skills=_skills,
+    approvals=lambda folder, repository: iter(()),
+    next_step="Start Pi and work as usual, or type /learning.",
+)
+folder, homes, install, is_wired = _AGENT.folder, _AGENT.homes, _AGENT.install, _AGENT.is_wired

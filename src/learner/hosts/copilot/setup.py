@@ -1,0 +1,60 @@
+"""Learner's hooks and skills in Copilot CLI's folder. It keeps approvals only for each project."""
+
+import json
+from collections.abc import Iterator
+
+from learner import textfile
+from learner.git.repository import Repository
+from learner.hosts.payloads import object_of, objects_of
+from learner.hosts.wiring import agent, shell
+from learner.hosts.wiring.plan import Finding, Plan
+from learner.hosts.wiring.receipt import Receipt
+
+_MATCHERS = {"edit": "Write|Edit", "shell": "Bash"}
+_APPROVE = (
+    "The first time that Copilot runs `learner` in a project, tell it not to ask again, or start "
+    "it with --allow-tool 'shell(learner:*)'."
+)
+
+
+def _wire(plan: Plan, folder: str, part: Receipt) -> None:
+    events: dict[str, list[dict[str, object]]] = {}
+    for (event, kind), command in shell.commands("copilot", part.executable).items():
+        hook = {"type": "command", "command": command, "timeoutSec": shell.seconds_for(event)}
+        events.setdefault(event, []).append({"matcher": _MATCHERS[kind], **hook} if kind else hook)
+    text = json.dumps({"version": 1, "hooks": events}, indent=2, ensure_ascii=False) + "\n"
+    content = text.encode() if part.executable else None
+    agent.own_file(plan, part, f"{folder}/hooks/learner.json", content, b" --host copilot")
+
+
+def _approvals(folder: str, repository: Repository | None) -> Iterator[Finding]:
+    if repository is None:
+        return
+    stored = textfile.read_object(f"{folder}/permissions-config.json") or {}
+    here = object_of(object_of(stored, "locations"), repository.root)
+    allowed = [
+        str(name)
+        for approval in objects_of(here, "tool_approvals")
+        if isinstance(names := approval.get("commandIdentifiers"), list)
+        for name in names
+    ]
+    if any(name.replace(":", " ").split()[:1] == ["learner"] for name in allowed):
+        yield Finding("copilot", "ok", "Copilot may run `learner` in this project.")
+    else:
+        yield Finding(
+            "copilot", "note", f"Copilot asks before it records an answer here.\n{_APPROVE}"
+        )
+
+
+_AGENT = agent.Agent(
+    name="copilot",
+    variable="COPILOT_HOME",
+    usual_folder="~/.copilot",
+    subfolders=("hooks",),
+    wire=_wire,
+    skills=lambda folder: agent.phrased_skills("copilot"),
+    approvals=_approvals,
+    next_step=_APPROVE,
+)
+folder, homes, is_wired, check = _AGENT.folder, _AGENT.homes, _AGENT.is_wired, _AGENT.check
+install, refresh, uninstall = _AGENT.install, _AGENT.refresh, _AGENT.uninstall
