@@ -25,8 +25,8 @@ from tests.support import FIXTURES, ROOT
 CONTRACT = FIXTURES / "contract.txt"
 # Any other key is data, such as a file's name or a date.
 FIELD = re.compile(r"[a-z][A-Za-z_]*")
-# One installs packages and one never ends. Their own tests read their fields.
-NOT_TOURED = {"course env", "course serve"}
+# One installs packages and the others never end. Their own tests read their fields.
+NOT_TOURED = {"course env", "course serve", "course watch"}
 
 
 def commands(command=learner, name=""):
@@ -126,6 +126,10 @@ def course(tour, sandbox):
     tour(repo, "course insert", "course html", f"course check 1 {python}", "course next")
     repo.write("src/till/__init__.py", "\n" + PROJECT["src/till/__init__.py"])
     tour(repo, "course tick 1.1:read-tax", "course status --steps", "course drift")
+    Course(sandbox, repo).append("curriculum.md", "\n<!-- step:1.1:why -->\n> Why?\n")
+    tour(repo, "course checkpoint 1.1:why --verdict ok", "course share --yes", "course reset --yes")
+    shutil.copytree(ROOT / "examples/tally", repo / "examples/tally")
+    tour(repo / "examples/tally", "course suggest --count 1", "course start 1", "course validate")
     shutil.copytree(ROOT / "skills/patternize", repo / "skills/patternize")
     tour(repo, "methods compile skills/patternize", "methods check skills/patternize")
 

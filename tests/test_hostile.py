@@ -46,6 +46,8 @@ LINES = {
     "course html": "",
     "course drift": "--fix",
     "course serve": "",
+    "course start": "1",
+    "course checkpoint": "1.1:read-tax --verdict ok",
 }
 VALUES = (
     *("../outside", "../outside/secret.py", "OUTSIDE/secret.json", "../../../../outside/new"),

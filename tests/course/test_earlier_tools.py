@@ -63,6 +63,6 @@ def test_scaffolding_leaves_its_notebooks_alone(earlier):
     assert earlier.notebook().read_bytes() == before
 
 
-def test_it_gets_the_environment_file_that_it_never_had(earlier):
+def test_its_own_list_of_packages_is_kept(earlier):
     assert "needs conda or mamba or micromamba" in earlier.run("env", expect=1).err
-    assert '- "mdurl"\n      - "-e ../.."' in (earlier / "notebooks/environment.yml").read_text()
+    assert (earlier / "notebooks/requirements.txt").read_text() == "jupyter\nmdurl\n-e ../..\n"

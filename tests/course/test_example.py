@@ -18,3 +18,17 @@ def test_the_example_course_is_whole_and_proves_the_same_again(sandbox):
     ):
         sandbox.run("course", *command, cwd=example)
     assert snapshot(example) == before
+
+
+def test_the_example_in_the_real_code_is_whole_and_proves_the_same_again(sandbox):
+    repo = sandbox.repo()
+    example = shutil.copytree(ROOT / "examples/tally", repo / "examples/tally")
+    before = snapshot(example)
+    for command in (
+        ["scaffold", "learn/internals/exercises.json"],
+        ["validate", "--force"],
+        ["reconcile"],
+        ["drift"],
+    ):
+        sandbox.run("course", *command, cwd=example)
+    assert snapshot(example) == before

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import click
 
 from learner.cli.lazy import LazyGroup
@@ -18,24 +20,38 @@ SECTIONS = {
         "status": ("course_follow", "status", "Show your progress, section by section."),
         "next": ("course_follow", "next_step", "Say the one thing to do next."),
         "tick": ("course_follow", "tick", "Tick a step, or untick it."),
-        "check": ("course_prove", "check", "Grade your answer to an exercise."),
+        "start": ("course_work", "start", "Make your own copy for an exercise."),
+        "check": ("course_work", "check", "Grade your answer to an exercise."),
+        "watch": ("course_work", "watch", "Grade it at each save, and go on to the next."),
+        "checkpoint": ("course_own", "checkpoint", "Answer a checkpoint, and record how it went."),
+        "reset": ("course_own", "reset", "Start again, saving what that replaces."),
         "serve": ("course_page", "serve", "Read the course in a browser, saving your ticks."),
     },
     "Build one": {
         "init": ("course_init", "command", "Detect the project and record your choices."),
         "map": ("course_map", "command", "Map the repository and propose a reading order."),
-        "scaffold": ("course_build", "scaffold", "Write the notebooks and environment files."),
+        "suggest": ("course_prove", "suggest", "Find and try exercises in the real code."),
+        "scaffold": ("course_build", "scaffold", "Write the exercises from their specs."),
         "env": ("course_build", "env", "Install the environment that the notebooks run in."),
         "validate": ("course_prove", "validate", "Prove each exercise by running it."),
         "student": ("course_prove", "student", "Record the mock student's verdict."),
         "insert": ("course_build", "insert", "Link the proven exercises into the curriculum."),
         "html": ("course_page", "html", "Write the course as one offline page."),
         "reconcile": ("course_build", "reconcile", "Check that the course is whole and proven."),
+        "share": ("course_own", "share", "Make the course fit to commit, for a whole team."),
     },
     "Keep it true": {
         "drift": ("course_drift", "command", "Find citations that the code has moved away from."),
     },
 }
+
+
+def exercise_number(given: str) -> int:
+    """People also give it as its step or its notebook."""
+    named = re.fullmatch(r"(?:.*\bexercise-)?0*([1-9][0-9]{0,3})(?:(?:-[^/]*)?\.ipynb)?", given)
+    if not named:
+        raise click.BadParameter(f"{given!r} names no exercise. Give its number, such as 1.")
+    return int(named[1])
 
 
 @click.group(

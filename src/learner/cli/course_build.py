@@ -8,7 +8,7 @@ import click
 
 from learner.cli import output
 from learner.cli.course import learn_dir_option
-from learner.course import folder, slots, spec
+from learner.course import folder, sharing, slots, spec, standing
 from learner.course import reconcile as checks
 from learner.course import scaffold as scaffolding
 from learner.course.python import environment
@@ -45,11 +45,17 @@ def scaffold(spec_files: tuple[str, ...], learn_dir: str | None, as_json: bool) 
 def env(learn_dir: str | None, as_json: bool) -> None:
     """Install the notebooks' environment, with this repository editable. Uses the network."""
     course = folder.locate(learn_dir)
-    python = environment.install(course, output.progress)
+    course.require_config()
+    python = None
+    if environment.is_needed(course):
+        python = environment.install(course, output.progress)
+        sharing.own_notebooks(course)
     if as_json:
         output.print_json({"ok": True, "python": python})
-    else:
+    elif python:
         output.prose(f"The environment is ready: {course.shown(python)}")
+    else:
+        output.say("This course has no notebooks, so there is nothing to install.")
 
 
 @click.command()
@@ -75,15 +81,26 @@ def reconcile(learn_dir: str | None, as_json: bool) -> int:
     """Check that the course is whole, proven and true to its links. Runs no project code."""
     course = folder.locate(learn_dir)
     failures = checks.reconcile(course)
+    proven, unproven = standing.summary(course)
     if as_json:
-        output.print_json({"ok": not failures, "failures": [asdict(each) for each in failures]})
+        listed = [asdict(each) for each in failures]
+        output.print_json(
+            {"ok": not failures, "failures": listed, "proven": proven, "unproven": unproven}
+        )
     elif failures:
         for each in failures:
             output.prose(f"{each.file}:{each.line}: [{each.check}] {each.message}")
             output.prose(each.remedy, lead="    ", colour="dim")
         output.say(f"{output.counted(len(failures), 'failure')}.", colour="red")
     else:
+        whole = f"The course in {course.shown()} is whole"
         output.prose(
-            f"The course in {course.shown()} is whole, and every check passes.", colour="green"
+            f"{whole}, and every check passes." if proven else f"{whole}, but none of it was run.",
+            colour="green" if proven else "yellow",
         )
+        for title, claims in (("Proven by running:", proven), ("Unproven, only read:", unproven)):
+            if claims:
+                output.say(title, bold=True)
+            for claim in claims:
+                output.prose(claim, lead="  ")
     return 1 if failures else 0

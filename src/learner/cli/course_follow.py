@@ -29,9 +29,12 @@ def status(with_steps: bool, learn_dir: str | None, as_json: bool) -> None:
             {"id": step.id, "done": step.done, "line": step.line, "text": step.text}
             for step in curriculum.tasks
         ]
+        asked = [{"id": step.id, "line": step.line} for step in curriculum.checkpoints]
         listed = {"sections": [asdict(section) for section in sections]}
         output.print_json(
-            progress.counts(curriculum) | listed | ({"steps": steps} if with_steps else {})
+            progress.counts(curriculum)
+            | listed
+            | ({"steps": steps, "checkpoints": asked} if with_steps else {})
         )
         return
     output.say(curriculum.title or "Your course", bold=True)
@@ -40,9 +43,10 @@ def status(with_steps: bool, learn_dir: str | None, as_json: bool) -> None:
         tally = f"{section.done}/{section.total}"
         lead = f"  {section.id:<6}{tally:>5}  "
         output.prose(section.title, lead=lead, colour="green" if finished else None)
-        for step in curriculum.tasks if with_steps else ():
+        for step in curriculum.steps if with_steps else ():
+            box = " ? " if step.box is None else "[x]" if step.done else "[ ]"
             if step.section == section.id:
-                output.say(f"{'':15}[{'x' if step.done else ' '}] {step.id}")
+                output.say(f"{'':15}{box} {step.id}")
     _summarise(curriculum)
 
 

@@ -65,7 +65,7 @@ def command(
     **given: str | None,
 ) -> None:
     """Detect the project and record your choices in internals/.config.json."""
-    setup = settings.Setup(learn_dir, project, given, is_test=is_test)
+    setup = settings.Setup(learn_dir, project, given, is_test=is_test, reading=reading)
     if only_detect:
         _show(setup.detected, is_reading=setup.is_reading, as_json=as_json)
         return
@@ -82,7 +82,8 @@ def command(
         where = setup.course.shown()
         output.print_json({"ok": True, "learn_dir": where, "reading": setup.is_reading, **config})
     else:
-        kind = "reading course" if setup.is_reading else config["user"]["env_manager"]
+        kind = "reading course" if setup.is_reading else "exercises in the real code"
+        kind = config["user"]["env_manager"] if setup.has_notebooks else kind
         chosen = f"{setup.language}, {kind}, {config['tuning']['depth']}"
         output.say(f"Wrote {setup.course.shown(CONFIG)}: {chosen}.")
 
@@ -94,8 +95,8 @@ def _ask(key: str, choices: Sequence[str], default: str) -> str:
 
 def _offer(language: str) -> str:
     return (
-        f"This repository is not mainly Python (it is {language}), and notebooks need Python. "
-        "Make a reading course, with inline exercises, instead?"
+        f"This repository is not mainly Python (it is {language}), and it has no tests to "
+        "prove an exercise with. Make a reading course, with inline exercises, instead?"
     )
 
 
@@ -105,4 +106,10 @@ def _show(detected: Detected, *, is_reading: bool, as_json: bool) -> None:
         return
     output.say(f"Language: {detected.language}\nPlatform: {detected.platform}")
     manager = f"Environment manager: {detected.env_manager} ({detected.env_manager_reason})"
-    output.prose(_offer(detected.language) if is_reading else manager)
+    if is_reading:
+        output.prose(_offer(detected.language))
+    elif detected.language == profile.LANGUAGE:
+        output.prose(manager)
+    output.say(
+        f"Tests: {'found, so exercises can be in the real code' if detected.has_tests else 'none'}"
+    )

@@ -1,33 +1,22 @@
-"""`learner course validate`, `student` and `check`."""
+"""`learner course suggest`, `validate` and `student`."""
 
 from __future__ import annotations
 
-import re
 import sys
 
 import click
 
 from learner import files, textfile
 from learner.cli import output
-from learner.cli.course import learn_dir_option
+from learner.cli.course import exercise_number, learn_dir_option
 from learner.course import folder
-from learner.course.manifest import HIGHEST_NUMBER
+from learner.course import suggest as suggesting
 from learner.course.proof import student as students
 from learner.course.proof import validate as validation
-from learner.course.proof.validate import CELL_SECONDS, Options, Validated
+from learner.course.proof.validate import Options, Validated
 from learner.errors import LearnerError
 
 _INDENT = " " * 10
-_NAMED = re.compile(r"(?:.*\bexercise-)?([0-9]{1,9})(?:(?:-[^/]*)?\.ipynb)?")
-
-
-def _number(given: str) -> int:
-    """An exercise's number, which people also give as its step or its notebook."""
-    named = _NAMED.fullmatch(given)
-    if not named or not 1 <= int(named[1]) <= HIGHEST_NUMBER:
-        raise click.BadParameter(f"{given!r} names no exercise. Give its number, such as 1.")
-    return int(named[1])
-
 
 python_option = click.option(
     "--python", metavar="PATH", help="Use this Python, with ipykernel, not the course's own."
@@ -37,23 +26,21 @@ timeout_option = click.option(
     "seconds",
     metavar="SECONDS",
     type=click.FloatRange(0.1, 86400),
-    default=CELL_SECONDS,
-    show_default=True,
-    help="How long one cell may run.",
+    help="How long one cell, or one run of tests, may take.  [default: 30, and 600]",
 )
 
 
 @click.command()
-@click.argument("numbers", metavar="[N]...", nargs=-1, type=_number)
+@click.argument("numbers", metavar="[N]...", nargs=-1, type=exercise_number)
 @python_option
 @timeout_option
-@click.option("--force", is_flag=True, help="Run the unchanged notebooks too.")
+@click.option("--force", is_flag=True, help="Run what is unchanged too.")
 @learn_dir_option
 @output.json_option
 def validate(
     numbers: tuple[int, ...],
     python: str | None,
-    seconds: float,
+    seconds: float | None,
     force: bool,
     learn_dir: str | None,
     as_json: bool,
@@ -61,9 +48,10 @@ def validate(
     """Prove every exercise, or those numbered N, by running it.
 
     Setup and guided cells must run. The checks must fail on the untouched scaffold, pass on the
-    solution, refuse a stub, and catch some of the small breaks made in the solution.
+    solution, refuse a stub, and catch some of the small breaks made in the solution. In the real
+    code, the project's own tests are the checks. Blocks that state an output are run too.
     """
-    results = validation.validate(
+    results, shown = validation.validate(
         folder.locate(learn_dir),
         numbers,
         Options(python, seconds),
@@ -71,22 +59,40 @@ def validate(
         progress=output.progress,
     )
     failed = sum(bool(result.failures) for result in results)
+    false = [each for each in shown if each.failure]
     if as_json:
-        output.print_json({"ok": not failed, "notebooks": [_as_json(each) for each in results]})
+        blocks = [
+            {
+                "file": each.document,
+                "line": each.line,
+                "ok": not each.failure,
+                "failure": each.failure,
+            }
+            for each in shown
+        ]
+        listed = [_as_json(each) for each in results]
+        output.print_json({"ok": not failed and not false, "notebooks": listed, "outputs": blocks})
     else:
         if any(result.breaks["caught"] or result.breaks["missed"] for result in results):
             output.say("A break is a small fault put into the solution on purpose.", colour="dim")
         for result in results:
             _show(result)
-        total = output.counted(len(results), "notebook")
+        for each in shown:
+            state = "failed" if each.failure else "proven"
+            place = f"{state:<{len(_INDENT)}}{each.document}:{each.line}"
+            output.say(place, colour="red" if each.failure else None)
+            if each.failure:
+                output.prose(each.failure, lead=_INDENT)
+        only_notebooks = all(result.notebook.endswith(".ipynb") for result in results)
+        total = output.counted(len(results), "notebook" if only_notebooks else "exercise")
         output.say(
             f"{len(results) - failed} of {total} proven.", colour="red" if failed else "green"
         )
-    return 1 if failed else 0
+    return 1 if failed or false else 0
 
 
 @click.command()
-@click.argument("number", metavar="N", type=_number)
+@click.argument("number", metavar="N", type=exercise_number)
 @click.argument("verdict_file", metavar="[VERDICT.json]", default="-")
 @click.option("--brief", is_flag=True, help="Print the notebook without its solution instead.")
 @learn_dir_option
@@ -103,7 +109,7 @@ def student(
     course = folder.locate(learn_dir)
     if brief:
         text = students.brief(course, number)
-    elif objection := students.record(course, number, students.parse(_read(verdict_file))):
+    elif objection := students.record(course, number, students.parse(read_input(verdict_file))):
         raise LearnerError(f"The verdict is recorded. {objection[0]}\n{objection[1]}")
     else:
         text = f"Exercise {number} is validated."
@@ -114,45 +120,46 @@ def student(
 
 
 @click.command()
-@click.argument("number", metavar="N", type=_number)
-@click.option("--answer", metavar="FILE", help="Try this code instead, and tick nothing.")
-@python_option
-@timeout_option
+@click.option(
+    "--count",
+    type=click.IntRange(1, 50),
+    default=suggesting.COUNT,
+    show_default=True,
+    metavar="N",
+    help="How many to find.",
+)
+@click.option(
+    "--seconds",
+    type=click.FloatRange(1),
+    default=suggesting.SECONDS,
+    show_default=True,
+    metavar="SECONDS",
+    help="Try no more of them after this long.",
+)
+@click.option("--test", metavar="COMMAND", default="", help="What runs the project's tests.")
 @learn_dir_option
 @output.json_option
-def check(
-    number: int,
-    answer: str | None,
-    python: str | None,
-    seconds: float,
-    learn_dir: str | None,
-    as_json: bool,
-) -> int:
-    """Run the checks of exercise N on your saved answer, and tick its step if they pass."""
-    # It brings the notebook stack, which the other two commands can often do without.
-    from learner.course.proof import grading
-
-    code = None if answer is None else _read(answer)
-    course = folder.locate(learn_dir)
-    grade = grading.grade(course, number, Options(python, seconds), code)
+def suggest(count: int, seconds: float, test: str, learn_dir: str | None, as_json: bool) -> None:
+    """Find functions to rebuild and commits to replay, and try each in a scratch copy."""
+    found = suggesting.suggest(folder.locate(learn_dir), count, seconds, test, output.progress)
     if as_json:
-        output.print_json({"ok": grade.passed, "message": grade.seen, "ticked": grade.step})
-    elif grade.passed:
-        if grade.seen:
-            output.say(grade.seen)
-        ticked = f" Ticked {grade.step}." if grade.step else ""
-        output.say(f"Exercise {number} passes.{ticked}", colour="green")
-    else:
-        output.prose(grade.seen, lead="Not yet: ", colour="red")
-        where = course.shown(grade.notebook.name)
-        if answer is None and grade.notebook.is_unanswered:
-            output.prose(f"There is no answer in {where} yet. Write yours there, and save it.")
-        elif answer is None:
-            output.prose(f"That is {where}, as it was last saved.", colour="dim")
-    return 0 if grade.passed else 1
+        listed = [
+            each.task.target
+            | ({"test": test} if test else {})
+            | {"why": each.why, "files": each.files, "lines": each.lines}
+            | {"tests": each.trial.selection.tests}
+            for each in found
+        ]
+        output.print_json({"ok": True, "exercises": listed})
+        return
+    for number, each in enumerate(found, 1):
+        task, size = each.task, output.counted(each.lines, "line")
+        what = f"replay  {task.commit[:10]}" if task.commit else f"rebuild {task.function}"
+        output.prose(f"{what}, {size} in {', '.join(each.files)}", lead=f"{number:>2}. ")
+        output.prose(each.why, lead="    ", colour="dim")
 
 
-def _read(path: str) -> str:
+def read_input(path: str) -> str:
     if path != "-":
         data = files.read(path, limit=files.MEGABYTE)
     elif sys.stdin.isatty():
@@ -171,6 +178,7 @@ def _as_json(result: Validated) -> dict[str, object]:
         "ok": not result.failures,
         "skipped": result.skipped,
         "failures": result.failures,
+        "warnings": result.warnings,
         "breaks": result.breaks,
         "needs_student": result.needs_student,
     }
@@ -184,6 +192,8 @@ def _show(result: Validated) -> None:
     )
     for failure in result.failures:
         output.prose(failure, lead=_INDENT)
+    for warning in result.warnings:
+        output.prose(warning, lead=_INDENT, colour="yellow")
     if caught or missed:
         tried = output.counted(caught + len(missed), "break")
         output.say(f"{_INDENT}The checks catch {caught} of {tried}.")

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from learner.course import markdown, notebook
-from learner.course.notebook import Notebook
+from learner.course.notebook import RAISES, Notebook
 from learner.course.python import profile
 from learner.course.spec import Spec
 
@@ -20,11 +20,12 @@ def new_notebook(spec: Spec, curriculum_link: str) -> dict[str, Any]:
     parts = _parts(spec, curriculum_link)
     ids = _ids(role for role, _, _ in parts)
     cells = [_cell(key, *part) for key, part in zip(ids, parts, strict=True)]
-    stamp = {
+    stamp: dict[str, object] = {
         "version": notebook.VERSION,
         "scaffold": spec.scaffold_code,
         "written": {cell["id"]: notebook.digest(notebook.source_of(cell)) for cell in cells},
     }
+    stamp |= {"unseen": spec.unseen_code} if spec.unseen_code else {}
     metadata = {**profile.NOTEBOOK_METADATA, "learner": stamp}
     return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
 
@@ -42,7 +43,8 @@ def merged(fresh: dict[str, Any], old: Notebook) -> tuple[dict[str, Any], list[s
         if key in places and places[key] is not place:
             place = places[key]
             unchanged = cell.source == notebook.source_of(place[0])
-            if edited or unchanged:
+            newly_raises = RAISES in place[0]["metadata"].get("tags", ()) and not cell.may_raise
+            if edited or (unchanged and not newly_raises):
                 place[0] = stored
             if unchanged:
                 continue
@@ -53,6 +55,24 @@ def merged(fresh: dict[str, Any], old: Notebook) -> tuple[dict[str, Any], list[s
     cells = [cell for place in (at_top, *places.values()) for cell in place]
     metadata = old.content["metadata"] | {"learner": fresh["metadata"]["learner"]}
     return fresh | {"cells": cells, "metadata": metadata}, kept
+
+
+def untouched(old: Notebook, scaffold: str | None) -> dict[str, Any]:
+    """The notebook as it was before anyone worked in it. With no `scaffold`, that cell stays."""
+    cells, ours = [], old.untouched_scaffold is not None
+    first = next((cell for cell in old.cells if cell.role == "scaffold"), None)
+    for cell, stored in zip(old.cells, old.content["cells"], strict=True):
+        source = cell.source
+        if cell is first and scaffold is not None:
+            source = scaffold
+        elif cell.role == "stretch" and ours:
+            source = ""
+        elif not cell.role or (cell.role == "scaffold" and ours):
+            continue
+        kind = RAISES if cell.may_raise and cell.is_code else str(stored.get("cell_type"))
+        cells.append(_cell(stored.get("id") or f"cell-{cell.index}", cell.role, kind, source))
+    metadata = {**profile.NOTEBOOK_METADATA, **({"learner": old.stamp} if old.stamp else {})}
+    return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
 
 
 def inline_block(spec: Spec, language: str) -> str:
@@ -66,13 +86,16 @@ def inline_block(spec: Spec, language: str) -> str:
         f"{title} ({spec.exercise_type}{time})",
         f"**Goal:** {spec.goal}",
         spec.setup_code and markdown.fenced(spec.setup_code, language),
-        *(markdown.fenced(s, language) if kind == "code" else s for kind, s in spec.guided_cells),
+        *(
+            markdown.fenced(s, language) if kind != "markdown" else s
+            for kind, s in spec.guided_cells
+        ),
         spec.task_description,
         markdown.fenced(spec.scaffold_code, language),
         spec.validation_code and markdown.fenced(spec.validation_code, language),
         *_hints(spec),
         spec.stretch_goal and f"**Stretch:** {spec.stretch_goal}",
-        _dropdown("Answer", "\n\n".join(answer)) if answer else "",
+        markdown.dropdown("Answer", "\n\n".join(answer)) if answer else "",
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
 
@@ -108,7 +131,7 @@ def _parts(spec: Spec, curriculum_link: str) -> list[tuple[str, str, str]]:
         ("title", "markdown", "\n\n".join(title)),
         ("setup-header", "markdown", "## Setup\n\nRun this cell before any other."),
         ("setup", "code", spec.setup_code),
-        *(("guided-code" if k == "code" else "guided-md", k, s) for k, s in spec.guided_cells),
+        *(("guided-md" if k == "markdown" else "guided-code", k, s) for k, s in spec.guided_cells),
         ("your-turn", "markdown", "\n\n".join(filter(None, task))),
         ("scaffold", "code", spec.scaffold_code),
         ("validation-header", "markdown", grading),
@@ -130,7 +153,9 @@ def _parts(spec: Spec, curriculum_link: str) -> list[tuple[str, str, str]]:
 
 
 def _cell(key: str, role: str, cell_type: str, source: str) -> JsonCell:
-    metadata: dict[str, object] = {"tags": [f"role:{role}"]}
+    tags = [f"role:{role}", *[RAISES] * (cell_type == RAISES)]
+    cell_type = "code" if cell_type == RAISES else cell_type
+    metadata: dict[str, object] = {"tags": tags}
     if role in _HIDDEN_ROLES:
         metadata["jupyter"] = {"source_hidden": True}
     cell = {"cell_type": cell_type, "id": key, "metadata": metadata}
@@ -139,8 +164,4 @@ def _cell(key: str, role: str, cell_type: str, source: str) -> JsonCell:
 
 
 def _hints(spec: Spec) -> list[str]:
-    return [_dropdown(f"Hint {number}", hint) for number, hint in enumerate(spec.hints, 1)]
-
-
-def _dropdown(summary: str, body: str) -> str:
-    return f"<details><summary>{summary}</summary>\n\n{body}\n\n</details>"
+    return [markdown.dropdown(f"Hint {number}", hint) for number, hint in enumerate(spec.hints, 1)]

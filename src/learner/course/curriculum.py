@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import re
 from bisect import bisect_right
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from learner import textfile
 from learner.course import markdown
 from learner.course.folder import CURRICULUM, Course
 from learner.course.markdown import Document, Line, Link
+from learner.course.personal import Personal
 from learner.errors import LearnerError
 
 MARKER = re.compile(r"\s*+<!--\s*+step:\s*+([\d.]++):([a-z0-9-]+?)\s*+-->\s*+$", re.IGNORECASE)
@@ -78,6 +80,10 @@ class Curriculum:
         """The steps that have a checkbox."""
         return [step for step in self.steps if step.box is not None]
 
+    @property
+    def checkpoints(self) -> list[Step]:
+        return [step for step in self.steps if step.box is None and step.body]
+
     @cached_property
     def links(self) -> list[Link]:
         return list(self.document.links())
@@ -89,6 +95,19 @@ class Curriculum:
     def section_at(self, line: int) -> Section | None:
         index = bisect_right(self.sections, line, key=lambda section: section.line) - 1
         return self.sections[index] if index >= 0 else None
+
+    def ticked(self, done: Collection[str]) -> bytes:
+        """The file with just these steps ticked."""
+        return self.edited(
+            [
+                (step.box, step.box + 1, " " if step.done else "x")
+                for step in self.steps
+                if step.box is not None and step.done != (step.id in done)
+            ]
+        )
+
+    def title_of(self, section: str) -> str:
+        return next((each.title for each in self.sections if each.id == section), "")
 
     def edited(self, edits: list[tuple[int, int, str]]) -> bytes:
         """The file with each `(start, end, replacement)` made, and every other byte kept."""
@@ -117,13 +136,24 @@ def parse(data: bytes) -> Curriculum:
 
 
 def load(course: Course) -> Curriculum:
+    """With the person's own ticks, wherever those are kept."""
     data = course.read(CURRICULUM)
     if data is None:
         raise LearnerError(
             f"There is no course here: {course.shown(CURRICULUM)} is missing.\n"
             "Run /learn in Claude Code to build one, or name its folder with --learn-dir."
         )
-    return parse(data)
+    curriculum = parse(data)
+    return parse(curriculum.ticked(Personal(course).ticks)) if course.is_shared else curriculum
+
+
+def load_if_any(course: Course) -> Curriculum:
+    return parse(b"") if course.read(CURRICULUM) is None else load(course)
+
+
+def write(course: Course, name: str, data: bytes) -> None:
+    """Write a document of the course. Nobody's ticks go into a shared one."""
+    course.write(name, parse(data).ticked(()) if course.is_shared and name == CURRICULUM else data)
 
 
 def tick(course: Course, step_id: str, *, done: bool = True) -> Curriculum:
@@ -131,12 +161,21 @@ def tick(course: Course, step_id: str, *, done: bool = True) -> Curriculum:
     load(course)
     with course.locked():
         curriculum = load(course)
-        step = _task(course, curriculum, step_id)
-        assert step.box is not None
+        step = named(course, curriculum, step_id)
+        if step.box is None:
+            raise LearnerError(
+                f"{course.shown(CURRICULUM)}:{step.line}: {step_id} has no checkbox, so there is "
+                "nothing to tick.\n`learner course status --steps` lists the steps that have one."
+            )
         if step.done == done:
             return curriculum
         data = curriculum.edited([(step.box, step.box + 1, "x" if done else " ")])
-        course.write(CURRICULUM, data)
+        if course.is_shared:
+            personal = Personal(course)
+            personal.ticks ^= {step.id}
+            personal.save()
+        else:
+            course.write(CURRICULUM, data)
     return parse(data)
 
 
@@ -150,11 +189,11 @@ def _step(marker: re.Match[str], number: int, below: list[Line]) -> Step:
     return Step(marker[1], marker[2].lower(), number, number + len(below), body, box, done)
 
 
-def _task(course: Course, curriculum: Curriculum, step_id: str) -> Step:
+def named(course: Course, curriculum: Curriculum, step_id: str) -> Step:
     found = [step for step in curriculum.steps if step.id == step_id.strip().lower()]
     where = course.shown(CURRICULUM)
     if not found:
-        meant = difflib.get_close_matches(step_id[:200], [step.id for step in curriculum.tasks], 1)
+        meant = difflib.get_close_matches(step_id[:200], [step.id for step in curriculum.steps], 1)
         guess = f" Did you mean {meant[0]}?" if meant else ""
         raise LearnerError(
             f"{where} has no step {step_id}.{guess}\n"
@@ -164,10 +203,5 @@ def _task(course: Course, curriculum: Curriculum, step_id: str) -> Step:
         raise LearnerError(
             f"{where}:{found[1].line} repeats the marker of line {found[0].line}, {step_id}.\n"
             "Give one of them another slug, then try again."
-        )
-    if found[0].box is None:
-        raise LearnerError(
-            f"{where}:{found[0].line}: {step_id} has no checkbox, so there is nothing to tick.\n"
-            "`learner course status --steps` lists the steps that have one."
         )
     return found[0]

@@ -20,7 +20,7 @@ def notebooks(course: Course, manifest: Manifest) -> dict[int, str]:
         if match := _NOTEBOOK_NAME.fullmatch(name):
             found.setdefault(int(match[1]), f"{NOTEBOOKS}/{name}")
     for number, entry in manifest.entries.items():
-        if entry.inline:
+        if entry.emission != "notebook":
             found.pop(number, None)
         elif entry.notebook_path:
             found[number] = entry.notebook_path
@@ -36,6 +36,11 @@ def notebook_of(course: Course, manifest: Manifest, number: int) -> str:
         raise LearnerError(
             f"Exercise {number} is inline, so it has no checks to run.\n"
             f"When you have done it, run `learner course tick {entry.step}`."
+        )
+    if entry and entry.emission == "project":
+        raise LearnerError(
+            f"Exercise {number} is in the real code, so it has no notebook and no mock student.\n"
+            f"`learner course validate {number}` proves it."
         )
     raise LearnerError(
         f"{course.shown()} has no notebook for exercise {number}.\n"

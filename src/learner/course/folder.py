@@ -6,6 +6,7 @@ A cloned course may be hostile, so every path goes through here and stays in the
 from __future__ import annotations
 
 import os
+import shlex
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
@@ -28,6 +29,8 @@ README = "notebooks/README.md"
 CONFIG = "internals/.config.json"
 MANIFEST = "internals/exercise-plan.md"
 QUIZ_BANK = "internals/quiz-bank.md"
+# What is one person's has a name that starts so, and git ignores it.
+OWN = "my-"
 
 TEXT_LIMIT = 8 * files.MEGABYTE
 
@@ -45,6 +48,22 @@ class Course:
         """A value of `.config.json`, as in `setting("user", "env_manager")`; empty if unset."""
         return _setting(self.config, group, key)
 
+    @property
+    def is_shared(self) -> bool:
+        return self.config.get("shared") is True
+
+    @property
+    def option(self) -> str:
+        """What a command needs to find this course from the project's folder."""
+        name = os.path.relpath(self.folder, self.root)
+        return "" if name == DEFAULT_FOLDER else f" --learn-dir {shlex.quote(self.shown())}"
+
+    def own(self, name: str) -> str:
+        """The person's own page or notebook. Until the course is shared, that is the course's."""
+        if not self.is_shared:
+            return name
+        return OWN + (name if name == PAGE else f"{NOTEBOOKS}/{os.path.basename(name)}")
+
     def require_config(self) -> None:
         if not self.config:
             raise LearnerError(
@@ -54,10 +73,11 @@ class Course:
 
     def path(self, name: str) -> str:
         """The real path of a file of the course. Refuses one that leads out of its folder."""
-        return _inside(self.folder, name)
+        return _inside(self.folder, self.own(name) if name == PAGE else name)
 
     def shown(self, name: str = "") -> str:
         """A file of the course as messages name it: from the top of the repository."""
+        name = self.own(name) if name == PAGE else name
         return os.path.relpath(os.path.join(self.folder, name), self.repository.root)
 
     def read(self, name: str, *, limit: int = TEXT_LIMIT) -> bytes | None:
@@ -71,6 +91,13 @@ class Course:
 
     def write_json(self, name: str, value: object) -> None:
         self.write(name, orjson.dumps(value, option=orjson.OPT_INDENT_2) + b"\n")
+
+    def keep_own_files_out_of_git(self) -> None:
+        # JupyterLab leaves a checkpoint beside the curriculum too, when a notebook's link opens it.
+        text = self.read_text(".gitignore") or ""
+        wanted = [line for line in (".ipynb_checkpoints/", f"/{OWN}*") if line not in text.split()]
+        if wanted:
+            self.write(".gitignore", textfile.encode("\n".join([*text.splitlines(), *wanted, ""])))
 
     def resolve(self, target: str, *, start: str = "") -> str | None:
         """The real file or folder that a link's path names, if the repository has it.

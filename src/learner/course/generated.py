@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import asdict, dataclass
 
 from learner import files, textfile, versioned
-from learner.course.folder import Course
+from learner.course import markdown
+from learner.course.folder import NOTEBOOKS, OWN, README, Course
 from learner.course.notebook import digest
 from learner.errors import LearnerError
 
 RECORD = "internals/scaffold.json"
 VERSION = 1
+_SHARED = (
+    f"This course is shared, so leave the notebooks here as they are. Yours are in "
+    f"`../{OWN}{NOTEBOOKS}/`, which `learner course env` or `learner course start N` fills."
+)
 
 
 @dataclass(frozen=True)
@@ -64,9 +70,27 @@ class Generated:
         self._digests[name] = digest(text)
         return True
 
-    def adopt(self, name: str) -> None:
-        """Own a file again after a tool that Learner ran has changed it."""
-        self._digests[name] = self._digest_of(name)
+    def write_readme(self, open_command: str) -> None:
+        if not self.exercises:
+            return
+        rows = [
+            f"| {number} | {markdown.link(s.title, os.path.relpath(s.notebook, NOTEBOOKS))} "
+            f"| {s.type} | {s.minutes} | {markdown.escaped(s.goal)} |"
+            for number, s in sorted(self.exercises.items())
+        ]
+        parts = [
+            "# Exercises",
+            "First install the notebooks' environment with `learner course env`. To open them, "
+            "run this in this folder:",
+            markdown.fenced(open_command, "sh"),
+            "In an editor, choose the Python in this folder's `.venv` as the kernel. Once you have "
+            "saved an answer, `learner course check N` grades it and ticks its step.",
+            *[_SHARED] * self._course.is_shared,
+            "## Sequence",
+            "Do them in order: each builds on those before it.",
+            "\n".join(["| # | Exercise | Type | Minutes | Goal |", "|---|---|---|---|---|", *rows]),
+        ]
+        self.write(README, "\n\n".join(parts) + "\n")
 
     def withdraw(self, name: str) -> None:
         if self.is_ours(name):

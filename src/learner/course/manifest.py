@@ -18,7 +18,7 @@ from learner.course.folder import MANIFEST, Course, Failure
 from learner.errors import LearnerError
 
 TYPES = ("use", "modify", "debug", "create", "compare")
-EMISSIONS = ("notebook", "inline")
+EMISSIONS = ("notebook", "inline", "project")
 STATUSES = ("planned", "scaffolded", "validated", "inserted")
 HIGHEST_NUMBER = 9999
 
@@ -30,7 +30,7 @@ _SHAPES = {
     "exercise": (r"0*[1-9]\d{0,3}", f"a number from 1 to {HIGHEST_NUMBER}"),
     "section": (r"[\d.]+", 'a section such as "1.2"'),
     "slot": (r"[a-z0-9-]+", "a slug such as exercise-03"),
-    "emission": ("|".join(EMISSIONS), " or ".join(EMISSIONS)),
+    "emission": ("|".join(EMISSIONS), "one of " + ", ".join(EMISSIONS)),
     "status": ("|".join(STATUSES), "one of " + ", ".join(STATUSES)),
 }
 
@@ -52,7 +52,7 @@ class Entry:
     title: str
     section: str
     slot: str
-    inline: bool
+    emission: str
     notebook_path: str
     status: str
     values: dict[str, Value]
@@ -60,6 +60,10 @@ class Entry:
     @property
     def step(self) -> str:
         return f"{self.section}:{self.slot}"
+
+    @property
+    def inline(self) -> bool:
+        return self.emission == "inline"
 
     def line_of(self, key: str) -> int:
         return self.values.get(key, self.values["exercise"]).line
@@ -172,7 +176,7 @@ def _entry(document: markdown.Document, fence: markdown.Fence, heading: str) -> 
         title[1] if title else "",
         found["section"],
         found["slot"],
-        found["emission"] == "inline",
+        found["emission"],
         path.replace("\\", "/"),
         found["status"],
         values,

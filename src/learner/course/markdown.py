@@ -44,6 +44,8 @@ class Fence:
     first: int
     last: int
     language: str
+    info: str = ""
+    code: str = ""
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,9 @@ def parse(text: str) -> Document:
     for index, token in enumerate(tokens):
         if token.type == "fence" and token.map:
             language = token.info.strip().partition(" ")[0].lower()
-            fences.append(Fence(token.map[0] + 1, token.map[1], language))
+            fences.append(
+                Fence(token.map[0] + 1, token.map[1], language, token.info, token.content)
+            )
         elif token.type == "code_block" and token.map:
             indented.update(range(token.map[0] + 1, token.map[1] + 1))
         elif token.type == "heading_open" and token.map:
@@ -156,6 +160,10 @@ def link(text: str, path: str) -> str:
 def fenced(code: str, language: str) -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
     return f"{fence}{language}\n{code}\n{fence}"
+
+
+def dropdown(summary: str, body: str) -> str:
+    return f"<details><summary>{summary}</summary>\n\n{body}\n\n</details>"
 
 
 def prose(line: str) -> str:

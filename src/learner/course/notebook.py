@@ -1,13 +1,14 @@
 """An exercise notebook as plain JSON: its cells by role, and which of them are the author's.
 
 `metadata.learner` holds what `course scaffold` wrote: `scaffold`, the untouched text of the cell
-that the learner answers in, and `written`, a digest of each cell by its id.
+that the learner answers in, `written`, a digest of each cell by its id, and `unseen`, more checks.
 """
 
 from __future__ import annotations
 
 import copy
 import hashlib
+import json
 import warnings
 from dataclasses import dataclass, replace
 from typing import Any
@@ -20,7 +21,10 @@ from learner.errors import LearnerError
 
 VERSION = 1
 SIZE_LIMIT = 64 * files.MEGABYTE
+UNSEEN = "unseen"
 LEARNERS_ROLES = ("scaffold", "stretch", "")
+# The tag with which Jupyter runs on past a cell's error.
+RAISES = "raises-exception"
 
 
 @dataclass(frozen=True)
@@ -32,9 +36,12 @@ class Cell:
     is_code: bool
     source: str
     has_run: bool = False
+    may_raise: bool = False
 
     @property
     def name(self) -> str:
+        if self.role == UNSEEN:
+            return "a check that the notebook does not show"
         return f"cell {self.index + 1} ({self.role or 'untagged'})"
 
 
@@ -69,7 +76,22 @@ class Notebook:
         authored = [
             (c.role, c.is_code, c.source) for c in self.cells if c.role not in LEARNERS_ROLES
         ]
-        return digest([authored, self.untouched_scaffold])
+        return digest([authored, self.untouched_scaffold, *[self.unseen] * bool(self.unseen)])
+
+    @property
+    def unseen(self) -> str:
+        """More checks, which no cell shows."""
+        unseen = self.stamp.get("unseen")
+        return unseen if isinstance(unseen, str) else ""
+
+    @property
+    def checks(self) -> list[Cell]:
+        shown = self.code("validation")
+        return shown + [Cell(c.index, UNSEEN, True, self.unseen) for c in shown[-1:] if self.unseen]
+
+    @property
+    def checks_source(self) -> str:
+        return "\n\n".join(cell.source for cell in self.checks)
 
     def code(self, *roles: str) -> list[Cell]:
         return [c for c in self.cells if c.is_code and c.role in roles and c.source.strip()]
@@ -80,6 +102,11 @@ class Notebook:
 
 def digest(value: object) -> str:
     return hashlib.sha256(orjson.dumps(value, option=orjson.OPT_SORT_KEYS)).hexdigest()[:32]
+
+
+def as_text(content: dict[str, Any]) -> str:
+    """As Jupyter writes it."""
+    return json.dumps(content, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
 
 
 def source_of(cell: dict[str, Any]) -> str:
@@ -148,4 +175,6 @@ def _cell(index: int, cell: dict[str, Any]) -> Cell:
     tags = tags if isinstance(tags, list) else []
     role = next((tag[5:] for tag in tags if isinstance(tag, str) and tag.startswith("role:")), "")
     has_run = cell.get("execution_count") is not None
-    return Cell(index, role, cell.get("cell_type") == "code", source_of(cell), has_run)
+    return Cell(
+        index, role, cell.get("cell_type") == "code", source_of(cell), has_run, RAISES in tags
+    )

@@ -6,9 +6,12 @@ from dataclasses import dataclass
 
 from learner.course import curriculum as curricula
 from learner.course import manifest as manifests
+from learner.course import mistakes
 from learner.course.curriculum import Curriculum, Step
 from learner.course.drift import compare
 from learner.course.folder import CURRICULUM, Course
+from learner.course.manifest import Manifest
+from learner.course.mistakes import Mistake
 from learner.errors import LearnerError
 
 
@@ -22,7 +25,7 @@ class SectionProgress:
 
 @dataclass(frozen=True)
 class Advice:
-    """`action` is analyze, exercises, drift, start, continue or quiz."""
+    """`action` is analyze, exercises, drift, revisit, start, continue or quiz."""
 
     action: str
     message: str
@@ -46,14 +49,15 @@ def by_section(curriculum: Curriculum) -> list[SectionProgress]:
 
 
 def advise(course: Course) -> tuple[Curriculum, Advice]:
-    curriculum = curricula.parse(course.read(CURRICULUM) or b"")
+    curriculum = curricula.load_if_any(course)
     return curriculum, _advice(course, curriculum)
 
 
 def _advice(course: Course, curriculum: Curriculum) -> Advice:
     if not curriculum.tasks:
         return Advice("analyze", "There is no course yet. /learn analyze builds one.")
-    entries = manifests.read(course).entries.values()
+    manifest = manifests.read(course)
+    entries = manifest.entries.values()
     if unfinished := [str(entry.number) for entry in entries if entry.status != "inserted"]:
         waiting = ", ".join(unfinished)
         return Advice(
@@ -64,12 +68,27 @@ def _advice(course: Course, curriculum: Curriculum) -> Advice:
             "drift", "Code that the course cites has changed. `learner course drift` shows where."
         )
     step = next_task(curriculum)
+    if missed := mistakes.open_ones(course, curriculum, manifest):
+        then = f" After that: {step.text}" if step and step != missed[0].step else ""
+        return Advice("revisit", _revisiting(missed[0], manifest) + then)
     if step is None:
         return Advice("quiz", "Every step is done. /learn quiz --full shows what has stuck.")
     if not any(task.done for task in curriculum.tasks):
         where = f"{course.shown(CURRICULUM)} or in a browser with `learner course serve --open`"
         return Advice("start", f"Your course is ready. Start with the overview, in {where}.")
     return Advice("continue", f"You are in Section {step.section}. Next: {step.text}")
+
+
+def _revisiting(mistake: Mistake, manifest: Manifest) -> str:
+    step, again = mistake.step, f"`/learn quiz {mistake.section}`"
+    if step and step.box is None:
+        again = f"`learner course checkpoint {step.id}`"
+    for entry in manifest.entries.values():
+        if step and entry.step == step.id:
+            again = f"`learner course check {entry.number}`"
+    return (
+        f"You missed this: “{mistake.concept}” Reread Section {mistake.section}, then try {again}."
+    )
 
 
 def _has_drifted(course: Course) -> bool:

@@ -11,8 +11,8 @@ from functools import cache
 import orjson
 
 from learner import files, textfile
+from learner.course import claims, exercises, markdown, slots, tasks
 from learner.course import curriculum as curricula
-from learner.course import exercises, markdown, slots
 from learner.course import manifest as manifests
 from learner.course import notebook as notebooks
 from learner.course.curriculum import ANCHOR, MARKER, Curriculum, Step
@@ -34,6 +34,7 @@ from learner.course.manifest import Entry, Manifest
 from learner.course.markdown import Line, Link
 from learner.course.notebook import LEARNERS_ROLES, SIZE_LIMIT, Notebook
 from learner.course.proof import report as reports
+from learner.course.proof import transcripts
 from learner.course.python import profile
 from learner.errors import LearnerError
 
@@ -77,6 +78,11 @@ def reconcile(course: Course) -> list[Failure]:
             failures.append(Failure.of("notebook", course.shown(name), error))
     failures += _texts(course, curriculum, loaded)
     try:
+        failures += [*_personal(course, loaded), *claims.check(course), *_outputs(course)]
+    except LearnerError as error:
+        # A curriculum that cannot be read is a failure already.
+        failures += [Failure.of("file", course.shown(), error)] * (not failures)
+    try:
         if not failures:
             baseline.record(course)
     except LearnerError as error:
@@ -95,7 +101,9 @@ def _entries(course: Course, manifest: Manifest) -> Iterator[Failure]:
             message = f"Exercise {number} is {entry.status}, not inserted."
             remedy = "Scaffold and validate it, then run `learner course insert`."
             yield Failure("status", file, entry.line_of("status"), message, remedy)
-        if not (entry.inline or entry.notebook_path):
+        if entry.emission == "project":
+            yield from _in_real_code(course, number)
+        if entry.emission == "notebook" and not entry.notebook_path:
             message = f"Exercise {number} has no `notebook_path`."
             remedy = "Run `learner course scaffold` for it, or give it `emission: inline`."
             yield Failure("notebook", file, entry.line_of("exercise"), message, remedy)
@@ -108,8 +116,42 @@ def _proof(
         message = f"The manifest has no exercise {number}."
         remedy = "Add its entry and its marker, or move the notebook away."
         yield Failure("manifest", course.shown(notebook.name), 1, message, remedy)
-    if objection := reports.objection(reports.load(course, number), notebook, number):
+    if objection := reports.objection(
+        course, reports.load(course, number), notebook.fingerprint, number
+    ):
         yield Failure("proof", course.shown(reports.name_for(number)), 1, *objection)
+
+
+def _in_real_code(course: Course, number: int) -> Iterator[Failure]:
+    try:
+        fingerprint = tasks.load(course, number).fingerprint
+        if objection := reports.objection(
+            course, reports.load(course, number), fingerprint, number
+        ):
+            yield Failure("proof", course.shown(reports.name_for(number)), 1, *objection)
+    except LearnerError as error:
+        yield Failure.of("file", course.shown(tasks.name_for(number)), error)
+
+
+def _outputs(course: Course) -> Iterator[Failure]:
+    for each in transcripts.read(course):
+        if each.failure:
+            remedy = "Correct the block, then run `learner course validate`."
+            yield Failure("output", course.shown(each.document), each.line, each.failure, remedy)
+
+
+def _personal(course: Course, loaded: list[Notebook]) -> Iterator[Failure]:
+    if not course.is_shared:
+        return
+    remedy = "Run `learner course share`, which moves it to your own copy."
+    for step in curricula.parse(course.read(CURRICULUM) or b"").steps:
+        if step.done:
+            message = f"{step.id} is ticked in a course that is shared."
+            yield Failure("shared", course.shown(CURRICULUM), step.line, message, remedy)
+    for notebook in loaded:
+        if notebook.stamp and not notebook.is_unanswered:
+            message = "It holds an answer, in a course that is shared."
+            yield Failure("shared", course.shown(notebook.name), 1, message, remedy)
 
 
 def _empty(course: Course, curriculum: Curriculum) -> Iterator[Failure]:
@@ -170,7 +212,7 @@ def _slot(
     if not slots.is_filled(curriculum, step):
         message = f"{step.id} is still pending: neither a link nor a fenced block follows it."
         yield Failure("pending", file, body.number, message, "Run `learner course insert`.")
-    elif entry and not entry.inline and entry.notebook_path:
+    elif entry and entry.emission == "notebook" and entry.notebook_path:
         lines = curriculum.document.lines[step.line : step.last_line]
         linked = {course.resolve(link.path) for line in lines for link in markdown.links_in(line)}
         if course.resolve(entry.notebook_path) not in (*linked, None):

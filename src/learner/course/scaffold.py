@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 import unicodedata
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from learner.course import compose, exercises, markdown
+from learner.course import compose, exercises, tasks
 from learner.course import manifest as manifests
 from learner.course import notebook as notebooks
-from learner.course.folder import CURRICULUM, NOTEBOOKS, README, Course
+from learner.course.folder import CURRICULUM, NOTEBOOKS, Course
 from learner.course.generated import Generated, Summary
 from learner.course.manifest import Entry
 from learner.course.python import environment, profile
-from learner.course.spec import Spec
+from learner.course.spec import TARGETS, Spec
+from learner.course.tasks import Task
 from learner.errors import LearnerError
 
 _NOTEBOOK_MINUTES = 20
@@ -43,11 +43,10 @@ def scaffold(course: Course, specs: list[Spec]) -> Scaffolded:
         for spec in specs:
             if (entry := manifest.entries.get(spec.number)) is None:
                 result.notes.append(f"Exercise {spec.number} has no entry in the manifest yet.")
-            if spec.emission == "inline":
-                name = exercises.inline_file(spec.number)
-                writes[name] = compose.inline_block(spec, course.setting("repo", "language"))
+            if spec.emission != "notebook":
+                name, writes[name] = _without_notebook(course, spec)
                 result.files[name] = "written"
-                if entry and entry.status == "inserted":
+                if entry and entry.status == "inserted" and course.read_text(name) != writes[name]:
                     result.notes.append(
                         f"Exercise {spec.number} is in the curriculum already. To replace it, put "
                         "its pending line back and run `learner course insert`."
@@ -55,9 +54,7 @@ def scaffold(course: Course, specs: list[Spec]) -> Scaffolded:
                 continue
             name = paths[spec.number] = known.get(spec.number) or _new_name(spec)
             if content := _notebook(course, spec, name, result):
-                writes[name] = (
-                    json.dumps(content, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
-                )
+                writes[name] = notebooks.as_text(content)
             generated.exercises[spec.number] = Summary(
                 spec.title,
                 spec.goal,
@@ -70,8 +67,9 @@ def scaffold(course: Course, specs: list[Spec]) -> Scaffolded:
             for number in generated.exercises.keys() - known.keys() - paths.keys():
                 del generated.exercises[number]
             result.notes += environment.write_files(course, generated)
-            generated.write(README, _readme(course, generated.exercises))
+            generated.write_readme(environment.OPEN_COMMAND)
             generated.save()
+        course.keep_own_files_out_of_git()
         for name, text in writes.items():
             course.write(name, text.encode())
         manifests.advance(course, {spec.number: "scaffolded" for spec in specs}, paths)
@@ -80,28 +78,43 @@ def scaffold(course: Course, specs: list[Spec]) -> Scaffolded:
 
 def _placed(course: Course, spec: Spec, entry: Entry | None) -> Spec:
     """The spec with its section and emission settled. The manifest has the last word."""
-    runnable = profile.has_notebooks(course)
-    if entry:
-        inline, section = entry.inline, entry.section
-    else:
-        inline = spec.emission == "inline" or not (spec.emission or runnable)
-        section = spec.curriculum_section
-    if not (inline or runnable):
+    runnable, has_target = profile.has_notebooks(course), bool(spec.function or spec.commit)
+    emission = "project" if has_target else spec.emission or ("notebook" if runnable else "inline")
+    emission, section = (
+        (entry.emission, entry.section) if entry else (emission, spec.curriculum_section)
+    )
+    if has_target != (emission == "project"):
         raise LearnerError(
-            f"Exercise {spec.number} is planned as a notebook, but this is a reading course.\n"
-            "Give it `emission: inline` in the manifest, then try again."
+            f"Exercise {spec.number} has `emission: {emission}`, which does not fit its spec.\n"
+            f"`emission: project` in the manifest goes with one of {TARGETS} in the spec."
         )
-    if inline and not spec.scaffold_code:
+    if emission == "notebook" and not runnable:
+        raise LearnerError(
+            f"Exercise {spec.number} is planned as a notebook, but the project is not Python.\n"
+            "Give it `emission: project` or `inline` in the manifest, then try again."
+        )
+    if emission == "inline" and not spec.scaffold_code:
         raise LearnerError(
             f"Exercise {spec.number} is inline and has no `scaffold_code`.\n"
             "Put there the code that the learner reads or runs, then try again."
         )
-    return replace(
-        spec,
-        emission="inline" if inline else "notebook",
-        curriculum_section=section,
-        estimated_minutes=spec.estimated_minutes or (0 if inline else _NOTEBOOK_MINUTES),
-    )
+    minutes = spec.estimated_minutes or (_NOTEBOOK_MINUTES if emission == "notebook" else 0)
+    return replace(spec, emission=emission, curriculum_section=section, estimated_minutes=minutes)
+
+
+def _without_notebook(course: Course, spec: Spec) -> tuple[str, str]:
+    """The name and the text of the file that holds the exercise."""
+    if spec.emission == "inline":
+        block = compose.inline_block(spec, course.setting("repo", "language"))
+        return exercises.inline_file(spec.number), block
+    task = Task(spec.title, spec.goal, spec.task_description, spec.hints, spec.test)
+    if spec.commit:
+        task = replace(task, commit=tasks.commit_of(course, spec.commit).id)
+    else:
+        path = course.repository.absolute(tasks.in_repository(course, spec.file))
+        task = replace(task, file=os.path.relpath(path, course.root), function=spec.function)
+    tasks.start_of(course, task)
+    return tasks.name_for(spec.number), tasks.as_text(task)
 
 
 def _new_name(spec: Spec) -> str:
@@ -136,23 +149,3 @@ def _notebook(course: Course, spec: Spec, name: str, result: Scaffolded) -> dict
         result.notes.append(f"{course.shown(name)}: kept the edits in {', '.join(kept)}.")
     result.files[name] = "unchanged" if content == old.content else "updated"
     return None if content == old.content else content
-
-
-def _readme(course: Course, summaries: dict[int, Summary]) -> str:
-    rows = [
-        f"| {number} | {markdown.link(s.title, os.path.relpath(s.notebook, NOTEBOOKS))} "
-        f"| {s.type} | {s.minutes} | {markdown.escaped(s.goal)} |"
-        for number, s in sorted(summaries.items())
-    ]
-    parts = [
-        "# Exercises",
-        "To open the notebooks, run this in this folder:",
-        markdown.fenced(environment.manager_of(course).open_command, "sh"),
-        "In a fresh clone, first install their environment with `learner course env`.",
-        "In an editor, choose the Python in this folder's `.venv` as the kernel. Once you have "
-        "saved an answer, `learner course check N` grades it and ticks its step.",
-        "## Sequence",
-        "Do them in order: each builds on those before it.",
-        "\n".join(["| # | Exercise | Type | Minutes | Goal |", "|---|---|---|---|---|", *rows]),
-    ]
-    return "\n\n".join(parts) + "\n"

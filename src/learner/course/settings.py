@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,13 +11,16 @@ from typing import Any
 
 from learner import paths, textfile
 from learner.authorship.material import floor_exclusion
-from learner.course import folder
+from learner.course import folder, personal
 from learner.course.folder import CONFIG, TEST_FOLDER
+from learner.course.personal import Personal
 from learner.course.python import profile
 from learner.errors import LearnerError
 from learner.git import repository as repositories
 from learner.git.cli import files_in
+from learner.project import testfiles
 from learner.syntax import languages
+from learner.syntax.facts import text_in
 
 DEPTHS = ("comprehensive", "light")
 FAMILIARITIES = ("none", "textbook", "built_one")
@@ -50,6 +54,7 @@ class Detected:
     platform: str
     env_manager: str
     env_manager_reason: str
+    has_tests: bool
 
 
 def detect(root: str) -> Detected:
@@ -57,14 +62,24 @@ def detect(root: str) -> Detected:
     kind = "macos" if system.sysname == "Darwin" else system.sysname.lower()
     platform = f"{kind}-{_MACHINES.get(system.machine, system.machine)}"
     name = textfile.storable(os.path.basename(root))
-    return Detected(name, _language(root), platform, *profile.detect_manager(root))
+    names = files_in(root)
+    has_tests = any(map(testfiles.is_test, names)) or any(_has_own_tests(root, n) for n in names)
+    return Detected(
+        name, _language(root, names), platform, *profile.detect_manager(root), has_tests
+    )
 
 
 class Setup:
     """One run of `course init`. `given` holds the flags, by the names of their settings."""
 
     def __init__(
-        self, learn_dir: str | None, project: str | None, given: Given, *, is_test: bool
+        self,
+        learn_dir: str | None,
+        project: str | None,
+        given: Given,
+        *,
+        is_test: bool,
+        reading: bool,
     ) -> None:
         if is_test and not learn_dir:
             learn_dir = repositories.require().absolute(TEST_FOLDER)
@@ -82,7 +97,9 @@ class Setup:
         self._given = given
         self.detected = detect(self._root)
         self.language = (self._known("repo", "language") or self.detected.language).lower()
-        self.is_reading = self.language != profile.LANGUAGE
+        self.has_notebooks = self.language == profile.LANGUAGE
+        has_tests = not self.has_notebooks and not reading and self.detected.has_tests
+        self.is_reading = not (self.has_notebooks or has_tests)
 
     def save(self, *, defaults: bool, ask: Ask | None) -> dict[str, Any]:
         """A choice comes from its flag, an earlier `init`, `defaults`, or `ask`, in that order."""
@@ -96,7 +113,7 @@ class Setup:
             return ask(key, choices, default) if ask else ""
 
         manager = self._known("user", "env_manager")
-        if not self.is_reading:
+        if self.has_notebooks:
             manager = required("user", "env_manager", profile.MANAGERS, self.detected.env_manager)
         depth = "light" if self._is_test else required("tuning", "depth", DEPTHS, DEPTHS[0])
         if missing:
@@ -114,6 +131,13 @@ class Setup:
         }
         repo = {"name": self.detected.name, "language": self.language, "root": self._root}
         tuning = {"depth": depth, "mode": "test" if self._is_test else "normal"}
+        if self.course.is_shared:
+            with self.course.locked():
+                own = Personal(self.course)
+                own.user |= {key: textfile.storable(user.pop(key)) for key in personal.ANSWERS}
+                own.save()
+            repo["root"] = os.path.relpath(self._root, self.course.folder)
+            repo["name"] = self.course.setting("repo", "name") or repo["name"]
         config = dict(self.course.config)
         for group, values in {"user": user, "repo": repo, "tuning": tuning}.items():
             stored = config.get(group)
@@ -123,13 +147,19 @@ class Setup:
         return config
 
     def _known(self, group: str, key: str) -> str:
-        return self._given.get(key) or self.course.setting(group, key)
+        own = Personal(self.course).user if self.course.is_shared else {}
+        return self._given.get(key) or own.get(key) or self.course.setting(group, key)
 
 
-def _language(root: str) -> str:
+def _has_own_tests(root: str, name: str) -> bool:
+    pattern = testfiles.inline_tests(name)
+    return bool(pattern and re.search(pattern, text_in(f"{root}/{name}").encode()))
+
+
+def _language(root: str, names: list[str]) -> str:
     """The language with the most source files. Python wins a tie, as it has more to offer."""
     counts: Counter[str] = Counter()
-    for path in files_in(root):
+    for path in names:
         if not floor_exclusion(path) and _NOT_THE_PRODUCT.isdisjoint(path.split("/")[:-1]):
             counts[_language_of(path)] += 1
     del counts[""]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from learner import textfile
 from learner.course import curriculum as curricula
-from learner.course import exercises, markdown
+from learner.course import exercises, markdown, tasks
 from learner.course import manifest as manifests
 from learner.course import notebook as notebooks
 from learner.course.curriculum import CHECKBOX, Curriculum, Step
@@ -37,6 +37,10 @@ def is_filled(curriculum: Curriculum, step: Step) -> bool:
     return has_content and not _ENDS_PENDING.search(markdown.prose(step.text))
 
 
+def own_copy_note(number: int) -> str:
+    return f" (work in your own copy: `learner course start {number}`)"
+
+
 def insert(course: Course) -> Inserted:
     """Fill the slot of every exercise that is ready. One that is not does not stop the rest."""
     curricula.load(course)
@@ -60,7 +64,7 @@ def insert(course: Course) -> Inserted:
                 result.refusals[number] = str(error)
         # In this order, running it again after a kill in between finishes the work.
         if edits:
-            course.write(CURRICULUM, curriculum.edited(edits))
+            curricula.write(course, CURRICULUM, curriculum.edited(edits))
         manifests.advance(course, dict.fromkeys(result.numbers, "inserted"), known)
     return result
 
@@ -81,14 +85,21 @@ def _item(course: Course, entry: Entry, name: str | None) -> str:
     block = course.read_text(exercises.inline_file(entry.number)) if entry.inline else None
     if block:
         return block.strip()
+    if entry.emission == "project":
+        task, report = tasks.load(course, entry.number), reports.load(course, entry.number)
+        if objection := reports.objection(course, report, task.fingerprint, entry.number):
+            raise LearnerError("\n".join(objection))
+        return tasks.block(task, entry.number, course.option)
     if name is None:
         raise LearnerError(
             f"Exercise {entry.number} has not been written.\nRun `learner course scaffold` for it."
         )
     notebook = notebooks.load(course, name)
-    if objection := reports.objection(reports.load(course, entry.number), notebook, entry.number):
+    report = reports.load(course, entry.number)
+    if objection := reports.objection(course, report, notebook.fingerprint, entry.number):
         raise LearnerError("\n".join(objection))
-    return markdown.link(f"Exercise {entry.number:02d} — {notebook.title or entry.title}", name)
+    link = markdown.link(f"Exercise {entry.number:02d} — {notebook.title or entry.title}", name)
+    return link + (own_copy_note(entry.number) if course.is_shared else "")
 
 
 def _replacing(

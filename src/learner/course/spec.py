@@ -11,6 +11,7 @@ from typing import Any
 from learner import textfile
 from learner.course.folder import TEXT_LIMIT
 from learner.course.manifest import EMISSIONS, HIGHEST_NUMBER, TYPES
+from learner.course.notebook import RAISES
 from learner.course.python import requirements
 from learner.errors import LearnerError
 
@@ -19,15 +20,20 @@ _TEXTS = (
     *_REQUIRED,
     *("curriculum_section", "emission", "language", "setup_code", "task_description"),
     *("scaffold_code", "validation_code", "stretch_goal", "solution_code", "solution_explanation"),
+    *("unseen_code", "test"),
 )
+TARGETS = '`"rebuild": {"file": "…", "function": "…"}` and `"replay": {"commit": "…"}`'
 _LISTS = ("prerequisites", "hints", "dependencies")
 # The earlier generator read the last two; here the course's environment is the only kernel.
-_OTHERS = ("number", "estimated_minutes", "guided_cells", "kernel_name", "kernel_display_name")
+_OTHERS = (
+    *("number", "estimated_minutes", "guided_cells", "rebuild", "replay"),
+    *("kernel_name", "kernel_display_name"),
+)
 
 
 @dataclass(frozen=True)
 class Spec:
-    """`guided_cells` holds pairs of a cell type and its source. Minutes are 0 if not given."""
+    """`guided_cells` pairs `markdown`, `code` or RAISES with a source. No minutes are 0."""
 
     number: int
     estimated_minutes: int
@@ -48,6 +54,11 @@ class Spec:
     stretch_goal: str
     solution_code: str
     solution_explanation: str
+    unseen_code: str
+    test: str
+    file: str = ""
+    function: str = ""
+    commit: str = ""
 
 
 def read(paths: Sequence[str]) -> tuple[list[Spec], list[str]]:
@@ -120,7 +131,23 @@ class _Fields:
             hints,
             dependencies,
             **texts,
+            **self._target(texts),
         )
+
+    def _target(self, texts: dict[str, str]) -> dict[str, str]:
+        """The function or the commit of an exercise in the real code."""
+        match {key: self.item[key] for key in ("rebuild", "replay") if self.item.get(key)}:
+            case {"rebuild": {"file": str(file), "function": str(name)}, **rest} if (
+                name and not rest
+            ):
+                found = {"file": file.strip().replace("\\", "/"), "function": name.strip()}
+            case {"replay": {"commit": str(commit)}, **rest} if commit.strip() and not rest:
+                found = {"commit": commit.strip()}
+            case given:
+                self.problems += [f"it needs one of {TARGETS}"] * bool(given)
+                return {}
+        self.problems += ["`task_description` is required"] * (not texts["task_description"])
+        return found
 
     def _text(self, key: str, value: object) -> str:
         if isinstance(value, list) and all(isinstance(line, str) for line in value):
@@ -147,7 +174,13 @@ class _Fields:
         cells = []
         for cell in value if isinstance(value, list) else [None]:
             if isinstance(cell, dict) and cell.get("cell_type") in ("markdown", "code"):
-                cells.append((cell["cell_type"], self._text("source", cell.get("source"))))
+                raises = cell["cell_type"] == "code" and RAISES in str(cell | {"source": ""})
+                cells.append(
+                    (
+                        RAISES if raises else cell["cell_type"],
+                        self._text("source", cell.get("source")),
+                    )
+                )
             elif isinstance(cell, dict) and cell and set(cell) <= {"markdown", "code"}:
                 cells += [(k, self._text(k, cell[k])) for k in ("markdown", "code") if k in cell]
             else:

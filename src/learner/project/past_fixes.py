@@ -53,11 +53,14 @@ def candidates(repository: Repository, most_lines: int = MOST_LINES) -> list[Com
     return list(filter(is_small, commits.recent(repository, RECENT_COMMITS)))
 
 
-def undo(repository: Repository, commit: Commit) -> Fix | None:
-    """None if later changes touched the commit's own lines, or none of its tests is left."""
+def undo(repository: Repository, commit: Commit, sources: list[str] | None = None) -> Fix | None:
+    """None if later changes touched the commit's own lines, or none of its tests is left.
+
+    Given `sources`, those are the files to undo, and the caller has tests of its own.
+    """
     undone: dict[str, bytes] = {}
     tests = [name for name in commit.changed if testfiles.is_test(name)]
-    for name in _sources(commit):
+    for name in sources or _sources(commit):
         before, after = (
             history.blob(repository, f"{commit.id}{up}:{name}", files.MEGABYTE) for up in ("^", "")
         )
@@ -72,7 +75,7 @@ def undo(repository: Repository, commit: Commit) -> Fix | None:
         undone |= {name: data} if data != today else {}
     tests = [name for name in tests if repository.relative(repository.absolute(name)) == name]
     tests = [name for name in tests if files.read(repository.absolute(name)) is not None]
-    return Fix(commit, undone, tests) if undone and tests else None
+    return Fix(commit, undone, tests) if undone and (tests or sources) else None
 
 
 def _sources(commit: Commit) -> list[str]:

@@ -92,6 +92,10 @@ class Language(Grammar):
     with_helpers: Callable[[bytes], Iterable[bytes]] = lambda source: [source]  # that they call
     tripwire: str = ""  # a statement that compiles anywhere, and fails a test that reaches it
 
+    stub: str = ""  # a statement that builds and fails, to stand for a body that is to be written
+    # Given a file and the body that was taken out of it, the file without what only that needed.
+    tidy: Callable[[bytes, bytes], bytes] = lambda source, body: source
+
     boundaries: Mapping[str, str] = field(default_factory=dict)  # range operators, off by one
     slips: tuple[Slip, ...] = ()
     mistaken_for: Mapping[str, str] = field(default_factory=dict)  # functions of the same type

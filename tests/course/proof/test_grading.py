@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.course.building import SOLUTION
+from tests.course.building import SOLUTION, exercise
 
 
 def test_only_the_learners_own_right_answer_ticks_the_step(finished):
@@ -67,3 +67,47 @@ def test_weakened_checks_grade_nothing(finished):
 
 def test_an_unknown_number_is_refused(finished):
     assert "no notebook for exercise 7.\nIt has 1." in finished.check(7, expect=1).err
+
+
+def test_a_wrong_answer_is_told_what_was_expected_and_what_it_printed(finished):
+    finished.type_into("scaffold", "def gross(c):\n    print('given', c)\n    return 0")
+    said = finished.check(1, expect=1).out
+    assert "1 of 2 checks pass.\n  gross(100) == 120\n    expected: 120\n    got:      0\n" in said
+    assert said.endswith("It printed:\n  given 100\n")
+
+
+@pytest.mark.parametrize(
+    ("body", "passes"),
+    [
+        ("return {100: 120, 0: 0}[c]", False),
+        ("return 120 if c == 100 else 0", False),
+        # The task leaves rounding open.
+        ("return c * 1.2", True),
+        ("return -(-c * 6 // 5)", True),
+    ],
+)
+def test_a_table_of_the_visible_cases_is_no_answer(finished, body, passes):
+    finished.type_into("scaffold", f"def gross(c):\n    {body}")
+    result = finished.check(1, "--json", expect=None).json
+    assert result["ok"] == passes
+    assert passes or (result["checks"][0]["check"], result["checks"][0]["expected"]) == (
+        "gross(101)",
+        "121",
+    )
+
+
+def test_checks_that_no_cell_shows_are_run_too(course):
+    course.build(exercise(unseen_code="assert gross(7) == 8, 'Tax is rounded down'")).validate()
+    assert "gross(7)" not in course.run("student", 1, "--brief").out
+    course.type_into("scaffold", "def gross(c):\n    return c * 1.2")
+    said = course.check(1, expect=1).out
+    assert "does not show raises AssertionError: Tax is rounded down" in said and "2 of 3" in said
+
+
+def test_a_right_answer_that_the_code_has_left_behind_blames_the_course(finished):
+    finished.type_into("scaffold", SOLUTION)
+    source = finished.repo / "src/till/__init__.py"
+    source.write_text(source.read_text().replace("def tax", "def levy"))
+    assert "stale: src/till/__init__.py has changed" in finished.failures()[0]["message"]
+    assert "The course is at fault, not your answer" in finished.check(1, expect=1).err
+    assert not (finished.sandbox.data / "events.jsonl").exists()

@@ -58,6 +58,14 @@ FAULTY = {
     "asks a password": (guided("import getpass; getpass.getpass()"), "(guided-code) reads input"),
     "reads stdin": (guided("import sys; sys.stdin.read()"), "cell 4 (guided-code) reads input"),
     "floods": (guided("while True: print('x' * 999)"), "cell 4 (guided-code) floods its output"),
+    "unseen checks that the solution fails": (
+        {"unseen_code": "assert gross(5) == 5"},
+        "a check that the notebook does not show raises AssertionError",
+    ),
+    "Django is not set up": (
+        {"setup_code": "raise type('ImproperlyConfigured', (Exception,), {})()"},
+        "call `django.setup()`",
+    ),
     "scaffold asks": ({"scaffold_code": "gross = input"}, "(validation) reads input"),
 }
 SOUND = {
@@ -71,6 +79,16 @@ SOUND = {
     "magics and await": {
         "solution_code": "%xmode Plain\nasync def gross(c):\n    return c + tax(c)",
         "validation_code": "import asyncio\nawait asyncio.sleep(0)\nassert await gross(100) == 120",
+    },
+    "a guided cell that is meant to raise": {
+        "guided_cells": [
+            {"cell_type": "code", "source": "tax(None)", "metadata": {"tags": ["raises-exception"]}}
+        ]
+    },
+    "never imports the project": {"setup_code": "tax = lambda cents: cents // 5"},
+    "Django may query": {
+        "setup_code": "import os\nfrom till import tax\n"
+        "assert os.environ['DJANGO_ALLOW_ASYNC_UNSAFE']"
     },
     "a cell magic": {"solution_code": "%%time\ndef gross(c):\n    return c + tax(c)"},
     "the kernel is on loopback, and takes signed messages only": {
@@ -121,6 +139,24 @@ def test_a_faulty_exercise_fails_by_name(proven, case):
 def test_a_sound_exercise_is_proven(proven, case):
     assert proven.by_case[case]["failures"] == []
     assert proven.by_case[case]["breaks"]["caught"] > 0
+
+
+def test_only_an_exercise_that_never_imports_the_project_is_warned_of(proven):
+    assert [case for case, result in proven.by_case.items() if result["warnings"]] == [
+        "never imports the project"
+    ]
+
+
+def test_settings_that_are_read_from_a_relative_env_file_get_a_remedy_that_works(sandbox):
+    project = {f"backend/{name}": text for name, text in PROJECT.items()}
+    project["backend/src/till/settings.py"] = "SECRET = open('../.env').read()"
+    course = Course(sandbox, sandbox.repo(project | {".env": "A=1"})).plan(exercise())
+    course.run("init", "--project", "backend")
+    setup = "import os\n{}\nfrom till import settings, tax\n{}"
+    course.scaffold(exercise(setup_code=setup.format("", "")))
+    [failure] = course.validate("--json", expect=1).json["notebooks"][0]["failures"]
+    course.scaffold(exercise(setup_code=setup.format(*failure.split("`")[-4::2])))
+    course.validate()
 
 
 def test_the_breaks_that_the_checks_miss_are_listed(proven):

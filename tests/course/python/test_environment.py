@@ -21,17 +21,9 @@ LAYOUTS = {
         "setuptools.setup(name=N, packages=['till'])",
     },
 }
-FILES = {
-    "uv": {"pyproject.toml"},
-    "pip": {"requirements.txt"},
-    "poetry": {"pyproject.toml", "poetry.toml"},
-    "conda": {"environment.yml"},
-}
 SLOW_CASES = [
-    *((manager, "src") for manager in ("pip", "poetry", "conda")),
-    *((manager, "unpackaged") for manager in ("uv", "pip")),
-    # These two must build the project to learn its name.
-    *((manager, "setup.py") for manager in ("uv", "poetry")),
+    *((manager, "src") for manager in ("pip", "conda")),
+    *((manager, layout) for manager in ("uv", "pip") for layout in ("unpackaged", "setup.py")),
 ]
 CASES = [("uv", "src"), *(pytest.param(*case, marks=pytest.mark.full) for case in SLOW_CASES)]
 
@@ -90,7 +82,7 @@ def test_the_project_is_installed_editable_and_kept_up_to_date(sandbox, network,
 def test_a_failure_shows_the_managers_own_words(sandbox, network):
     course = Course(sandbox, sandbox.repo(PROJECT)).build(exercise(dependencies=["mdurl>2,<1"]))
     error = course.run("env", expect=1, **network).err
-    assert "`uv sync` exited with" in error
+    assert "`uv pip install " in error and "exited with" in error
     assert "No solution found" in error
 
 
@@ -99,21 +91,32 @@ def test_a_missing_manager_is_named(course):
     assert "needs poetry, which is not on your PATH" in course.run("env", expect=1).err
 
 
-def test_only_the_chosen_managers_files_are_written(course):
+def test_the_notebooks_own_needs_are_listed_whichever_the_manager(course):
     course.plan(exercise())
-    for manager, names in FILES.items():
+    for manager in ("uv", "pip", "poetry", "conda"):
         course.run("init", "--env-manager", manager)
         course.scaffold(exercise())
         present = {path.name for path in (course / "notebooks").iterdir()}
-        assert present - {"README.md", ".gitignore", course.notebook().name} == names
+        assert present == {"README.md", ".gitignore", "requirements.txt", course.notebook().name}
         assert not [failure for failure in course.failures() if failure["check"] == "manager"]
+
+
+def test_the_first_versions_description_of_the_project_is_withdrawn_unless_edited(finished):
+    described = finished / "notebooks/pyproject.toml"
+    original = described.read_text()
+    described.write_text(original + "# mine\n")
+    assert "pyproject.toml is not read" in finished.scaffold(exercise()).err
+    described.write_text(original)
+    finished.scaffold(exercise())
+    assert not described.exists()
+    assert "uv run" not in (finished / "notebooks/README.md").read_text()
 
 
 def test_an_edited_environment_file_is_kept(course):
     course.build(exercise(), manager="pip")
     course.append("notebooks/requirements.txt", "rich\n")
     result = course.scaffold(exercise(dependencies=["mdurl"]))
-    assert (course / "notebooks/requirements.txt").read_text().endswith("-e ../..\nrich\n")
+    assert (course / "notebooks/requirements.txt").read_text().endswith("jupyterlab\nrich\n")
     assert "was kept" in result.err
     assert "mdurl" in result.err
 
@@ -121,7 +124,7 @@ def test_an_edited_environment_file_is_kept(course):
 def test_the_project_is_never_fetched_from_an_index(course):
     course.build(exercise(dependencies=["Till_Roll", "a>1", "A[b]<3"]), manager="pip")
     listed = (course / "notebooks/requirements.txt").read_text().split("\n")
-    assert listed == ["a[b]<3,>1", "ipykernel", "jupyterlab", "-e ../..", ""]
+    assert listed == ["a[b]<3,>1", "ipykernel", "jupyterlab", ""]
 
 
 def test_a_linked_requirements_file_copies_nothing_in(sandbox):

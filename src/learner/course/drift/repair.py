@@ -99,7 +99,7 @@ def _repoint(
     for name, document in parsed.items():
         own = (f for f in chosen if f.citation.key.document == name and f.status != "unchanged")
         if edits := [edit for f in own for edit in _edits(course, document.text, f)]:
-            course.write(name, document.edited(edits))
+            curricula.write(course, name, document.edited(edits))
     marks = {
         citation.key: mark
         for citation in citations_in(course, documents(course))

@@ -137,7 +137,7 @@ class Nursery:
         self._child = child
         self._runtime = runtime
         self._log = log
-        self.attempts = _written(runtime, "attempts")
+        self.scripts = {name: _written(runtime, name) for name in ("attempts", "marking")}
 
     @asynccontextmanager
     async def kernel(self, notebook_path: str) -> AsyncIterator[Kernel]:
@@ -204,6 +204,8 @@ def nursery(python: str, import_roots: list[str]) -> Iterator[Nursery]:
     env = {name: value for name, value in os.environ.items() if name != "PYTHONHOME"}
     env["PATH"] = f"{os.path.dirname(python)}{os.pathsep}{env.get('PATH', os.defpath)}"
     env |= {"JUPYTER_RUNTIME_DIR": runtime, _IN_KERNEL: "1"}
+    # Django refuses to query from a running event loop, and every cell runs in one.
+    env.setdefault("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
     # With assertions compiled out, every check would pass.
     env.pop("PYTHONOPTIMIZE", None)
     command = [python, _written(runtime, "nursery"), runtime, *import_roots]

@@ -1,4 +1,4 @@
-"""`internals/validation/exercise-NN.validation.json`: what was seen of one notebook.
+"""`internals/validation/exercise-NN.validation.json`: what was seen of one exercise.
 
 Besides the earlier tools' fields it has `proof`, bound to the notebook by its fingerprint, and
 `seal`, a digest of all the rest. The seal shows up a report that was typed or edited. It is no
@@ -13,6 +13,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from learner import files, textfile, versioned
+from learner.course import manifest as manifests
 from learner.course.folder import TEXT_LIMIT, Course
 from learner.course.notebook import Cell, Notebook, digest
 from learner.course.python.managers import ENVIRONMENT
@@ -43,6 +44,7 @@ class Evidence:
     """A proof that was never reached is None. `errors` has each cell that ran, by its index."""
 
     setup_runs: bool = False
+    setup_error: str = ""
     solution_passes: bool | None = None
     scaffold_fails: bool | None = None
     stub_fails: bool | None = None
@@ -80,7 +82,7 @@ def load(course: Course, number: int) -> Report:
 def proof_in(report: Report) -> dict[str, Any] | None:
     """The proof, if Learner wrote this report and nobody has changed it since."""
     proof = report.get("proof")
-    if not isinstance(proof, dict) or report.get("seal") != _seal(report):
+    if not isinstance(proof, dict) or not is_sealed(report):
         return None
     return proof if all(isinstance(proof.get(k), t) for k, t in _PROOF_TYPES.items()) else None
 
@@ -90,16 +92,20 @@ def current_proof(report: Report, notebook: Notebook) -> dict[str, Any] | None:
     return proof if proof and proof["fingerprint"] == notebook.fingerprint else None
 
 
-def objection(report: Report, notebook: Notebook, number: int) -> tuple[str, str] | None:
-    """Why this report does not show that the notebook is ready, and the remedy."""
+def objection(
+    course: Course, report: Report, fingerprint: str, number: int
+) -> tuple[str, str] | None:
+    """Why this report does not show that the exercise is ready, and the remedy."""
     again = f"Run `learner course validate {number}`."
     proof = proof_in(report)
     if proof is None:
         cause = "its report was not written by a run" if report else "it has no report"
         return f"The proof of exercise {number} is missing: {cause}.", again
-    if proof["fingerprint"] != notebook.fingerprint:
-        return f"The proof of exercise {number} is stale: the notebook has changed since.", again
-    if not (proof["passed"] and report.get("nbconvert_passed")):
+    if proof["fingerprint"] != fingerprint:
+        return f"The proof of exercise {number} is stale: the exercise has changed since.", again
+    if changed := changed_source(course, proof):
+        return f"The proof of exercise {number} is stale: {changed} has changed since.", again
+    if not proof["passed"]:
         causes = " ".join(map(str, proof["failures"]))
         return f"The proof of exercise {number} failed. {causes}", f"Repair it. {again}"
     if report.get("validator_passed") is not True:
@@ -109,28 +115,43 @@ def objection(report: Report, notebook: Notebook, number: int) -> tuple[str, str
     return None
 
 
-def sources_unchanged(course: Course, proof: dict[str, Any]) -> bool:
-    """Whether the project's files that the solution imported are still as they were."""
-    return all(_source_digest(course, name) == old for name, old in proof["sources"].items())
+def stale(course: Course) -> list[tuple[manifests.Entry, str]]:
+    """The exercises whose proof rests on code that has since changed, each with one such file."""
+    return [
+        (entry, changed)
+        for number, entry in manifests.read(course).entries.items()
+        if not entry.inline and (proof := proof_in(load(course, number)))
+        if (changed := changed_source(course, proof))
+    ]
 
 
-def from_evidence(
-    course: Course, notebook: Notebook, evidence: Evidence, scaffold: str | None, previous: Report
-) -> Report:
+def changed_source(course: Course, proof: dict[str, Any]) -> str | None:
+    """One of the project's files that the proof rests on, and that is no longer as it was."""
+    sources = proof["sources"].items()
+    return next((name for name, old in sources if source_digest(course, name) != old), None)
+
+
+def proof_of(course: Course, fingerprint: str, evidence: Evidence) -> dict[str, Any]:
     imported = (course.repository.relative(path) for path in evidence.imported)
     sources = sorted(name for name in imported if name and f"/{ENVIRONMENT}/" not in f"/{name}")
-    proof = {
-        "fingerprint": notebook.fingerprint,
+    return {
+        "fingerprint": fingerprint,
         "passed": not evidence.failures,
         "setup_runs": evidence.setup_runs,
         "scaffold_fails": evidence.scaffold_fails,
         "solution_passes": evidence.solution_passes,
         "stub_fails": evidence.stub_fails,
         "breaks": {"caught": evidence.caught, "missed": [asdict(b) for b in evidence.missed]},
-        "failures": evidence.failures,
-        "checks": digest(notebook.source("validation")),
-        "sources": {textfile.storable(name): _source_digest(course, name) for name in sources},
+        "failures": list(map(textfile.storable, evidence.failures)),
+        "sources": {textfile.storable(name): source_digest(course, name) for name in sources},
     }
+
+
+def from_evidence(
+    course: Course, notebook: Notebook, evidence: Evidence, scaffold: str | None, previous: Report
+) -> Report:
+    proof = proof_of(course, notebook.fingerprint, evidence)
+    proof["checks"] = digest(notebook.checks_source)
     if notebook.untouched_scaffold is None and evidence.scaffold_fails:
         # Such a notebook keeps no copy of its scaffold, and an answer will overwrite the cell.
         proof["scaffold"] = scaffold
@@ -151,9 +172,12 @@ def save(course: Course, number: int, report: Report) -> Report:
     if verdict is None and (is_test or course.setting("tuning", "depth").lower() == "light"):
         verdict = True
         report["validator_skipped_reason"] = "light mode"
+    if report.get("emission") == "project":
+        verdict = True
+        report["validator_skipped_reason"] = "the project's own tests state the task"
     report["validator_passed"] = verdict if report["proof"]["passed"] else False
     report |= {"version": VERSION, "exercise": f"{number:02d}"}
-    report["seal"] = _seal(report)
+    report["seal"] = seal(report)
     if report != load(course, number):
         course.write_json(name_for(number), dict(sorted(report.items())))
     return report
@@ -174,7 +198,7 @@ def _logged(cell: Cell, evidence: Evidence) -> dict[str, object]:
     error = evidence.errors.get(cell.index)
     status = "NOT_CHECKED" if cell.role else "IGNORED"
     if cell.role in _MUST_RUN and cell.index in evidence.errors:
-        status = "UNEXPECTED_FAILURE" if error else "OK"
+        status = "UNEXPECTED_FAILURE" if error and not cell.may_raise else "OK"
     logged = {
         "cell": cell.index,
         "role": cell.role or None,
@@ -184,14 +208,18 @@ def _logged(cell: Cell, evidence: Evidence) -> dict[str, object]:
     return logged | ({"error": {"ename": error[0], "evalue": error[1]}} if error else {})
 
 
-def _seal(report: Report) -> str:
+def is_sealed(report: Report) -> bool:
+    return report.get("seal") == seal(report)
+
+
+def seal(report: Report) -> str:
     try:
         return digest({key: value for key, value in report.items() if key != "seal"})
     except TypeError:
         return "nested too deeply to be ours"
 
 
-def _source_digest(course: Course, name: str) -> str:
+def source_digest(course: Course, name: str) -> str:
     path = course.resolve(course.repository.absolute(name))
     data = files.read(path) if path and os.path.isfile(path) else None
     return "" if data is None else hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()[:16]

@@ -9,11 +9,11 @@ import random
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from learner import textfile
-from learner.course.notebook import Cell, Notebook
+from learner.course.notebook import UNSEEN, Cell, Notebook
 from learner.course.proof import kernels
 from learner.course.proof.kernels import Kernel, Nursery, Outcome
 from learner.course.proof.report import Break, Evidence
@@ -30,6 +30,7 @@ _MOST_BREAKS = 24
 _PATIENCE = 10
 _LEAST_PATIENCE_SECONDS = 0.5
 _LINE_LIMIT = 120
+_NEW_CASE_SECONDS = 10
 _ANSWER_MARK = "\x1elearner:"
 
 
@@ -49,6 +50,19 @@ def run_all(python: str, import_roots: list[str], jobs: Sequence[_Job[_Result]])
 
     with kernels.nursery(python, import_roots) as nursery:
         return asyncio.run(together(nursery))
+
+
+@dataclass
+class Marks:
+    """`failure` is empty for a pass. `praise` is what the checks printed, and `printed` all of it.
+
+    Each of `checks` has `ok`, and if that is false also `check`, `expected` and `got`.
+    """
+
+    failure: str = ""
+    praise: str = ""
+    printed: str = ""
+    checks: list[dict[str, Any]] = field(default_factory=list)
 
 
 class _Stopped(Exception):
@@ -76,20 +90,52 @@ class Runs:
             evidence.failures.append(str(stop))
         return evidence
 
-    async def grade(self, answer: str | None) -> tuple[bool, str]:
-        """Whether the checks pass on the learner's cells, or on `answer`, and what was seen."""
-        checks = self.notebook.code("validation")
+    async def grade(self, answer: str | None) -> Marks:
+        """How the learner's cells fare, or `answer` in their place."""
+        checks = self.notebook.checks
         roles = PREPARATION if answer is not None else (*PREPARATION, "scaffold", "")
         cells = [cell for cell in self.notebook.code(*roles) if cell.index < checks[-1].index]
         if answer is not None:
             cells.append(Cell(self._scaffold_cell.index, "scaffold", True, answer))
+        marks = Marks()
         async with self.nursery.kernel(self.path) as kernel:
             for cell in [*cells, *checks]:
                 outcome = await kernel.run(cell.source, self.seconds)
+                if cell.role not in PREPARATION:
+                    marks.printed += outcome.printed
                 # A learner's own experiments may fail; the exercise's cells may not.
-                if outcome.fatal or (cell.role and not outcome.ok):
-                    return False, await self._failure(kernel, cell, outcome)
-        return True, outcome.printed.strip()[-1000:]
+                if outcome.fatal or (cell.role and not outcome.ok and not _may_raise(cell)):
+                    marks.failure = await self._failure(kernel, cell, outcome)
+                    break
+                marks.praise = outcome.printed.strip() or marks.praise * (cell in checks)
+            else:
+                await self._try_new_cases(kernel, marks)
+                return marks
+        if cell in checks and not outcome.fatal:
+            with suppress(_Stopped):
+                marks.checks = await self._each_check(cells)
+        return marks
+
+    async def _try_new_cases(self, kernel: Kernel, marks: Marks) -> None:
+        solution, checks = self.notebook.source("solution"), self.notebook.checks_source
+        with suppress(_Stopped):
+            # If the solution hangs on a varied case, that shows nothing about the answer.
+            if case := await self._ask(
+                kernel, "new_case", solution, checks, script="marking", seconds=_NEW_CASE_SECONDS
+            ):
+                marks.failure = (
+                    "The answer gives the checks' own cases, and no other that was tried."
+                )
+                marks.checks = [{"ok": False, **case}]
+
+    async def _each_check(self, cells: list[Cell]) -> list[dict[str, Any]]:
+        """In a kernel of its own, since the first run of the checks has changed things."""
+        async with self.nursery.kernel(self.path) as kernel:
+            for cell in cells:
+                await kernel.run(cell.source, self.seconds)
+            expression = f"await _runtime['each_check']({self.notebook.checks_source!r})"
+            call = _call(self.nursery.scripts["marking"], expression)
+            return list(_answer(await kernel.run(call, self.seconds)))
 
     @property
     def _scaffold_cell(self) -> Cell:
@@ -102,7 +148,7 @@ class Runs:
             evidence.setup_runs = True
             evidence.solution_passes = False
             started = time.monotonic()
-            for cell in self.notebook.code("solution") + self.notebook.code("validation"):
+            for cell in self.notebook.code("solution") + self.notebook.checks:
                 outcome = await self._run(kernel, cell, evidence)
                 if not outcome.ok:
                     failure = await self._failure(kernel, cell, outcome)
@@ -133,7 +179,7 @@ class Runs:
         chosen = random.Random(0).sample(found, min(len(found), _MOST_BREAKS))
         chosen.sort(key=lambda each: each[0].line)
         sources = [stub, *(solution.planted(bug).decode() for bug, _ in chosen)]
-        checks = self.notebook.source("validation")
+        checks = self.notebook.checks_source
         patience = min(patience, self.seconds)
         async with self.nursery.kernel(self.path) as kernel:
             await self._prepare(kernel, evidence)
@@ -151,20 +197,23 @@ class Runs:
     async def _attempt_alone(self, source: str, checks: str, patience: float) -> str:
         async with self.nursery.kernel(self.path) as kernel:
             await self._prepare(kernel, Evidence())
-            call = _call(self.nursery.attempts, f"await _breaks['attempt']({source!r}, {checks!r})")
+            attempt = f"await _runtime['attempt']({source!r}, {checks!r})"
+            call = _call(self.nursery.scripts["attempts"], attempt)
             outcome = await kernel.run(call, patience + 5)
         return str(_answer(outcome)) if outcome.ok else "failed"
 
     async def _prepare(self, kernel: Kernel, evidence: Evidence) -> None:
         for cell in self.notebook.code(*PREPARATION):
             outcome = await self._run(kernel, cell, evidence)
-            if not outcome.ok:
+            if not outcome.ok and not _may_raise(cell):
+                evidence.setup_error = outcome.ename
                 failure = await self._failure(kernel, cell, outcome)
                 raise _Stopped(f"The exercise does not start: {failure}")
 
     async def _run(self, kernel: Kernel, cell: Cell, evidence: Evidence) -> Outcome:
         outcome = await kernel.run(cell.source, self.seconds)
-        evidence.errors[cell.index] = None if outcome.ok else (outcome.ename, outcome.evalue)
+        if cell.role != UNSEEN:
+            evidence.errors[cell.index] = None if outcome.ok else (outcome.ename, outcome.evalue)
         if outcome.fatal:
             raise _Stopped(f"The run stopped: {cell.name} {outcome}")
         return outcome
@@ -177,24 +226,32 @@ class Runs:
                 line = textfile.storable(await self._ask(kernel, "failed_line"))
         return f"{cell.name} {outcome}" + (f", at `{line[:_LINE_LIMIT]}`" if line else "")
 
-    async def _ask(self, kernel: Kernel, function: str, *arguments: object) -> Any:
-        """Call a function of `runtime/attempts.py` in the kernel."""
-        outcome = await kernel.run(
-            _call(self.nursery.attempts, f"_breaks[{function!r}](*{arguments!r})"),
-            self.seconds + 30,
-        )
+    async def _ask(
+        self,
+        kernel: Kernel,
+        function: str,
+        *arguments: object,
+        script: str = "attempts",
+        seconds: float = 0,
+    ) -> Any:
+        """Call a function of a module of `runtime` in the kernel."""
+        call = _call(self.nursery.scripts[script], f"_runtime[{function!r}](*{arguments!r})")
+        outcome = await kernel.run(call, seconds or self.seconds + 30)
         if not outcome.ok:
             raise _Stopped(f"The solution could not be broken on purpose: doing so {outcome}")
         return _answer(outcome)
+
+
+def _may_raise(cell: Cell) -> bool:
+    return cell.may_raise and cell.role in PREPARATION
 
 
 def _call(script: str, expression: str) -> str:
     # The notebook may have given `print` or `exec` another meaning.
     return (
         "import json as _json, runpy as _runpy, sys as _sys\n"
-        "if not hasattr(_sys, '_learner_breaks'):\n"
-        f"    _sys._learner_breaks = _runpy.run_path({script!r})\n"
-        "_breaks = _sys._learner_breaks\n"
+        "_loaded = _sys.__dict__.setdefault('_learner_runtime', {})\n"
+        f"_runtime = _loaded[{script!r}] = _loaded.get({script!r}) or _runpy.run_path({script!r})\n"
         f"_sys.stdout.write({_ANSWER_MARK!r} + _json.dumps({expression}) + '\\n')"
     )
 

@@ -61,14 +61,14 @@ def record(course: Course, number: int, verdict: dict[str, Any]) -> tuple[str, s
     with course.locked():
         report = reports.load(course, number)
         if not reports.current_proof(report, notebook):
-            problem = reports.objection(report, notebook, number) or ()
+            problem = reports.objection(course, report, notebook.fingerprint, number) or ()
             raise LearnerError("\n".join([*problem, "The verdict was not recorded."]))
         report["validator_report"] = {"exercise": notebook.title, **verdict}
         report["student_passed"] = all(verdict[key] for key in FINDINGS)
         report = reports.save(course, number, report)
         if report["validator_passed"]:
             manifests.advance(course, {number: "validated"})
-    return reports.objection(report, notebook, number)
+    return reports.objection(course, report, notebook.fingerprint, number)
 
 
 def _notebook(course: Course, number: int) -> Notebook:

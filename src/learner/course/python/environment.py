@@ -5,38 +5,39 @@ from __future__ import annotations
 import glob
 import os
 import re
-import shlex
 import shutil
+import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 
+import orjson
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
-from learner import files, process
+from learner import files
+from learner.course import exercises
+from learner.course import manifest as manifests
 from learner.course.folder import CONFIG, NOTEBOOKS, Course
 from learner.course.generated import Generated
 from learner.course.python import profile, project, requirements
-from learner.course.python.managers import ENVIRONMENT, MANAGERS, Manager, Plan
+from learner.course.python.managers import ENVIRONMENT, Installer
 from learner.errors import LearnerError
 
-TIMEOUT_SECONDS = 3600
-_SHOWN_LINES = 40
-_FOR_NOTEBOOKS = [Requirement("ipykernel"), Requirement("jupyterlab")]
-# Each of these would send a manager to some other environment or project.
-_ELSEWHERE = (
-    *("VIRTUAL_ENV", "CONDA_PREFIX", "CONDA_DEFAULT_ENV", "PYTHONHOME", "PYTHONPATH"),
-    *("PIP_TARGET", "PIP_PREFIX", "PIP_ROOT", "PIP_PYTHON", "UV_PROJECT", "UV_WORKING_DIR"),
-)
-_SITE_PACKAGES = "import sysconfig; print(sysconfig.get_path('purelib'))"
-
-
-def manager_of(course: Course) -> Manager:
-    name = profile.manager_name(course)
-    if name not in MANAGERS:
-        raise LearnerError(
-            f"{course.shown(CONFIG)} names none of {', '.join(MANAGERS)} as `env_manager`.\n"
-            "Choose one with `learner course init --env-manager NAME`."
-        )
-    return MANAGERS[name]
+REQUIREMENTS = f"{NOTEBOOKS}/requirements.txt"
+# JupyterLab opens no link that leaves its root, and each notebook links to `../curriculum.md`.
+# With nothing activated, the person's own `python3` kernel would win outside a venv.
+OPEN_COMMAND = f"JUPYTER_PREFER_ENV_PATH=1 {ENVIRONMENT}/bin/python -m jupyterlab .."
+_KERNEL, _LAB = "ipykernel", "jupyterlab"
+# Learner 1.0 described the project again in these, and a manager would go by them.
+_RETIRED = ("pyproject.toml", "poetry.toml", "environment.yml")
+_INSTALLED = """import importlib.metadata as m, json, sysconfig
+def is_editable(d):
+    return json.loads(d.read_text('direct_url.json') or '{}').get('dir_info', {}).get('editable')
+found = {d.metadata['Name']: None if is_editable(d) else d.version
+         for d in m.distributions() if d.metadata['Name']}
+print(json.dumps([sysconfig.get_path('purelib'), found]))"""
+# Django refuses to query from a running event loop, and every cell runs in one.
+_FOR_DJANGO = "import os; os.environ.setdefault('DJANGO_ALLOW_ASYNC_UNSAFE', 'true')\n"
 
 
 def interpreter(course: Course, chosen: str | None) -> str:
@@ -58,98 +59,125 @@ def interpreter(course: Course, chosen: str | None) -> str:
 
 
 def write_files(course: Course, generated: Generated) -> list[str]:
-    """Write the chosen manager's files and withdraw the others'. Returns notes for the user."""
-    plan = _plan(course, generated)
-    wanted = manager_of(course).files(plan)
-    for name in {name for manager in MANAGERS.values() for name in manager.files(plan)} - {*wanted}:
-        generated.withdraw(f"{NOTEBOOKS}/{name}")
+    """List what the notebooks need besides the project. Returns notes for the user."""
+    notes = []
+    for name in (f"{NOTEBOOKS}/{name}" for name in _RETIRED):
+        generated.withdraw(name)
+        if os.path.exists(course.path(name)):
+            notes.append(
+                f"{course.shown(name)} is not read: the project's own files say what it needs. "
+                f"List any other package in {course.shown(REQUIREMENTS)}."
+            )
     generated.write(f"{NOTEBOOKS}/.gitignore", f"{ENVIRONMENT}/\n.ipynb_checkpoints/\n")
-    # JupyterLab leaves a checkpoint beside the curriculum too, when a notebook's link opens it.
-    generated.write(".gitignore", ".ipynb_checkpoints/\n")
-    return [
-        f"{course.shown(f'{NOTEBOOKS}/{name}')} is not as Learner wrote it, so it was kept. "
-        f"It must install the project and {', '.join(map(str, plan.needs))}. "
-        "Delete it to have it written afresh."
-        for name, text in wanted.items()
-        if not generated.write(f"{NOTEBOOKS}/{name}", text)
-    ]
+    needs = [str(need) for need in _needs(course, generated)]
+    if not generated.write(REQUIREMENTS, "".join(f"{need}\n" for need in needs)):
+        notes.append(
+            f"{course.shown(REQUIREMENTS)} is not as Learner wrote it, so it was kept. Its "
+            f"packages are installed along with {', '.join(needs)}."
+        )
+    return notes
+
+
+def is_needed(course: Course) -> bool:
+    """False if the course has no notebooks, and plans none."""
+    manifest = manifests.read(course)
+    planned = not manifest.entries or bool(exercises.notebooks(course, manifest))
+    planned |= any(entry.emission == "notebook" for entry in manifest.entries.values())
+    return profile.has_notebooks(course) and planned
 
 
 def install(course: Course, progress: Callable[[str], None]) -> str:
     """Install the environment, or bring it up to date, and return its Python."""
-    course.require_config()
-    if not profile.has_notebooks(course):
-        raise LearnerError("This is a reading course.\nIt needs no environment: skip this step.")
+    chosen = profile.manager_name(course)
+    if chosen not in profile.MANAGERS:
+        raise LearnerError(
+            f"{course.shown(CONFIG)} names none of {', '.join(profile.MANAGERS)} as "
+            "`env_manager`.\nChoose one with `learner course init --env-manager NAME`."
+        )
     course.path(f"{NOTEBOOKS}/{ENVIRONMENT}")
     with course.locked():
         generated = Generated(course)
-        for note in write_files(course, generated):
-            progress(note)
-        generated.save()
-    manager, plan = manager_of(course), _plan(course, generated)
-    declared = f"{NOTEBOOKS}/pyproject.toml"
-    was_ours, eggs = generated.is_ours(declared), _egg_infos(course)
+        if not course.is_shared:
+            for note in write_files(course, generated):
+                progress(note)
+            generated.write_readme(OPEN_COMMAND)
+            generated.save()
+    taught = project.read(course.root, course.repository.root)
+    if taught.manager not in ("", chosen):
+        progress(f"The project is installed by {taught.manager}, which its {taught.sign} is for.")
+    installer = Installer(taught, chosen, f"{course.path(NOTEBOOKS)}/{ENVIRONMENT}", progress)
+    before = _traces(taught)
     try:
-        for command in manager.commands(plan):
-            progress(f"Running {_shown(command)}")
-            _run(manager, plan, command)
+        installer.install_project()
+        site, installed = orjson.loads(installer.ask(_INSTALLED))
+        versions = {str(canonicalize_name(name)): found for name, found in installed.items()}
+        listed = requirements.in_text(course.read_text(REQUIREMENTS) or "")
+        _add(installer, [*_needs(course, generated), *listed], versions, progress)
     finally:
-        # setuptools leaves these in the project; the installed copy has metadata of its own.
-        for egg in _egg_infos(course) - eggs:
-            files.remove(egg)
-        if was_ours and plan.needs_adding:
-            with course.locked():
-                generated = Generated(course)
-                generated.adopt(declared)
-                generated.save()
-    if not plan.project.installable:
-        site = (
-            _run(manager, plan, [plan.interpreter, "-c", _SITE_PACKAGES]).strip().splitlines()[-1]
-        )
-        roots = "".join(f"{root}\n" for root in project.import_roots(course.root))
-        files.write(f"{site}/learn-project.pth", os.fsencode(roots))
-    kernel = "learn-" + re.sub(r"[^a-z0-9]+", "-", course.setting("repo", "name").lower())
-    _run(
-        manager,
-        plan,
-        [plan.interpreter, "-m", "ipykernel", "install", "--sys-prefix", f"--name={kernel}"],
-    )
-    return plan.interpreter
-
-
-def _plan(course: Course, generated: Generated) -> Plan:
-    folder, taught = course.path(NOTEBOOKS), project.read(course.root)
-    asked = "\n".join(d for summary in generated.exercises.values() for d in summary.dependencies)
-    if not generated.exercises:
-        # The earlier tools listed them here, whichever the manager.
-        asked = course.read_text(f"{NOTEBOOKS}/requirements.txt") or ""
-    needs = [*_FOR_NOTEBOOKS, *taught.needs, *requirements.in_text(asked)]
-    # The project comes from the working tree, never from a release of it on an index.
-    needs = [need for need in requirements.combined(needs) if need.name != taught.name]
-    path = os.path.relpath(course.root, folder)
-    if not (course.root + path).isprintable():
+        for trace in _traces(taught) - before:
+            files.remove(trace)
+    loose = (f for f in taught.folders() if project.read(f, f).name not in versions)
+    roots = "".join(f"{root}\n" for folder in loose for root in project.import_roots(folder))
+    if not roots.replace("\n", "").isprintable() or "\n" in course.root:
         raise LearnerError(f"{course.root!r} has a control character in it.\nRename that folder.")
-    return Plan(folder, taught, path, needs)
+    files.write(f"{site}/learn-project.pth", os.fsencode(roots + _FOR_DJANGO))
+    kernel = "learn-" + re.sub(r"[^a-z0-9]+", "-", course.setting("repo", "name").lower())
+    register = [installer.python, "-m", _KERNEL, "install", "--sys-prefix", f"--name={kernel}"]
+    installer.run(register, cwd=installer.prefix, quiet=True)
+    return installer.python
 
 
-def _egg_infos(course: Course) -> set[str]:
-    root = glob.escape(course.root)
-    return {*glob.glob(f"{root}/*.egg-info"), *glob.glob(f"{root}/*/*.egg-info")}
+def _needs(course: Course, generated: Generated) -> list[Requirement]:
+    asked = "\n".join(d for summary in generated.exercises.values() for d in summary.dependencies)
+    needs = requirements.combined(requirements.in_text(f"{_KERNEL}\n{_LAB}\n{asked}"))
+    # The project comes from the working tree, never from a release of it on an index.
+    own = project.read(course.root, course.repository.root).name
+    return [need for need in needs if need.name != own]
 
 
-def _shown(command: list[str]) -> str:
-    return shlex.join([os.path.basename(command[0]), *command[1:]])
-
-
-def _run(manager: Manager, plan: Plan, command: list[str]) -> str:
-    env = {name: value for name, value in os.environ.items() if name not in _ELSEWHERE}
-    env |= manager.variables | {"UV_PROJECT_ENVIRONMENT": plan.prefix, "PIP_USER": "false"}
-    finished = process.run(command, timeout=TIMEOUT_SECONDS, cwd=plan.folder, env=env)
-    if not finished.ok:
-        ending = "took over an hour" if finished.timed_out else f"exited with {finished.code}"
-        words = "\n".join(finished.output.strip().splitlines()[-_SHOWN_LINES:])
+def _add(
+    installer: Installer,
+    needs: list[Requirement],
+    installed: dict[str, str | None],
+    progress: Callable[[str], None],
+) -> None:
+    """Add the notebooks' own needs, and move nothing that the project has settled."""
+    taught = installer.project
+    own = taught.sourced().keys() | {name for name, version in installed.items() if version is None}
+    own.add(taught.name)
+    if absent := {need.name for need in needs} & own - installed.keys() - {taught.name}:
         raise LearnerError(
-            f"`{_shown(command)}` {ending} in {plan.folder}. It said:\n\n{words}\n\n"
-            "Mend that, then run `learner course env` again."
+            f"An exercise needs {min(absent)}, which the project takes from a source of its own "
+            "but does not install by default. A public package of that name could be anyone's.\n"
+            "Add it to the project's development dependencies, or drop it from the exercise."
         )
-    return finished.output
+    pins = [f"{name}=={v}" for name, v in (taught.locked() | installed).items() if v]
+    wanted = [str(n) for n in requirements.combined(needs) if n.name not in (*own, _KERNEL, _LAB)]
+    with tempfile.TemporaryDirectory() as folder:
+        options = {f"{folder}/project.txt": taught.index_options(), f"{folder}/plain.txt": []}
+        for path, first in options.items():
+            files.write(path, "\n".join([*first, *pins, ""]).encode(), durable=False)
+        theirs, plain = (["-c", path] for path in options)
+        if wanted:
+            installer.add([*theirs, *wanted])
+        # A private index may not carry Jupyter, and JupyterLab may not accept the locked versions.
+        for arguments, cwd in (([*theirs, _KERNEL, _LAB], None), ([*plain, _KERNEL, _LAB], folder)):
+            with suppress(LearnerError):
+                installer.add(arguments, cwd=cwd)
+                return
+        installer.add([*plain, _KERNEL], cwd=folder)
+    progress(
+        "JupyterLab does not install beside the project's versions. Open the notebooks in an "
+        f"editor, and choose {installer.python} as the kernel."
+    )
+
+
+def _traces(taught: project.Project) -> set[str]:
+    """What a manager writes into a project as it installs it."""
+    names = ("*.egg-info", "*/*.egg-info", "build", "uv.lock", "poetry.lock")
+    return {
+        f"{folder}/{found}"
+        for folder in (taught.top, *taught.folders(), *filter(None, taught.sourced().values()))
+        for name in names
+        for found in glob.glob(name, root_dir=folder)
+    }

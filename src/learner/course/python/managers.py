@@ -1,194 +1,160 @@
-"""The four environment managers: the files that each reads, and the commands that install.
+"""Having the project's own manager install it, with its own lock file, indexes and sources.
 
-Every one of them builds `.venv` beside the notebooks, so no other environment is touched.
+Each is pointed at `.venv` beside the notebooks, so no other environment is touched.
 """
 
 from __future__ import annotations
 
-import json
 import os
 import shlex
 import shutil
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import tempfile
+from collections.abc import Callable, Sequence
 
-from packaging.requirements import Requirement
-
+from learner import process
+from learner.course.python import requirements
 from learner.course.python.project import Project
 from learner.errors import LearnerError
 
 ENVIRONMENT = ".venv"
-_PYTHON = ">=3.10,<4"
-_POETRY_VARIABLES = {"POETRY_VIRTUALENVS_CREATE": "true", "POETRY_VIRTUALENVS_IN_PROJECT": "true"}
-_CONDA_VARIABLES = {
+TIMEOUT_SECONDS = 3600
+_SHOWN_LINES = 40
+# Each of these would send a manager to some other environment or project, or stop its work.
+_ELSEWHERE = (
+    *("VIRTUAL_ENV", "CONDA_PREFIX", "CONDA_DEFAULT_ENV", "PYTHONHOME", "PYTHONPATH"),
+    *("PIP_TARGET", "PIP_PREFIX", "PIP_ROOT", "PIP_PYTHON", "PIP_REQUIRE_HASHES"),
+    *("UV_PROJECT", "UV_WORKING_DIR", "UV_FROZEN", "UV_LOCKED", "UV_NO_SYNC", "UV_NO_SOURCES"),
+    *("UV_NO_EDITABLE", "UV_NO_CONFIG", "UV_REQUIRE_HASHES", "UV_SYSTEM_PYTHON"),
+)
+_ALWAYS = {
+    "PIP_USER": "false",
+    "PYTHONDONTWRITEBYTECODE": "1",
+    "POETRY_NO_INTERACTION": "1",
+    "POETRY_VIRTUALENVS_CREATE": "true",
+    "POETRY_VIRTUALENVS_IN_PROJECT": "false",
     "CONDA_ALWAYS_YES": "true",
     "MAMBA_ALWAYS_YES": "true",
     "CONDA_REGISTER_ENVS": "false",
     # Unlike a venv, a conda environment sees the user's own packages, and pip would replace them.
     "PYTHONNOUSERSITE": "1",
 }
+_PROGRAMS = {"pip": ("python3", "python"), "conda": ("conda", "mamba", "micromamba")}
 
 
-@dataclass(frozen=True)
-class Plan:
-    """What to install in `folder`. `path` leads from there to the project."""
+class Installer:
+    """`chosen` is the course's manager. It gives way to one that the project's files call for."""
 
-    folder: str
-    project: Project
-    path: str
-    needs: list[Requirement]
+    def __init__(
+        self, project: Project, chosen: str, prefix: str, progress: Callable[[str], None]
+    ) -> None:
+        self.project = project
+        self.prefix = prefix
+        self.python = f"{prefix}/bin/python"
+        self._progress = progress
+        self._manager = project.manager or chosen
+        self._program = self._find(_PROGRAMS.get(self._manager, (self._manager,)))
 
-    @property
-    def prefix(self) -> str:
-        return f"{self.folder}/{ENVIRONMENT}"
+    def install_project(self) -> None:
+        project = self.project
+        if self._manager == "uv" and (project.table("project") or project.table("tool", "uv")):
+            frozen = ["--frozen"] * os.path.isfile(f"{project.top}/uv.lock")
+            self.run([self._program, "sync", "--all-packages", "--inexact", *frozen])
+            # With a lock file, requirements.txt can only be an older export of it.
+            if project.has("requirements.txt") and not frozen:
+                self.add(["-r", "requirements.txt"])
+            return
+        self._create()
+        if project.manager == "poetry":
+            no_root = ["--no-root"] * (not project.installable)
+            self.run([self._program, "install", *no_root], VIRTUAL_ENV=self.prefix)
+            return
+        listed = project.has("requirements.txt") and project.manager != "conda"
+        wanted = ["-r", "requirements.txt"] * listed
+        if wanted:
+            # On its own, since hashes in that file would be demanded of the project too.
+            self.add(wanted)
+        declared = project.table("project").get("dependencies")
+        if project.installable:
+            self.add(["-e", "."])
+        elif isinstance(declared, list) and declared:
+            self.add(["--", *requirements.checked(declared, f"{project.root}/pyproject.toml")])
 
-    @property
-    def interpreter(self) -> str:
-        return f"{self.prefix}/bin/python"
+    def add(self, arguments: Sequence[str], *, cwd: str | None = None) -> None:
+        """Install packages. In the project's folder, uv goes by the project's indexes."""
+        command = [self.python, "-m", "pip", "install"]
+        if self._manager == "uv":
+            command = [self._program, "pip", "install", "--python", self.python]
+        self.run([*command, *arguments], cwd=cwd)
 
-    @property
-    def python(self) -> str:
-        return ",".join(dict.fromkeys(filter(None, f"{_PYTHON},{self.project.python}".split(","))))
+    def ask(self, code: str) -> str:
+        """The last line that some code prints in the new environment."""
+        printed = self.run([self.python, "-c", code], cwd=self.prefix, quiet=True)
+        return printed.strip().rpartition("\n")[2]
 
-    @property
-    def editable(self) -> str:
-        """The project's name, if it can be declared as a dependency."""
-        return self.project.name if self.project.installable else ""
+    def run(
+        self, command: list[str], *, cwd: str | None = None, quiet: bool = False, **variables: str
+    ) -> str:
+        shown = shlex.join([os.path.basename(command[0]), *command[1:]])
+        if not quiet:
+            self._progress(f"Running {shown}")
+        env = {name: value for name, value in os.environ.items() if name not in _ELSEWHERE}
+        env |= _ALWAYS | {"UV_PROJECT_ENVIRONMENT": self.prefix} | variables
+        cwd = cwd or self.project.root
+        finished = process.run(command, timeout=TIMEOUT_SECONDS, cwd=cwd, env=env)
+        if not finished.ok:
+            ending = "took over an hour" if finished.timed_out else f"exited with {finished.code}"
+            words = "\n".join(finished.output.strip().splitlines()[-_SHOWN_LINES:])
+            raise LearnerError(
+                f"`{shown}` {ending} in {cwd}. It said:\n\n{words}\n\n"
+                "Mend that, then run `learner course env` again."
+            )
+        return finished.output
 
-    @property
-    def needs_adding(self) -> bool:
-        """Whether the manager must build the project to learn its name."""
-        return self.project.installable and not self.project.name
+    def _create(self) -> None:
+        is_there = os.path.exists(self.python)
+        if self._manager == "conda":
+            self._create_with_conda()
+        elif self._manager == "uv" and not is_there:
+            self.run([self._program, "venv", "--allow-existing", self.prefix])
+        elif self._manager != "uv" and not (is_there and os.path.exists(f"{self.prefix}/bin/pip")):
+            self.run([self._base_python(), "-m", "venv", self.prefix])
 
+    def _base_python(self) -> str:
+        if self.project.manager != "poetry":
+            return self._find(_PROGRAMS["pip"])
+        # Only Poetry reads its own constraints, such as ~3.11, so it is asked to choose.
+        with tempfile.TemporaryDirectory() as trial:
+            code = "import os, sys; print('\\n' + os.path.realpath(sys.executable))"
+            command = [self._program, "run", "python", "-c", code]
+            printed = self.run(command, quiet=True, POETRY_VIRTUALENVS_PATH=trial)
+        return printed.strip().rpartition("\n")[2]
 
-@dataclass(frozen=True)
-class Manager:
-    files: Callable[[Plan], dict[str, str]]
-    commands: Callable[[Plan], list[list[str]]]
-    open_command: str
-    variables: dict[str, str] = field(default_factory=dict)
+    def _create_with_conda(self) -> None:
+        is_there = os.path.isdir(f"{self.prefix}/conda-meta")
+        where = ["--prefix", self.prefix]
+        if file := self.project.conda_file:
+            self.run(
+                [self._program, "env", "update" if is_there else "create", *where, "--file", file]
+            )
+        if not os.path.exists(f"{self.prefix}/bin/pip"):
+            needed = requirements.parse(
+                f"python {self.project.table('project').get('requires-python', '')}"
+            )
+            verb = "install" if file or is_there else "create"
+            self.run(
+                [self._program, verb, *where, "-c", "conda-forge", str(needed or "python"), "pip"]
+            )
 
-
-def _quoted(value: object) -> str:
-    """A string or a list of them, as TOML and YAML both read it."""
-    return json.dumps(value, ensure_ascii=False)
-
-
-def _lines(*lines: str) -> str:
-    return "\n".join(lines) + "\n"
-
-
-def _program(*names: str) -> str:
-    for name in names:
-        if found := shutil.which(name):
+    def _find(self, names: tuple[str, ...]) -> str:
+        if found := next(filter(None, map(shutil.which, names)), None):
             return os.path.abspath(found)
-    raise LearnerError(
-        f"This course needs {' or '.join(names)}, which is not on your PATH.\n"
-        "Install it, or choose another manager with `learner course init --env-manager NAME`."
-    )
-
-
-def _pip_lines(plan: Plan) -> list[str]:
-    editable = [f"-e {shlex.quote(plan.path)}"] if plan.project.installable else []
-    return [*map(str, plan.needs), *editable]
-
-
-def _uv_files(plan: Plan) -> dict[str, str]:
-    dependencies = [*map(str, plan.needs), *filter(None, [plan.editable])]
-    text = _lines(
-        "[project]",
-        'name = "learn-exercises"',
-        'version = "0"',
-        f"requires-python = {_quoted(plan.python)}",
-        f"dependencies = {_quoted(dependencies)}",
-        "",
-        "[tool.uv]",
-        "package = false",
-    )
-    if plan.editable:
-        source = f"{plan.editable} = {{ path = {_quoted(plan.path)}, editable = true }}"
-        text += _lines("", "[tool.uv.sources]", source)
-    return {"pyproject.toml": text}
-
-
-def _uv_commands(plan: Plan) -> list[list[str]]:
-    uv = _program("uv")
-    return [[uv, "add", "--editable", plan.path] if plan.needs_adding else [uv, "sync"]]
-
-
-def _pip_commands(plan: Plan) -> list[list[str]]:
-    install = [plan.interpreter, "-m", "pip", "install", "-r", "requirements.txt"]
-    if os.path.exists(f"{plan.prefix}/bin/pip") and os.path.exists(plan.interpreter):
-        return [install]
-    return [[_program("python3", "python"), "-m", "venv", plan.prefix], install]
-
-
-def _poetry_files(plan: Plan) -> dict[str, str]:
-    choices: dict[str, list[str]] = {}
-    for need in plan.needs:
-        fields = {"version": str(need.specifier) or "*", "extras": sorted(need.extras)}
-        fields["markers"] = str(need.marker or "")
-        listed = ", ".join(f"{key} = {_quoted(value)}" for key, value in fields.items() if value)
-        choices.setdefault(need.name, []).append(f"{{ {listed} }}")
-    if plan.editable:
-        choices[plan.editable] = [f"{{ path = {_quoted(plan.path)}, develop = true }}"]
-    pyproject = _lines(
-        "[tool.poetry]",
-        "package-mode = false",
-        "",
-        "[tool.poetry.dependencies]",
-        f"python = {_quoted(plan.python)}",
-        *(
-            f"{name} = {each[0] if len(each) == 1 else '[' + ', '.join(each) + ']'}"
-            for name, each in choices.items()
-        ),
-    )
-    return {
-        "pyproject.toml": pyproject,
-        "poetry.toml": _lines("[virtualenvs]", "in-project = true"),
-    }
-
-
-def _poetry_commands(plan: Plan) -> list[list[str]]:
-    poetry = [_program("poetry"), "--no-interaction"]
-    lock = ["add", "--lock", "--editable", plan.path] if plan.needs_adding else ["lock"]
-    return [[*poetry, *lock], [*poetry, "install", "--no-root"]]
-
-
-def _conda_files(plan: Plan) -> dict[str, str]:
-    # Packages are named as the project's own index knows them, and conda's names can differ.
-    text = _lines(
-        "channels:",
-        "  - conda-forge",
-        "dependencies:",
-        f"  - {_quoted('python' + plan.python)}",
-        "  - pip",
-        "  - pip:",
-        *(f"      - {_quoted(line)}" for line in _pip_lines(plan)),
-    )
-    return {"environment.yml": text}
-
-
-def _conda_commands(plan: Plan) -> list[list[str]]:
-    verb = "update" if os.path.isdir(f"{plan.prefix}/conda-meta") else "create"
-    conda = _program("conda", "mamba", "micromamba")
-    return [[conda, "env", verb, "--prefix", plan.prefix, "--file", "environment.yml"]]
-
-
-# JupyterLab opens no link that leaves its root, and each notebook links to `../curriculum.md`.
-_LAB = "jupyter lab .."
-_OWN_LAB = f"{ENVIRONMENT}/bin/python -m jupyterlab .."
-
-MANAGERS = {
-    "uv": Manager(_uv_files, _uv_commands, f"uv run {_LAB}"),
-    "pip": Manager(
-        lambda plan: {"requirements.txt": _lines(*_pip_lines(plan))},
-        _pip_commands,
-        _OWN_LAB,
-    ),
-    "poetry": Manager(_poetry_files, _poetry_commands, f"poetry run {_LAB}", _POETRY_VARIABLES),
-    # Outside a venv, and with nothing activated, the user's own `python3` kernel would win.
-    "conda": Manager(
-        _conda_files, _conda_commands, f"JUPYTER_PREFER_ENV_PATH=1 {_OWN_LAB}", _CONDA_VARIABLES
-    ),
-}
+        remedy = ", or choose another manager with `learner course init --env-manager NAME`."
+        if self.project.manager:
+            remedy = (
+                f". Another manager would pass over {self.project.sign}, and could install other "
+                "versions, or a public package in place of a private one."
+            )
+        raise LearnerError(
+            f"This course needs {' or '.join(names)}, which is not on your PATH.\n"
+            f"Install it{remedy}"
+        )

@@ -3,48 +3,100 @@
 from __future__ import annotations
 
 import configparser
+import glob
 import os
 import re
 import tomllib
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name, is_normalized_name
+from packaging.utils import canonicalize_name
 
 from learner import files, paths, textfile
-from learner.course.python import requirements
 from learner.errors import LearnerError
+
+_CONDA_FILES = ("environment.yml", "environment.yaml")
+_ORIGINS = {"source", "path", "git", "url"}
+_UV_SETTINGS = {"workspace", "sources", "index", "index-url", "extra-index-url", "find-links"}
+_UV_SETTINGS |= {"override-dependencies", "constraint-dependencies"}
 
 
 @dataclass(frozen=True)
 class Project:
-    """A project that cannot be installed is put on the path, and `needs` are installed for it.
+    """`top` is the workspace that it belongs to, or else its own folder.
 
-    `name` is empty when only running `setup.py` would tell. `python` is like `>=3.11`, or empty.
+    `manager` is the one that alone can read its files rightly, if there is one, and `sign` is
+    the file that says so. `name` is empty when only running `setup.py` would tell.
     """
 
-    installable: bool
+    root: str
+    top: str
     name: str
-    python: str
-    needs: list[Requirement]
+    installable: bool
+    manager: str
+    sign: str
+
+    def has(self, name: str) -> bool:
+        return os.path.isfile(f"{self.root}/{name}")
+
+    def table(self, *keys: str) -> dict[str, Any]:
+        return _table(_toml(self.root, "pyproject.toml"), *keys)
+
+    @property
+    def conda_file(self) -> str:
+        return next(filter(self.has, _CONDA_FILES), "")
+
+    def folders(self) -> list[str]:
+        """Its own, and those of the other members of its workspace."""
+        workspace = _table(_toml(self.top, "pyproject.toml"), "tool", "uv", "workspace")
+        return list(dict.fromkeys([self.root, *_members(self.top, workspace)]))
+
+    def locked(self) -> dict[str, str]:
+        """Each package that its lock file holds in just one version."""
+        listed = _toml(self.top, f"{self.manager}.lock").get("package")
+        packages = [p for p in listed if isinstance(p, dict)] if isinstance(listed, list) else []
+        pins = [(canonicalize_name(str(p.get("name"))), p.get("version")) for p in packages]
+        times = Counter(name for name, _ in pins)
+        return {name: str(version) for name, version in pins if version and times[name] == 1}
+
+    def sourced(self) -> dict[str, str]:
+        """The packages that it takes from a place of its own, each with its folder if any."""
+        found = {}
+        for folder in (self.top, *self.folders()):
+            tools = _table(_toml(folder, "pyproject.toml"), "tool")
+            sources, poetry = _table(tools, "uv", "sources"), _table(tools, "poetry")
+            for group in (poetry, *(_table(poetry, "group", g) for g in _table(poetry, "group"))):
+                listed = _table(group, "dependencies")
+                sources |= {n: listed[n] for n in listed if _table(listed, n).keys() & _ORIGINS}
+            for name in sources:
+                path = _table(sources, name).get("path")
+                found[str(canonicalize_name(name))] = (
+                    os.path.join(folder, str(path)) if path else ""
+                )
+        return found
+
+    def index_options(self) -> list[str]:
+        """The lines of its requirements.txt that say where packages come from."""
+        option = r"(?m)^(?:-i|-f|--(?:extra-)?index-url|--find-links|--no-index)\b.*"
+        return re.findall(option, _text(self.root, "requirements.txt"))
 
 
-def read(root: str) -> Project:
-    pyproject = _pyproject(root)
+def read(root: str, repository_root: str) -> Project:
+    pyproject = _toml(root, "pyproject.toml")
     table, poetry = _table(pyproject, "project"), _table(pyproject, "tool", "poetry")
-    name = str(table.get("name") or poetry.get("name") or _setuptools_name(root))
-    name = canonicalize_name(name) if is_normalized_name(canonicalize_name(name)) else ""
-    python = str(table.get("requires-python") or _table(poetry, "dependencies").get("python", ""))
-    needed = requirements.parse("python " + python.replace("^", ">="))
-    python = str(needed.specifier) if needed else ""
-    if _is_installable(root, pyproject, name):
-        return Project(True, name, python, [])
-    listed = table.get("dependencies")
-    listed = listed if isinstance(listed, list) else []
-    listed += [key for key in _table(poetry, "dependencies") if key != "python"]
-    text = "\n".join([*map(str, listed), _text(root, "requirements.txt")])
-    return Project(False, name, python, requirements.in_text(text))
+    name = canonicalize_name(str(table.get("name") or poetry.get("name") or _setuptools_name(root)))
+    top = _workspace_of(root, repository_root)
+    signs = [
+        *((m, f"{m}.lock") for m in ("uv", "poetry") if os.path.isfile(f"{top}/{m}.lock")),
+        *[("poetry", "pyproject.toml")] * bool(poetry),
+        *[("uv", "uv.toml")] * os.path.isfile(f"{top}/uv.toml"),
+        *[("uv", "pyproject.toml")]
+        * bool(_table(_toml(top, "pyproject.toml"), "tool", "uv").keys() & _UV_SETTINGS),
+        *(("conda", file) for file in _CONDA_FILES if os.path.isfile(f"{root}/{file}")),
+        ("", ""),
+    ]
+    return Project(root, top, name, _is_installable(root, pyproject, name), *signs[0])
 
 
 def import_roots(root: str) -> list[str]:
@@ -56,6 +108,29 @@ def import_roots(root: str) -> list[str]:
         root,
         *([os.path.dirname(root)] if os.path.isfile(f"{root}/__init__.py") else []),
     ]
+
+
+def _workspace_of(root: str, repository_root: str) -> str:
+    above = root
+    while above != repository_root and paths.is_within(above, repository_root):
+        above = os.path.dirname(above)
+        workspace = _table(_toml(above, "pyproject.toml"), "tool", "uv", "workspace")
+        if root in _members(above, workspace):
+            return above
+    return root
+
+
+def _members(top: str, workspace: dict[str, Any]) -> list[str]:
+    def matching(key: str) -> set[str]:
+        patterns = workspace.get(key)
+        return {
+            os.path.normpath(f"{top}/{name}")
+            for pattern in (patterns if isinstance(patterns, list) else [])
+            for name in glob.glob(str(pattern), root_dir=top)
+        }
+
+    found = matching("members") - matching("exclude")
+    return sorted(folder for folder in found if os.path.isfile(f"{folder}/pyproject.toml"))
 
 
 def _is_installable(root: str, pyproject: dict[str, Any], name: str) -> bool:
@@ -85,12 +160,12 @@ def _setuptools_name(root: str) -> str:
     return literal[1] if literal else settings.get("metadata", "name", fallback="")
 
 
-def _pyproject(root: str) -> dict[str, Any]:
+def _toml(root: str, name: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(_text(root, "pyproject.toml"))
+        return tomllib.loads(_text(root, name))
     except (ValueError, RecursionError) as error:
         raise LearnerError(
-            f"{root}/pyproject.toml is not valid TOML: {error}.\nFix it, then try again."
+            f"{root}/{name} is not valid TOML: {error}.\nFix it, then try again."
         ) from error
 
 
@@ -103,6 +178,5 @@ def _table(parent: dict[str, Any], *keys: str) -> dict[str, Any]:
 
 def _text(root: str, name: str) -> str:
     path = os.path.realpath(f"{root}/{name}")
-    # What is read here is copied into the course, so a link must not fetch it from elsewhere.
     inside = paths.is_within(path, root)
-    return (textfile.read_text(path, limit=4 * files.MEGABYTE) if inside else None) or ""
+    return (textfile.read_text(path, limit=32 * files.MEGABYTE) if inside else None) or ""

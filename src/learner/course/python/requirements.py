@@ -7,6 +7,8 @@ import re
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from learner.errors import LearnerError
+
 _LONGEST = 500
 
 
@@ -26,6 +28,15 @@ def in_text(text: str) -> list[Requirement]:
     """The plain requirements in a requirements file."""
     lines = (re.split(r"#| --|\\", line)[0] for line in text.splitlines())
     return [requirement for line in lines if (requirement := parse(line))]
+
+
+def checked(listed: list[object], source: str) -> list[str]:
+    """A project's own requirements, which may name a URL, as arguments of an installer."""
+    try:
+        return [str(Requirement(str(text))) for text in listed]
+    except ValueError as error:
+        cause = str(error).partition("\n")[0]
+        raise LearnerError(f"{source} has a faulty dependency: {cause}.\nCorrect it.") from error
 
 
 def combined(requirements: list[Requirement]) -> list[Requirement]:

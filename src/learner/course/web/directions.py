@@ -6,8 +6,7 @@ import os
 import shlex
 
 from learner.course.folder import DEFAULT_FOLDER, NOTEBOOKS, Course
-from learner.course.python import profile
-from learner.course.python.managers import MANAGERS
+from learner.course.python.environment import OPEN_COMMAND
 from learner.textfile import storable
 
 # Each is a sentence, and the commands that it introduces.
@@ -21,15 +20,13 @@ def option(course: Course) -> str:
 
 
 def for_notebook(course: Course, number: int, notebook: str) -> Directions:
-    manager = MANAGERS.get(profile.manager_name(course))
-    lab = manager.open_command if manager else "jupyter lab"
+    notebook = course.own(notebook) if course.is_shared else os.path.basename(notebook)
     # In a subshell, so that the next command still starts at the top.
-    opening = [f"(cd {_quoted(course.shown(NOTEBOOKS))} && {lab})"]
+    opening = [f"(cd {_quoted(course.shown(NOTEBOOKS))} && {OPEN_COMMAND})"]
     return [
         (
-            f"Open {storable(os.path.basename(notebook))} in JupyterLab. "
-            "From the top of the repository:",
-            [f"learner course env{option(course)}", *opening] if manager else opening,
+            f"Open {storable(notebook)} in JupyterLab. From the top of the repository:",
+            [f"learner course env{option(course)}", *opening],
         ),
         (
             "When you have saved your answer, this grades it and ticks the step:",

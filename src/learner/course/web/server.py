@@ -90,7 +90,7 @@ class Site:
         return _NOT_A_TICK
 
     def _current(self) -> Curriculum:
-        if self._course.read(CURRICULUM) != self._curriculum.data:
+        if self._course.is_shared or self._course.read(CURRICULUM) != self._curriculum.data:
             self._curriculum = curricula.load(self._course)
         return self._curriculum
 

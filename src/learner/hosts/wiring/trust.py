@@ -14,7 +14,7 @@ ALLOWED = {
     "pilot": ("submit",),
     "course": (
         *("init", "scaffold", "student", "insert", "reconcile", "status"),
-        *("next", "tick", "map", "html", "serve", "drift"),
+        *("next", "tick", "map", "html", "serve", "drift", "start", "checkpoint"),
     ),
 }
 
@@ -23,6 +23,7 @@ ASKED = {
     "sync": ("push", "pull", "use"),
     "pilot": ("on", "forget"),
     "coach": ("off", "delegate"),
+    "course": ("share", "reset"),
     "config": (),
     "on": (),
     "scan": (),

@@ -42,6 +42,7 @@ LANGUAGE = Language(
     title="C",
     grammar="tree_sitter_c.language",
     sample="int f(void) { return 1; }",
+    stub="__builtin_trap(); /* Write this function */",
     nodes={
         "functions": "function_definition",
         "imports": "preproc_include",

@@ -8,6 +8,7 @@ LANGUAGE = Language(
     title="C#",
     grammar="tree_sitter_c_sharp.language",
     sample="class A { int f() { return 1; } }",
+    stub='throw new System.NotImplementedException("Write this function");',
     nodes={
         "functions": "method_declaration constructor_declaration local_function_statement",
         "scopes": "class_declaration interface_declaration enum_declaration record_declaration "

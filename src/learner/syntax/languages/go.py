@@ -41,12 +41,29 @@ def _with_zero(source: bytes) -> Iterator[bytes]:
     yield source
 
 
+def _without_idle_imports(source: bytes, body: bytes) -> bytes:
+    """Go does not build a file with an import that nothing uses."""
+    code = re.sub(rb'(?s)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|`[^`]*`', b"", source)
+
+    def kept(line: re.Match[bytes]) -> bytes:
+        path = re.sub(rb"[/.]v\d+$", b"", line[2])
+        name = line[1] or re.split(rb"/|go-", path)[-1].removesuffix(b"-go")
+        use = re.compile(rb"(?<![\w.])%s\." % re.escape(name))
+        return b"" if use.search(body) and not use.search(code) else line[0]
+
+    head, func, rest = source.partition(b"\nfunc ")
+    spec = rb'(?m)^(?:import |\t)(?:(\w+) )?"([^"\n]+)"[^\n,]*\n'
+    return re.sub(spec, kept, head) + func + rest
+
+
 LANGUAGE = Language(
     name="go",
     title="Go",
     grammar="tree_sitter_go.language",
     sample="package a\nfunc f() {}\n",
     gaps=(rb"(?m)^func \([^()]*+\) \w++(\[[^()]{1,200}\])\(",),
+    stub='panic("Write this function")',
+    tidy=_without_idle_imports,
     nodes={
         "functions": "function_declaration method_declaration",
         "imports": "package_clause",

@@ -27,6 +27,7 @@ LANGUAGE = Language(
     grammar="tree_sitter_java.language",
     sample="class A { void f() {} }",
     gaps=(rb"\b(value) (?:class|record) |\bimport (module) |\bcase (final) |(@\w++) ?\.\.\.",),
+    stub='throw new UnsupportedOperationException("Write this function");',
     nodes={
         "functions": "method_declaration constructor_declaration compact_constructor_declaration",
         "scopes": "class_declaration interface_declaration enum_declaration record_declaration",

@@ -85,6 +85,7 @@ LANGUAGE = Language(
         rb"\bexport\s++(type)\s++\*|\bimport\s++(defer|source)\s++[*\w]",
         rb"""\bfrom\s*+["'][^"'\n]*+["']\s*+((?:with|assert)\s*+\{[^{}]{0,200}+\})""",
     ),
+    stub='throw new Error("Write this function");',
     nodes={
         "functions": "function_declaration generator_function_declaration method_definition "
         "function_expression generator_function arrow_function",

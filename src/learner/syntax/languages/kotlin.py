@@ -12,6 +12,7 @@ LANGUAGE = replace(
         rb"\b(context\([^()]{0,200}+\))\s",
         rb"(?m)^[ \t]*+(?:is |else)[\w.<>]*+ (if [^\n]{1,200}?) ->",
     ),
+    stub='TODO("Write this function")',
     nodes={
         "functions": "function_declaration",
         "scopes": "class_declaration object_declaration",

@@ -84,6 +84,7 @@ LANGUAGE = Language(
     title="PHP",
     grammar="tree_sitter_php.language_php",
     sample="<?php function f() { return 1; }",
+    stub='throw new \\LogicException("Write this function");',
     nodes={
         "functions": "function_definition method_declaration",
         "scopes": "class_declaration trait_declaration enum_declaration",

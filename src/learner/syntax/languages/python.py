@@ -72,6 +72,7 @@ LANGUAGE = Language(
     gaps=(
         rb"\b(?:class|def|type) \w++(\[(?:[^\[\]]++|\[(?:[^\[\]]++|\[[^\[\]]*+\])*+\]){1,99}+\])",
     ),
+    stub='raise NotImplementedError("Write this function")',
     nodes={
         "functions": "function_definition",
         "scopes": "class_definition",

@@ -14,6 +14,7 @@ LANGUAGE = Language(
     title="Ruby",
     grammar="tree_sitter_ruby.language",
     sample="def f\n  1\nend",
+    stub='raise NotImplementedError, "Write this function"',
     nodes={
         "functions": "method singleton_method",
         "scopes": "class module",

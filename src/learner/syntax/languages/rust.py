@@ -18,6 +18,7 @@ LANGUAGE = Language(
         rb"\b(const) trait |\bimpl(?:<[^{}\n]{0,200}>)? (const) |(\[const\])",
         rb"\b(safe) (?:fn|static) ",
     ),
+    stub='todo!("Write this function")',
     nodes={
         "functions": "function_item",
         "scopes": "impl_item trait_item mod_item",
