@@ -43,7 +43,7 @@ def test_a_reading_course_goes_from_init_to_reconcile(sandbox):
     spec = {"number": 1, "title": "[Still] pending", "goal": "Read.", "exercise_type": "compare"}
     spec |= {"scaffold_code": "// ```\nfn a() {}", "solution_explanation": "Both."}
     course.repo.write(f"learn/{PLAN}", manifest([1]))
-    assert "this is a reading course" in course.scaffold(spec, expect=1).err
+    assert "but the project is not Python" in course.scaffold(spec, expect=1).err
     course.repo.write(f"learn/{PLAN}", manifest([1], "inline"))
 
     course.scaffold(spec)

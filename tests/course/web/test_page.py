@@ -79,7 +79,8 @@ def test_an_exercise_says_how_to_open_its_notebook(browser, built, repo):
     page = browser.open(built(CURRICULUM.replace("Write the opposite.", link)))
     page.get_by_role("button", name="Exercise 02").click()
     commands = [
-        "learner course env\n(cd learn/notebooks && uv run jupyter lab ..)",
+        "learner course env\n(cd learn/notebooks && "
+        "JUPYTER_PREFER_ENV_PATH=1 .venv/bin/python -m jupyterlab ..)",
         "learner course check 2",
     ]
     expect(page.get_by_role("figure").locator("pre")).to_have_text(commands)
