@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from learner.git import commits, repository
-from learner.project import copies, past_fixes
+from learner.project import copies, past_fixes, testrun
 from learner.project.copy_contents import Inventory
 from learner.project.reach import Suite
 from tests.exercise.drill.projects import CART, CART_TESTS, SHOP
@@ -99,3 +99,22 @@ def test_a_fix_is_undone_beside_later_changes_but_not_under_them(sandbox, newlin
     assert fix.tests == ["tests/test_cart.py"]
     repo.write("shop/cart.py", CART.replace("total >= free_from", "free_from <= total"))
     assert past_fixes.undo(here, commit) is None
+
+
+_MANY = {
+    "pytest": "def test_filler_{0}():\n    assert False\n",
+    "unittest": "class Filler{0}(unittest.TestCase):\n    def test_it(self): self.fail()\n",
+    "go": "func TestFiller{0}(t *testing.T) {{ t.Fail() }}\n",
+}
+
+
+@pytest.mark.parametrize("name", [each for each in RUNNERS if each.values[0] in _MANY])
+def test_of_a_long_file_only_the_tests_that_name_the_function_run(sandbox, monkeypatch, name):
+    shop, (repo, env) = SHOPS[name], opened(sandbox, name)
+    for variable, value in env.items():
+        monkeypatch.setenv(variable, value)
+    repo.write(shop.test, "\n".join([shop.files[shop.test], *map(_MANY[name].format, range(40))]))
+    near, wide, *_ = Suite(inventory(repo)).selections(shop.source, "rest")
+    run = testrun.run(near.command, os.fspath(repo))
+    assert run.passed and len(run.cases) == 1, run.output
+    assert len(testrun.run(wide.command, os.fspath(repo)).failures) >= 40

@@ -91,7 +91,7 @@ class Planter:
         if not found:
             self._faults["untested"] += 1
         elif candidate.fix and found[0].scope != "given":
-            own = self._suite.select(candidate.file, candidate.fix.tests)
+            own = self._suite.select(candidate.file, candidate.fix.tests, candidate.function)
             found.insert(found[0].scope == "remembered", own or found[0])
         # The whole suite is only for a project whose tests cannot be told apart.
         if self._suite.can_narrow(candidate.file):

@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Iterator
 from functools import cache, cached_property
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from learner import paths, textfile, versioned
@@ -22,9 +23,12 @@ VERSION = 1
 DETECT = "auto"
 _NEAR, _WIDE = 3, 24
 _MOST_USERS = 12
+# Files with fewer tests than this run whole, and so do those where many tests name the function.
+_MANY_TESTS, _MOST_NAMED = 30, 20
 _MOST_REMEMBERED = 500
 _VENDORED = re.compile(r"(?:^|/)(?:vendor|third[_-]?party)/")
 _NOT_RUN = re.compile(r"(?:^|/)(?:e2e|cypress|testdata|fixtures?|__mocks__)/")
+_IS_TEST = re.compile(r"(?:^|\.)test|^(?:Test(?!Main$)|Example|Fuzz)\w*$")
 _DEFINES_TESTS = re.compile(r"(?i)\b(?:test|it\b|describe\b|example)")
 
 
@@ -37,6 +41,14 @@ class Selection(NamedTuple):
     command: str
     scope: str
     tests: tuple[str, ...] = ()
+
+
+class _Group(NamedTuple):
+    """A top-level function or class of a test file. A helper holds no `tests`."""
+
+    name: str
+    tests: int
+    words: set[str]
 
 
 class Suite:
@@ -71,7 +83,8 @@ class Suite:
         scores = self.scores(file, function)
         ranked = sorted(scores, key=lambda test: -scores[test])
         near = [test for test in ranked[:_NEAR] if scores[test] >= 0.7 * scores[ranked[0]]]
-        found = [self._select(file, near, "near"), self._select(file, ranked[:_WIDE], "wide")]
+        nearest = self._narrowed(self._select(file, near, "near"), file, function)
+        found = [nearest, self._select(file, ranked[:_WIDE], "wide")]
         whole = testrun.detect(self._folder, file) or testrun.detect(self._folder)
         found.append(self._select(file, [], "whole") or Selection(whole or "", "whole"))
         seen = {""}
@@ -115,6 +128,13 @@ class Suite:
                 found[test.path] = score
         return found
 
+    def is_named(self, file: str, function: str) -> bool:
+        """Whether a test that may reach the function also calls it by its name."""
+        scores = self.scores(file, function)
+        # Tests inside the file share its words with the function itself.
+        texts = (self._words_of(test) for test in scores if test != file)
+        return any(_called(function) in words for words in texts)
+
     def users(self, file: str, function: str) -> list[tuple[str, str]]:
         """The functions outside the tests that name this one, each with its file."""
         if file not in self._position:
@@ -140,12 +160,52 @@ class Suite:
             self._worked[textfile.storable(f"{file}:{function}")] = list(selection.tests)
         self._save()
 
-    def select(self, file: str, tests: list[str]) -> Selection | None:
-        """The command for these test files, which are in the language of `file`."""
+    def select(self, file: str, tests: list[str], function: str = "") -> Selection | None:
+        """The command for these test files, which are in the language of `file`.
+
+        With a function, it may leave out their tests that do not lead to it.
+        """
         runnable = [
             test for test in tests if _family(test) == _family(file) and self._framework_runs(test)
         ]
-        return self._select(file, runnable, "near") if runnable else None
+        found = self._select(file, runnable, "near") if runnable else None
+        return self._narrowed(found, file, function)
+
+    def _narrowed(self, found: Selection | None, file: str, function: str) -> Selection | None:
+        """Of long test files, only the tests that name the function or one of its callers."""
+        runner = found and found.tests and self._runner_for(found.tests[0])
+        if not (found and runner and runner[0].narrow and function and file in self._position):
+            return found
+        groups = [group for test in found.tests for group in self._groups_in(test)]
+        total = sum(group.tests for group in groups)
+        if total < _MANY_TESTS:
+            return found
+        names: set[str] = set()
+        chosen: list[_Group] = []
+        for steps, more in enumerate(self._called_as(file, function)):
+            names |= more
+            names |= {group.name for group in groups if names & group.words and not group.tests}
+            wider = [group for group in groups if group.tests and names & group.words]
+            is_many = len(wider) > _MOST_NAMED or 2 * sum(group.tests for group in wider) > total
+            if is_many or (chosen and steps > 1):
+                break
+            chosen = wider
+        if not chosen:
+            return found
+        titles = sorted({group.name for group in chosen})
+        return found._replace(command=runner[0].narrow(found.command, titles))
+
+    def _groups_in(self, test: str) -> Iterator[_Group]:
+        source, start = text_in(f"{self._project.root}/{test}").encode(), 0
+        functions = self._functions_in(test, source)
+        for name, members in groupby(functions, lambda each: each.name.partition(".")[0]):
+            inside = list(members)
+            # Starting at the end of the one before takes in decorators and a class's attributes.
+            start = start or inside[0].node.start_byte
+            end = max(each.node.end_byte for each in inside)
+            count = sum(bool(_IS_TEST.search(each.name)) for each in inside)
+            yield _Group(name, count, set(words_in(source[start:end]).split()))
+            start = end
 
     def _select(self, file: str, tests: list[str], scope: str) -> Selection | None:
         """In a workspace, the package of the first test decides, and others' tests are left out."""

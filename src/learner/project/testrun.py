@@ -27,7 +27,7 @@ _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _RAN_NONE = re.compile(
     r"^(?:Ran 0 tests|running 0 tests|[#ℹ] tests 0$|0 examples,|0 runs,)|no tests ran"
     r"|\[no test files\]|\[no tests to run\]|No tests? (?:were |files )?(?:found|to run)"
-    r"|No test is available|Error: no test specified|^  0 passing",
+    r"|\d deselected\b|No test is available|Error: no test specified|^  0 passing",
     re.MULTILINE,
 )
 _RAN_SOME = re.compile(

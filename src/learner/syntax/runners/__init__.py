@@ -39,6 +39,8 @@ class Framework(NamedTuple):
     read: Callable[[Ran], tuple[list[Case], str]]  # the tests, and the output as people read it
     flags: str = ""  # added there, for results that a program can read
     variable: str = ""  # takes the flags instead
+    # Given a command of `select`, the one that runs only these top-level tests or classes of them.
+    narrow: Callable[[str, list[str]], str] | None = None
 
 
 def matches(place: str, *patterns: str) -> list[str]:

@@ -21,7 +21,11 @@ def _select(top: str, place: str, tests: list[str]) -> str | None:
     names = {name for test in tests for name in _TEST.findall(text_in(f"{top}/{test}"))}
     folders = {os.path.relpath(f"/{os.path.dirname(test)}", f"/{place}") for test in tests}
     packages = shlex.join(sorted(f"./{folder}".removesuffix("/.") for folder in folders))
-    return within(place, f"go test {packages} -run '^({'|'.join(sorted(names - {'TestMain'}))})$'")
+    return _narrow(within(place, f"go test -vet=off {packages}"), sorted(names - {"TestMain"}))
+
+
+def _narrow(command: str, names: list[str]) -> str:
+    return f"{command.partition(' -run ')[0]} -run '^({'|'.join(names)})$'"
 
 
 def _read(ran: Ran) -> tuple[list[Case], str]:
@@ -50,4 +54,6 @@ def _read(ran: Ran) -> tuple[list[Case], str]:
     return cases, "".join(shown)
 
 
-GO_TEST = Framework(_select, r"_test\.go$", r"\bgo test\b(?!.* -json)", _read, " -json")
+GO_TEST = Framework(
+    _select, r"_test\.go$", r"\bgo test\b(?!.* -json)", _read, " -json", narrow=_narrow
+)

@@ -69,6 +69,15 @@ def _unittest(top: str, place: str, tests: list[str]) -> str | None:
     return within(place, command.removesuffix(" discover"), tests)
 
 
+def _narrow_pytest(command: str, names: list[str]) -> str:
+    # Unlike `FILE::NAME`, this does not fail the run over a class that pytest does not collect.
+    return f"{command} -k {shlex.quote(' or '.join(names))}"
+
+
+def _narrow_unittest(command: str, names: list[str]) -> str:
+    return command.partition(" -k ")[0] + "".join(f" -k {shlex.quote(name)}" for name in names)
+
+
 def _read_pytest(ran: Ran) -> tuple[list[Case], str]:
     return junit(ran.report, lambda name, said: said == "collection failure"), ran.output
 
@@ -88,6 +97,12 @@ def _raised(trace: str) -> str:
 
 
 PYTEST = Framework(
-    _pytest, _FILES, r"\bpytest\b", _read_pytest, " --junitxml={report}", "PYTEST_ADDOPTS"
+    _pytest,
+    _FILES,
+    r"\bpytest\b",
+    _read_pytest,
+    " --junitxml={report}",
+    "PYTEST_ADDOPTS",
+    _narrow_pytest,
 )
-UNITTEST = Framework(_unittest, _FILES, r"-m unittest\b", _read_unittest)
+UNITTEST = Framework(_unittest, _FILES, r"-m unittest\b", _read_unittest, narrow=_narrow_unittest)
