@@ -8,7 +8,7 @@ from learner.fill import hints, holes
 from learner.fill.choosing import Aim
 from tests.exercise.samples import CART, CART_TEST, PROGRAMS, RIGHT, answer, cut_cart
 from tests.exercise.test_working import fill, outcomes
-from tests.project.shops import SHOPS, SLOW, opened
+from tests.project.shops import SHOPS, SLOW, TOOLS, opened
 
 RUNNERS = [pytest.param(name, marks=[pytest.mark.full] * (name in SLOW)) for name in SHOPS]
 LONG = """\
@@ -116,11 +116,38 @@ def test_with_no_file_and_no_agent_it_picks_code_that_has_tests(sandbox):
             "def f(a, b):\n  if a.size > b.size: pass\n"
             "  x = 0 if a.size > b.size else 1\n  return a*b + a\n",
         ),
+        ("a.py", "def f(a, b):\n  if a.size > 211: return\n  return a*b + a\n"),
+        ("a.py", "def f(a, b):\n  if a is None or b is None: return\n  return a*b + a\n"),
+        (
+            "a.py",
+            "def f(a, b):\n  if age > limit:\n    # The age is over the limit.\n    return\n"
+            "  return a*b + a\n",
+        ),
         ("a.py", "def f(a, b):\n  if a == 'x-secret-header': return\n  return a*b + a\n"),
     ],
 )
 def test_boilerplate_and_what_is_given_away_or_unknowable_stays(file, source):
     assert taken(file, source) == ["a*b + a"]
+
+
+def test_an_anonymous_function_goes_by_its_route_in_a_fill_and_in_a_drill(sandbox):
+    app = (
+        "const routes = {};\nconst app = { get: (path, handler) => (routes[path] = handler) };\n"
+        "app.get('/carts/:id', (paid, price) => {\n  if (paid < price) {\n    return 0;\n  }\n"
+        "  return paid - price;\n});\nmodule.exports = routes;\n"
+    )
+    test = (
+        "const routes = require('./app');\nrequire('node:test')('change', () => {\n"
+        "  const got = [routes['/carts/:id'](10, 3), routes['/carts/:id'](1, 3)];\n"
+        "  require('node:assert').deepEqual(got, [7, 0]);\n});\n"
+    )
+    package = '{"scripts": {"test": "node --test"}}'
+    repo = sandbox.repo({"app.js": app, "app.test.js": test, "package.json": package})
+    for flags in ((), ("app.js", "--function", "GET /carts/:id")):
+        assert fill(sandbox, repo, "cut", *flags, "--json").json["function"] == "GET /carts/:id"
+        fill(sandbox, repo, "restore")
+    sandbox.run("drill", "start", cwd=repo, env=TOOLS)
+    assert sandbox.run("drill", "reveal", "--json", cwd=repo).json["function"] == "GET /carts/:id"
 
 
 @pytest.mark.parametrize("file", PROGRAMS)

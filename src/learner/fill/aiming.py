@@ -27,6 +27,8 @@ _MOST_FILES = 25
 _WORTHWHILE, _WILL_DO = 4.0, 1.5
 # A test names the function, or is named after its file.
 _WELL_TESTED = 4
+# A test that calls the function shows what it is for, and is the likeliest to notice a hole.
+_CLEARER = 1.4
 
 
 def aim_at(repository: Repository, config: Config, file: str) -> Aim:
@@ -87,11 +89,14 @@ def best_place(repository: Repository, config: Config, count: int) -> tuple[str,
         for promise, name in _promises(repository, aims(file), file, count)
     ]
     found.sort(key=lambda each: (each[1:] in done, -each[0]))
-    for _, file, name in found[:_MOST_PLACES]:
-        if max(suite.scores(file, name).values(), default=0) >= _WELL_TESTED:
-            return file, name
+
+    def merit(promise: float, file: str, name: str) -> tuple[bool, bool, float]:
+        is_tested = max(suite.scores(file, name).values(), default=0) >= _WELL_TESTED
+        clarity = _CLEARER if suite.is_named(file, name) else 1
+        return is_tested, (file, name) not in done, promise * clarity
+
     if found:
-        return found[0][1:]
+        return max(found[:_MOST_PLACES], key=lambda each: merit(*each))[1:]
     raise LearnerError("No function here has logic worth cutting.\nName a file, and some --lines.")
 
 

@@ -29,7 +29,7 @@ _MOST_LISTED = 40
 _NAME_REACH = 200
 _HOLD_A_BODY = ("block", "statement_list", "compound_statement", "constructor_body")
 # A part is left alone if it is worth less than this share of the best one.
-_WORTH_ADDING = 0.45
+_WORTH_ADDING = 0.5
 # An editor generates these.
 _GENERATED = ("equals", "hashCode", "Equals", "GetHashCode", "__eq__", "__hash__", "__repr__")
 # In lines. Nobody writes more again from memory.

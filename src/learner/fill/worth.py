@@ -24,25 +24,33 @@ _OF_KIND = {
 _FLAWED = 0.05
 _LONGEST_PART = 12
 # How far around a part, in bytes, a reader's eye finds its answer.
-_IN_SIGHT = 1500
+_IN_SIGHT, _CLOSE_BY = 1500, 400
 _ONE_WORD = re.compile(rb"""[-@$&*]?[\w.]*|"+[^"{]*"+|'[^']*'|\[\]|\{\}|\(\)""")
 _NOTHING = rb"(?:nil|null|None|undefined|nullptr)"
+# Whether something is there, is empty, or has some type.
+_IS_THERE = (
+    rb"(?:[\w.#$]+ (?:[!=]==?|is|is not) " + _NOTHING + rb"|(?:!|not )[\w.#$]+"
+    rb"|!?[\w.]+\.(?:isEmpty|is_empty|is_none|is_some)\(\)|[\w.]+ [!=]==? (?:\"\"|'')"
+    rb"|typeof [\w.]+ [!=]==? .\w+.)"
+)
 _BOILERPLATE = re.compile(
-    rb"[\w.#$]+ (?:[!=]==?|is|is not) " + _NOTHING + rb"|(?:!|not )[\w.#$]+"
-    rb"|(?:(?:[\w.\"]+|\w+\{\}), )+[\w.\"]+|(?:Ok|Some|Err)\([\w.()]*\)"
+    _IS_THERE + rb"(?: (?:&&|\|\||and|or) " + _IS_THERE + rb")*"
+    rb"|(?:[-*&]?[\w.\"\[\]]+(?:\{\})?, )+[\w.\"]+|.*, err|err != nil .*"
+    rb"|(?:Ok|Some|Err)\([\w.()]*\)"
     rb"|(?:new |&)?[\w.:<>]+(?:\(\)|\{\})|make\(.*|[\w.]+(?:\+\+|--| [-+]= 1)|(?:\+\+|--)\w+"
     rb"|.*\b(?:Errorf|errors\.New|\w*(?:Error|Exception))\(.*"
-    rb"|let .*|[\w.]+ as \w+|(?:t\.)?cast\(.*",
+    rb"|let .*|[\w.\[\]]+ as \w+|(?:t\.)?cast\(.*",
     re.DOTALL,
 )
 # One call, index or wrapping of one name, and a test for emptiness: right, but soon written.
 _THIN = re.compile(
     rb"(?:await |new |[&!*]|not )?[\w.#:$]*(?:\(\))?[(\[{][&*]?(?:[\w.#$]+|\".{0,3}\")?[)\]}]\??"
-    rb"|[\w.#$()]+ (?:>|[!=]==?) 0|![\w.#]+ \|\| ![\w.#]+"
+    rb"|[\w.#$()]+ (?:[<>]|[!=]==?) 0|\w+ ===? \w+"
 )
 _RAISES = re.compile(rb"\b(?:raise|throw|panic|Errorf)\b")
 _TEXT = re.compile(rb""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`""")
 _NAME = re.compile(rb"[A-Za-z_]\w*|\d\w*")
+_NUMBER = re.compile(rb"\b(?![012]\b|100?\b)\d\w*")
 _LOGIC = re.compile(
     rb"\s(?:[-+*/%<>&|^?]|[-+*<>=!|]=|[=!]==|&&|\|\||\?\?|<<|>>|//|and|or|in|if|for)\s|\w\["
 )
@@ -65,6 +73,7 @@ def of(part: Part, source: bytes) -> float:
     # Nor a chain of special cases, or an assignment inside an expression.
     worth *= 0.4 if _THIN.fullmatch(text) or logic > 5 or re.search(rb"\(.* = ", text) else 1
     is_flawed = _is_boilerplate(part, text) or _is_given_away(part, text, source)
+    worth *= 0.2 if _has_magic_number(part, text, source) else 1
     return worth * (_FLAWED if is_flawed else 0.5 ** _unknowable(text, source))
 
 
@@ -85,6 +94,8 @@ def _is_given_away(part: Part, text: bytes, source: bytes) -> bool:
         if not (found := _COMMENT.match(line.strip())):
             break
         comments.append(found[1])
+    if part.kind == "condition" and below and (found := _COMMENT.match(below[0].strip())):
+        comments.append(found[1])
     wanted, said = _words(text), _words(b" ".join(comments))
     if comments and 3 * len(wanted & said) >= len(wanted):
         return True
@@ -102,8 +113,15 @@ def _is_given_away(part: Part, text: bytes, source: bytes) -> bool:
     if len(same.findall(source, max(0, start - 3 * _IN_SIGHT), end + 3 * _IN_SIGHT)) > 1:
         return True
     whole = (before + text + after).strip()
-    nearby = [line.strip() for line in above[-12:] + below[:12]]
+    nearby = [line.strip() for line in above[-30:] + below[:30]]
     return len(text) > 15 and bool(get_close_matches(whole, nearby, 1, 0.85))
+
+
+def _has_magic_number(part: Part, text: bytes, source: bytes) -> bool:
+    """Whether it needs a number that nothing close by suggests."""
+    start, end = part.node.start_byte, part.node.end_byte
+    beside = source[max(0, start - _CLOSE_BY) : start] + b" " + source[end : end + _CLOSE_BY]
+    return bool(set(_NUMBER.findall(_TEXT.sub(b"", text))) - set(_NUMBER.findall(beside)))
 
 
 def _unknowable(text: bytes, source: bytes) -> float:
