@@ -31,9 +31,11 @@ QUICK_SECONDS = 3
 _LOUD_SHARE, _LOUD_COUNT, _TRIES_FOR_A_QUIET_ONE = 0.4, 4, 2
 # A fix's test may call something that the fix added, which is no bug to find.
 _MISSING = re.compile(
-    r"has no attribute|is not a function|is not defined|unexpected keyword|cannot import name"
+    r"has no attribute|is not a function|unexpected keyword|cannot import name"
     r"|UnboundLocalError|positional arguments? but"
 )
+# Old code may use a name that has since gone. A compiler would have refused it.
+_UNDEFINED = re.compile(r"\w'? is not defined")
 
 
 class Planted(NamedTuple):
@@ -160,7 +162,8 @@ def _fault(run: TestRun, candidate: Candidate) -> str | None:
         return "unnoticed"
     if not run.failed_a_test:
         return "gate" if run.built else "broke"
-    if run.failures and all(_MISSING.search(case.message) for case in run.failures):
+    said = [case.message for case in run.failures]
+    if any(map(_UNDEFINED.search, said)) or (said and all(map(_MISSING.search, said))):
         return "broke"
     name, line = re.escape(os.path.basename(candidate.file)), candidate.line
     names_line = re.search(rf'(?<![\w.-]){name}(?::|", line |\(|:line ){line}\b', run.output)

@@ -49,6 +49,17 @@ def test_a_past_bug_comes_back_without_a_trace_of_its_fix(sandbox, mended, flags
     assert start(sandbox, mended)[0]["from"] == "planted"
 
 
+def test_old_code_that_uses_a_name_which_has_gone_is_no_drill(sandbox):
+    old = CART.replace("total >= free_from", "total > 50 and gt(total, free_from)")
+    repo = sandbox.repo(SHOP | {"shop/cart.py": old, "tests/test_cart.py": ""})
+    repo.write("shop/cart.py", CART)
+    at_it = "\n    def test_at_it(self):\n        self.assertEqual(cart.shipping(50, 50), 0)\n"
+    repo.write("tests/test_cart.py", CART_TESTS + at_it)
+    repo.git("commit", "-qam", MESSAGE)
+    refusal, _ = start(sandbox, repo, "--from", "history", expect=1)
+    assert "1 broke the build" in refusal["error"]
+
+
 def test_either_source_can_be_asked_for(sandbox, mended):
     assert start(sandbox, mended, "--from", "planted")[0]["from"] == "planted"
     refusal, _ = start(sandbox, sandbox.repo(SHOP, name="new"), "--from", "history", expect=1)
