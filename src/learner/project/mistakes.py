@@ -47,6 +47,7 @@ _NARROWS = re.compile(
 )
 _IS_EMPTY = re.compile(rb"(?:len|length|size|count|Len)\b.*> 0$")
 _LEAVES = re.compile(rb"[\s{]*(?:return|raise|throw|continue|break|next)\b")
+_ON_ERR = re.compile(rb"\berr [!=]= nil")
 _LONGEST_GUARD = 6
 _LONGEST_NODE = 4000
 _MOST_RIVALS = 4
@@ -89,7 +90,9 @@ def in_operation(language: Language, node: Node, source: bytes) -> Iterator[Mist
     joins_text = "string" in left.type + right.type and operator in ("+", "*")
     if operator in _OPERATORS and not joins_text:
         wrong, odds = _OPERATORS[operator]
-        yield Mistake("operator", *sign, wrong.encode(), 0.4 if other == b"1" else odds)
+        # Nobody means `count += 1` and writes `count = 1`.
+        odds = min(odds, 0.3) if _LITERAL.match(other) else odds
+        yield Mistake("operator", *sign, wrong.encode(), odds)
     if operator in ("&&", "and"):
         yield Mistake("guard", *whole, other, 0.3 if _NARROWS.search(one) else 0.65)
     if operator in ("&&", "and", "||", "or"):
@@ -144,8 +147,8 @@ def in_guard(node: Node, source: bytes) -> Iterator[Mistake]:
         and node.end_point[0] - node.start_point[0] < _LONGEST_GUARD
         and statement.next_named_sibling
     ):
-        # Go does not compile with an error that is never looked at.
-        yield from _removal("guard", statement, source, 0.2 if b"err != nil" in text else 0.8)
+        # Go does not compile with an error that is never looked at, and `err == nil` is no guard.
+        yield from _removal("guard", statement, source, 0.2 if _ON_ERR.search(text) else 0.8)
 
 
 def in_idiom(language: Language, node: Node, source: bytes, function: str) -> Iterator[Mistake]:

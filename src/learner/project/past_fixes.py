@@ -24,7 +24,7 @@ _FIX = re.compile(
 )
 _NO_FIX = re.compile(
     r"(?i)\W*(?:feat|refactor|perf|docs?|chore|style|test|ci|build|revert|add|deprecate|rename)"
-    r"|.*\b(?:typos?|lint\w*|clippy|warnings?|typing|mypy|formatting)\b"
+    r"|.*\b(?:typos?|lint\w*|clippy|warnings?|typing|mypy|formatting|sonar\w*|javadoc)\b"
 )
 
 
