@@ -6,6 +6,7 @@ This reads text and loads no grammar, so it serves every language, and a Stop ca
 from __future__ import annotations
 
 import re
+from collections import Counter
 from difflib import SequenceMatcher
 
 from learner.project.testfiles import is_test
@@ -51,7 +52,9 @@ _IMPORTS = (
     r"|using [\w. =]+;|#include.*|package [\w.]+|(?:\w+ [\w{}, ]+ = )?require\w*[ (]\"[^\"]*\"\)?)"
     r";?[ \t]*$|^[ \t]*#!?\[(?:allow|warn|deny|doc)\([^\]]*\]"
 )
+_VERSION_FILE = re.compile(r"(?i)(?:^|/)_*(?:version|about)_*\.\w+$")
 _STRING = r'"(?:\\.|[^"\\])*+"?'
+_NAME = re.compile(r'(?<![\w."])[a-z]\w*')
 _TOKEN = re.compile(rf"{_STRING}|[\w$]+|[-+*/%&|^<>=!?:]=+|&&|\|\||\?\?|\+\+|--|[-=]>|<-|\S")
 _BEFORE_A_GROUP = frozenset(
     (*"=([{,:", "=>", "return", "yield", "in", "if", "elif", "while", "assert", "await")
@@ -102,7 +105,7 @@ def hunks(file: str, text: str, before: str | None, lines: list[int] | None) -> 
     if before is None or not new:
         found = [Hunk(n, {n: _TOKEN.findall(new[n])}, {}) for n in lines or new if n in new]
     else:
-        found = _differences(_bare_lines(file, role, before), new)
+        found = _differences(_with_new_names(_bare_lines(file, role, before), new), new)
         found = _touched(found, before.split("\n"), text.split("\n"))
     if lines is not None:
         ours = set(lines)
@@ -121,6 +124,8 @@ def _bare_lines(file: str, role: int, text: str) -> dict[int, str]:
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     if role != DOCS:
         text = re.sub(_IMPORTS, _blanked, _without_comments(file, role, text))
+    if _VERSION_FILE.search(file):
+        text = re.sub(r"(?m)(?<=\w =) \(?\d[\w., ]*\)?(?=;?$)", " 0", text)
     rows = _without_versions(role, text).split("\n")
     language = languages.name_of(file, text[:200].encode(errors="replace"))
     if languages.REGISTRY[language].indents if language else kind_of(file) in ("yml", "yaml"):
@@ -199,6 +204,25 @@ def _with_depths(rows: list[str]) -> list[str]:
     return marked
 
 
+def _with_new_names(old: dict[int, str], new: dict[int, str]) -> dict[int, str]:
+    """The old lines, with each variable that was only renamed under its new name."""
+    before, after = "\n".join(old.values()), "\n".join(new.values())
+    gone, come = _variables_only_in(before, after), _variables_only_in(after, before)
+    if not gone or len(gone) != len(come):
+        return old
+    names = dict(zip(gone, come, strict=True))
+    renamed = _NAME.sub(lambda name: names.get(name[0], name[0]), before)
+    return dict(zip(old, renamed.split("\n"), strict=True))
+
+
+def _variables_only_in(text: str, other: str) -> list[str]:
+    """Those that are given a value and also read. A field or a named argument is seen elsewhere."""
+    uses, others = Counter(_NAME.findall(text)), set(_NAME.findall(other))
+    statements = "\n".join(row for row in text.split("\n") if not row.endswith(","))
+    bound = dict.fromkeys(re.findall(r"(?<![\w.@$])[a-z]\w*+(?= :?= )", statements))
+    return [name for name in bound if name not in others and uses[name] > 1]
+
+
 def _differences(old: dict[int, str], new: dict[int, str]) -> list[Hunk]:
     old_numbers, new_numbers = list(old), list(new)
     old_rows, new_rows = list(old.values()), list(new.values())
@@ -248,11 +272,15 @@ def _groups(old: list[str], new: list[str]) -> list[list[tuple[int, int, int, in
 
 def _is_layout(old: list[str], new: list[str], i1: int, i2: int, j1: int, j2: int) -> bool:
     # One line on each side shows whether a bracket at the edge only groups.
-    return _essence(old[max(i1 - 1, 0) : i2 + 1]) == _essence(new[max(j1 - 1, 0) : j2 + 1])
+    one, other = _essence(old[max(i1 - 1, 0) : i2 + 1]), _essence(new[max(j1 - 1, 0) : j2 + 1])
+    return one[0] == other[0] or one[1] == other[1]
 
 
-def _essence(rows: list[str]) -> str:
-    """The tokens, less those that formatters add and drop: separators and needless brackets."""
+def _essence(rows: list[str]) -> list[str]:
+    """The tokens, less those that formatters add and drop: separators and needless brackets.
+
+    Whether braces look needless depends on the line breaks, so it comes without and with them.
+    """
     tokens = [token for row in rows for token in (*_TOKEN.findall(row), "\n") if token != "\\"]
     needless = {at for at, token in enumerate(tokens) if token in (";", "\n")}
     opened, previous = [], len(tokens) - 1
@@ -271,7 +299,10 @@ def _essence(rows: list[str]) -> str:
                 needless |= {start, at}
         previous = previous if token == "\n" else at
     # Neighbouring strings are one, wherever a formatter parts them.
-    return "\0".join(t for at, t in enumerate(tokens) if at not in needless).replace('"\0"', "")
+    return [
+        "\0".join(t for at, t in enumerate(tokens) if at not in gone).replace('"\0"', "")
+        for gone in (needless, {at for at in needless if tokens[at] not in "{}"})
+    ]
 
 
 def _only_groups(closer: str, lead: str, inside: list[str], after: str) -> bool:
