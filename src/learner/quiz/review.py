@@ -53,10 +53,8 @@ def due_items(here: Repository | None, *, only_here: bool, limit: int) -> tuple[
         homes = {root: due.repository_at(root, here) for root in {row[2] for row in rows}}
         ours = {root for root, home in homes.items() if home and home is here}
         allowed = {root for root in (ours if only_here else homes) if _is_on(root, homes[root])}
-        queue = sorted(
-            (root not in ours, at, card_id, root) for at, card_id, root in rows if root in allowed
-        )
-        first = [(index.card(card_id), at, homes[root]) for _, at, card_id, root in queue[:limit]]
+        queue = sorted((row for row in rows if row[2] in allowed), key=lambda r: r[2] not in ours)
+        first = [(index.card(card_id), at, homes[root]) for at, card_id, root in queue[:limit]]
     return [_item(card, at, home) for card, at, home in first if card], len(queue)
 
 

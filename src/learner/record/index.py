@@ -165,13 +165,17 @@ class Index:
         return {key: found[0][0] for key, found in known.items() if found} | worked_out
 
     def due(self, now: float, file: str | None = None) -> list[tuple[float, str, str]]:
-        """The due time, card id and root of each due concept, or of those in one file."""
+        """The due time, card id and root of each due concept, or of those in one file.
+
+        The longest overdue come first, and of one day the newest, which fade the fastest.
+        """
         self._schedule(now)
         sql = "SELECT due, card, root FROM concepts WHERE due <= ?"
+        order = " ORDER BY due, card DESC"
         if file is None:
-            return self._query(sql, (now,))
+            return self._query(sql + order, (now,))
         within = " AND key IN (SELECT concept FROM places WHERE file = ?)"
-        return self._query(sql + within, (now, file))
+        return self._query(sql + within + order, (now, file))
 
     def _schedule(self, now: float) -> None:
         waiting = self._query("SELECT key FROM concepts WHERE NOT exact AND due <= ?", (now,))

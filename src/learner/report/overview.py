@@ -67,7 +67,7 @@ def gather(repository: Repository, headline: Headline) -> Overview:
             for card in index.cards_since()
             if card.verdict in VERDICTS and (belongs(card.home) if card.root else card.repo == name)
         ]
-        due = sorted(row for row in index.due(now + DAYS_AHEAD * schedule.DAY) if belongs(row[2]))
+        due = [row for row in index.due(now + DAYS_AHEAD * schedule.DAY) if belongs(row[2])]
         next_due = [(at, card) for at, id_, _ in due[:MOST_LISTED] if (card := index.card(id_))]
         themes = recap.themes(transaction.read(recap.NAME, leaving=middle))
         right = {place.card.key for place in headline.places if place.card and place.fades_at}
