@@ -175,7 +175,7 @@ def test_a_salvo_fires_during_a_real_background_subagent(sandbox, repo, model, p
     assert (len(salvos), run.denials) == (1, [])
     heard = "\n".join(model.heard())
     assert "while “Add tax” runs" in heard and "Never leave out `--copy`" in heard
-    assert "Cut 2 holes" in heard
+    assert "Cut 1 hole in total" in heard
     [read] = seen_by_subagent
     assert "round(net * 1.2)" in read and "LEARNER" not in read
     assert not any(run.replies("SubagentStop"))

@@ -24,7 +24,7 @@ def traces(record):
     """How often each file tells of the miss."""
     return {
         record.text("events.jsonl").count('"theme":"Precision"}\n'),
-        record.text("cards.jsonl").count('"concept":"floats"}\n'),
+        record.text("cards.jsonl").count('"concept":"floats","judge":"model"}\n'),
         record.text("memory.md").count("floats"),
         record.text("recap.md").count("- Precision"),
         len(record.rows()),
