@@ -180,6 +180,32 @@ def test_a_proof_lapses_with_the_code_under_it_and_the_learner_is_not_blamed(bui
     assert not (built.sandbox.data / "events.jsonl").exists()
 
 
+def test_drift_names_an_exercise_whose_code_has_changed_or_gone(built):
+    def drifted():
+        found = built.run("drift", "--json", expect=1).json["exercises"]
+        return [(each["changed"], each["gone"]) for each in found]
+
+    built.run("reconcile")
+    built.run("drift")
+    built.repo.write("tests/test_cart.py", TESTS + AT_THE_LIMIT + "# More to come.\n")
+    assert drifted() == [("tests/test_cart.py", False)] * 2
+    assert built.run("next", "--json").json["action"] == "start"
+    built.repo.write("shop/cart.py", CART.replace("def rest", "def change"))
+    assert drifted() == [("shop/cart.py", True), ("shop/cart.py", False)]
+    assert built.run("next", "--json").json["action"] == "drift"
+
+
+def test_an_answer_is_graded_by_just_the_tests_that_were_proven(sandbox, shop):
+    others = "".join(f"def test_other_{n}():\n    assert {n}\n" for n in range(40))
+    ours = "def test_rest():\n    assert [rest(10, 3), rest(1, 3), rest(3, 3)] == [7, 0, 0]\n"
+    shop.write("tests/test_cart.py", f"from shop.cart import rest\n{ours}{others}")
+    sandbox.env["PATH"] = f"{Path(sys.executable).parent}:{sandbox.env['PATH']}"
+    course = planned(sandbox, shop, rebuild())
+    course.run("validate")
+    (started(course) / "shop/cart.py").write_text(CART)
+    assert course.run("check", 1, "--json").json["checks"] == [{"ok": True}]
+
+
 def test_a_reset_keeps_the_work_and_gives_a_fresh_copy(built):
     (started(built) / "shop/cart.py").write_text(CART + "# mine")
     built.run("check", 1)

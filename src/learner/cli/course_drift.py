@@ -94,6 +94,11 @@ def _show(found: dict[str, Any]) -> None:
         output.prose(", ".join(found["steps"]), lead="Steps to revise: ")
     for exercise in found["exercises"]:
         named = f"{exercise['exercise']}, {exercise['title']} ({exercise['step']})"
+        if exercise["gone"]:
+            named += ". Its code is gone, so /learn must replace it."
+        elif exercise["changed"]:
+            again = f"learner course validate {exercise['exercise']}"
+            named += f". {exercise['changed']} has changed since its proof: run `{again}`."
         output.prose(named, lead="Exercise to check: ")
     if repairable:
         output.say("To repair those whose code is the same: learner course drift --fix")

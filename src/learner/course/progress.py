@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from learner.course import curriculum as curricula
 from learner.course import manifest as manifests
-from learner.course import mistakes
+from learner.course import mistakes, tasks
 from learner.course.curriculum import Curriculum, Step
 from learner.course.drift import compare
 from learner.course.folder import CURRICULUM, Course
 from learner.course.manifest import Manifest
 from learner.course.mistakes import Mistake
+from learner.course.proof import report as reports
 from learner.errors import LearnerError
 
 
@@ -36,8 +37,8 @@ def next_task(curriculum: Curriculum) -> Step | None:
 
 
 def counts(curriculum: Curriculum) -> dict[str, object]:
-    step, tasks = next_task(curriculum), curriculum.tasks
-    return {"done": sum(t.done for t in tasks), "total": len(tasks), "next": step and step.id}
+    step, steps = next_task(curriculum), curriculum.tasks
+    return {"done": sum(s.done for s in steps), "total": len(steps), "next": step and step.id}
 
 
 def by_section(curriculum: Curriculum) -> list[SectionProgress]:
@@ -97,4 +98,6 @@ def _has_drifted(course: Course) -> bool:
     except LearnerError:
         # Advice is still worth giving; `course drift` says what is wrong.
         return False
-    return any(finding.status != "unchanged" for finding in findings)
+    # An exercise whose proof has merely lapsed can still be done.
+    is_lost = any(tasks.is_gone(course, number) for number in reports.lapsed(course))
+    return is_lost or any(finding.status != "unchanged" for finding in findings)

@@ -122,6 +122,15 @@ def start_of(course: Course, task: Task) -> Start:
     return _replay(course, task) if task.commit else _rebuild(course, task)
 
 
+def is_gone(course: Course, number: int) -> bool:
+    """Whether today's code no longer has its function, or its commit's lines."""
+    try:
+        start_of(course, load(course, number))
+    except LearnerError:
+        return True
+    return False
+
+
 def in_repository(course: Course, file: str) -> str:
     """A file of the project, named from the top of the repository, which a spec may do too."""
     for base in (course.root, course.repository.root):

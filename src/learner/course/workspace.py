@@ -141,7 +141,8 @@ def grade(course: Course, entry: Entry, seconds: float, tell: Tell) -> Grade:
     if not run.passed and not work.is_sound:
         _require_sound(course, number, task, work, seconds, tell)
     is_untouched = work.is_untouched and not run.passed
-    if not is_untouched:
+    # A save in the middle of a line shows no misunderstanding.
+    if run.built and not is_untouched:
         _note(course, entry, task, run)
     cases = [
         {"ok": False, "check": case.name, "expected": None, "got": case.message}
@@ -213,7 +214,9 @@ def _tests(
         )
     suite = Suite(inventory)
     tests = [tasks.from_top(course, str(name)) for name in proof.get("tests", ())]
-    chosen = suite.select(next(iter(begin.real)), tests)
+    # The nearest tests were narrowed to those that lead to the function, and wider ones were not.
+    function = task.function if proof.get("scope") == "near" else ""
+    chosen = suite.select(next(iter(begin.real)), tests, function)
     ways = [chosen] if chosen else list(real_code.selections(course, suite, task, begin))
     if not ways:
         raise LearnerError(

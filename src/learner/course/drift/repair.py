@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from learner import textfile
 from learner.course import curriculum as curricula
-from learner.course import manifest, notebook
+from learner.course import manifest, notebook, tasks
 from learner.course.curriculum import Curriculum
 from learner.course.drift import store
 from learner.course.drift.baseline import Code
@@ -19,6 +19,7 @@ from learner.course.drift.citations import bases, citations_in, documents, file_
 from learner.course.drift.compare import STATUSES, Finding, compare
 from learner.course.folder import CURRICULUM, Course
 from learner.course.markdown import LineRange
+from learner.course.proof import report as reports
 from learner.errors import LearnerError
 
 Edit = tuple[int, int, str]
@@ -156,15 +157,16 @@ def report(course: Course, findings: list[Finding], *, fixed: bool) -> dict[str,
     stale = [finding for finding in findings if finding.status != "unchanged"]
     same = sum(finding.is_same_code for finding in stale)
     stale = [finding for finding in stale if not finding.is_same_code]
+    lapsed = reports.lapsed(course)
     return {
-        "ok": not stale and (fixed or not same),
+        "ok": not stale and not lapsed and (fixed or not same),
         "counts": counts,
         "cosmetic": sum(finding.is_cosmetic for finding in findings),
         "fixed": same if fixed else 0,
         "unverified": sum(f.baseline == "none" and bool(f.lines) for f in findings),
         "citations": [described(course, finding) for finding in findings],
         "steps": list(dict.fromkeys(f.citation.key.step for f in stale if f.citation.key.step)),
-        "exercises": _exercises(course, stale) if stale else [],
+        "exercises": _exercises(course, stale, lapsed) if stale or lapsed else [],
     }
 
 
@@ -186,8 +188,10 @@ def described(course: Course, finding: Finding) -> dict[str, Any]:
     }
 
 
-def _exercises(course: Course, stale: list[Finding]) -> list[dict[str, Any]]:
-    """Those in a section with stale citations, and those whose notebook names a stale file."""
+def _exercises(
+    course: Course, stale: list[Finding], lapsed: dict[int, str]
+) -> list[dict[str, Any]]:
+    """Those in a section with stale citations, that name a stale file, or whose proof lapsed."""
     sections = {f.citation.section for f in stale if f.citation.key.document == CURRICULUM}
     cited = {finding.was for finding in stale}
     affected = []
@@ -195,13 +199,16 @@ def _exercises(course: Course, stale: list[Finding]) -> list[dict[str, Any]]:
         path = course.resolve(entry.notebook_path) if entry.notebook_path else None
         is_notebook = path is not None and path.endswith(".ipynb")
         text = textfile.read_text(path, limit=notebook.SIZE_LIMIT) if path and is_notebook else ""
-        if entry.section in sections or any(file in (text or "") for file in cited):
+        is_near = entry.section in sections or any(file in (text or "") for file in cited)
+        if is_near or entry.number in lapsed:
             affected.append(
                 {
                     "exercise": entry.number,
                     "title": entry.title,
                     "step": entry.step,
                     "notebook": entry.notebook_path or None,
+                    "changed": lapsed.get(entry.number),
+                    "gone": entry.number in lapsed and tasks.is_gone(course, entry.number),
                 }
             )
     return affected

@@ -115,14 +115,14 @@ def objection(
     return None
 
 
-def stale(course: Course) -> list[tuple[manifests.Entry, str]]:
-    """The exercises whose proof rests on code that has since changed, each with one such file."""
-    return [
-        (entry, changed)
+def lapsed(course: Course) -> dict[int, str]:
+    """Each exercise in the real code whose proof rests on a changed file, with that file."""
+    return {
+        number: changed
         for number, entry in manifests.read(course).entries.items()
-        if not entry.inline and (proof := proof_in(load(course, number)))
+        if entry.emission == "project" and (proof := proof_in(load(course, number)))
         if (changed := changed_source(course, proof))
-    ]
+    }
 
 
 def changed_source(course: Course, proof: dict[str, Any]) -> str | None:

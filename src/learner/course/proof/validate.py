@@ -161,6 +161,7 @@ def _prove_in_real_code(
         proof = reports.proof_of(course, task.fingerprint, evidence)
         tests = map(course.repository.absolute, trial.selection.tests)
         proof["tests"] = [os.path.relpath(path, course.root) for path in tests]
+        proof["scope"] = trial.selection.scope
         report: Report = {"emission": "project", "title": task.title, "proof": proof}
         report = reports.save(course, number, report)
         verdict = "failed" if evidence.failures else "proven"
