@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
 from learner import textfile
-from learner.course.drift.citations import citations_in, documents, read_source
-from learner.course.folder import Course, Failure
+from learner.course.drift.citations import citations_in, documents
+from learner.course.folder import Course, Failure, read_source
 from learner.course.markdown import Fence, Line, Link
 from learner.syntax import functions, languages, parsing
 from learner.syntax.language import Language

@@ -17,6 +17,7 @@ from learner import files, paths, protected, textfile
 from learner.errors import LearnerError
 from learner.git import repository as repositories
 from learner.git.repository import Repository
+from learner.protected import is_secret
 
 DEFAULT_FOLDER = "learn"
 TEST_FOLDER = "learn_test"
@@ -33,6 +34,7 @@ QUIZ_BANK = "internals/quiz-bank.md"
 OWN = "my-"
 
 TEXT_LIMIT = 8 * files.MEGABYTE
+SOURCE_LIMIT = 8 * files.MEGABYTE
 
 
 @dataclass(frozen=True)
@@ -177,6 +179,17 @@ def _setting(config: dict[str, Any], group: str, key: str) -> str:
 def _is_work_tree(repository: Repository, real: str) -> bool:
     below = real[len(repository.root) :].lower().split("/")
     return paths.is_within(real, repository.root) and ".git" not in below
+
+
+def read_source(course: Course, file: str) -> bytes | None:
+    """A file of the work tree, unless it is missing, huge, a secret or really somewhere else."""
+    real = None if "\0" in file else course.repository.relative(course.repository.absolute(file))
+    if real is None or ".git" in real.lower().split("/") or is_secret(os.path.basename(real)):
+        return None
+    path = course.repository.absolute(real)
+    if not os.path.isfile(path) or os.path.getsize(path) > SOURCE_LIMIT:
+        return None
+    return files.read(path, limit=SOURCE_LIMIT)
 
 
 def _inside(folder: str, name: str) -> str:

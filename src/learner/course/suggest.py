@@ -12,8 +12,7 @@ from typing import NamedTuple
 
 from learner import paths
 from learner.course import tasks
-from learner.course.drift.citations import read_source
-from learner.course.folder import Course
+from learner.course.folder import Course, read_source
 from learner.course.map.codebase import read_codebase, reason_in_name
 from learner.course.map.ranking import Map
 from learner.course.proof import real_code

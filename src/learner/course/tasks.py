@@ -14,8 +14,7 @@ from difflib import SequenceMatcher, get_close_matches
 
 from learner import files, textfile, versioned
 from learner.course import markdown
-from learner.course.drift.citations import read_source
-from learner.course.folder import Course
+from learner.course.folder import Course, read_source
 from learner.course.notebook import digest
 from learner.errors import LearnerError
 from learner.git import commits

@@ -12,11 +12,10 @@ from learner.course.drift.citations import (
     documents,
     file_from,
     lines_of,
-    read_source,
 )
 from learner.course.drift.fingerprint import Fingerprint, Source
 from learner.course.drift.history import History
-from learner.course.folder import Course
+from learner.course.folder import Course, read_source
 
 
 class Code:

@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from learner import files, paths, textfile
+from learner import paths, textfile
 from learner.course import curriculum as curricula
 from learner.course.curriculum import Curriculum
 from learner.course.folder import CHEATSHEET, CURRICULUM, NOTEBOOKS, PAGE, QUIZ_BANK, Course
 from learner.course.markdown import Link
 from learner.protected import is_secret
 
-SOURCE_LIMIT = 8 * files.MEGABYTE
 _COURSE_NAMES = (CURRICULUM, PAGE, CHEATSHEET, NOTEBOOKS, "internals")
 
 
@@ -83,17 +82,6 @@ def bases(course: Course, key: Key) -> list[str]:
 def file_from(course: Course, base: str, path: str) -> str:
     """What a link's path names if it starts at `base`, whether or not that exists."""
     return os.path.relpath(os.path.join(base, unquote(path).lstrip("/")), course.repository.root)
-
-
-def read_source(course: Course, file: str) -> bytes | None:
-    """A file of the work tree, unless it is missing, huge, a secret or really somewhere else."""
-    real = None if "\0" in file else course.repository.relative(course.repository.absolute(file))
-    if real is None or ".git" in real.lower().split("/") or is_secret(os.path.basename(real)):
-        return None
-    path = course.repository.absolute(real)
-    if not os.path.isfile(path) or os.path.getsize(path) > SOURCE_LIMIT:
-        return None
-    return files.read(path, limit=SOURCE_LIMIT)
 
 
 def lines_of(data: bytes) -> list[str]:

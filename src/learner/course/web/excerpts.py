@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import orjson
 
-from learner.course.drift.citations import lines_of, read_source
-from learner.course.folder import Course
+from learner.course.drift.citations import lines_of
+from learner.course.folder import Course, read_source
 from learner.course.map.ranking import Map
 from learner.course.web.state import packed
 from learner.git import cli as git

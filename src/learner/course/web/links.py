@@ -12,9 +12,9 @@ from markdown_it.token import Token
 from learner import paths
 from learner.course import exercises, manifest
 from learner.course.curriculum import Curriculum
-from learner.course.drift.citations import Key, read_source
+from learner.course.drift.citations import Key
 from learner.course.drift.compare import Finding
-from learner.course.folder import CHEATSHEET, PAGE, Course
+from learner.course.folder import CHEATSHEET, PAGE, Course, read_source
 from learner.course.markdown import Document, Line, Link
 from learner.course.web import directions
 from learner.course.web.excerpts import Excerpts

@@ -22,8 +22,7 @@ import orjson
 from learner import textfile
 from learner.course import curriculum as curricula
 from learner.course.curriculum import Curriculum
-from learner.course.drift.citations import read_source
-from learner.course.folder import CURRICULUM, PAGE, Course
+from learner.course.folder import CURRICULUM, PAGE, Course, read_source
 from learner.course.map.ranking import Map
 from learner.course.web import excerpts, page, state, ticks
 from learner.course.web.links import IMAGE_TYPES
