@@ -206,6 +206,14 @@ def test_an_answer_is_graded_by_just_the_tests_that_were_proven(sandbox, shop):
     assert course.run("check", 1, "--json").json["checks"] == [{"ok": True}]
 
 
+def test_a_disabled_repository_is_left_alone(built, sandbox):
+    sandbox.run("config", f"disabledPaths={built.repo.root}")
+    before = snapshot(built.repo.root)
+    for line in ("suggest", "start 1", "check 1", "watch", "share --yes", "reset --yes"):
+        assert "under disabledPaths" in built.run(*line.split(), expect=1).err
+    assert snapshot(built.repo.root) == before and not (sandbox.data / "courses").exists()
+
+
 def test_a_reset_keeps_the_work_and_gives_a_fresh_copy(built):
     (started(built) / "shop/cart.py").write_text(CART + "# mine")
     built.run("check", 1)

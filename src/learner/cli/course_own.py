@@ -20,12 +20,12 @@ from learner.record.vocabulary import MODEL, PERSON, VERDICTS
 @output.json_option
 def share(learn_dir: str | None, yes: bool, as_json: bool) -> None:
     """Make the course fit to commit. Your ticks, answers and notes stay yours, outside git."""
-    course = folder.locate(learn_dir)
+    course = folder.locate_enabled(learn_dir)
     course.require_config()
     own = course.shown(f"{OWN}*")
     output.require_consent(f"Move your ticks, answers and notes to {own}?", given=yes)
     moved = sharing.share(course)
-    course = folder.locate(learn_dir)
+    course = folder.locate_enabled(learn_dir)
     sharing.own_notebooks(course)
     if os.path.exists(course.path(folder.PAGE)):
         # Its directions change too. The page's libraries are slow to load.
@@ -46,7 +46,7 @@ def share(learn_dir: str | None, yes: bool, as_json: bool) -> None:
 @output.json_option
 def reset(number: int | None, learn_dir: str | None, yes: bool, as_json: bool) -> None:
     """Start the course again, or only exercise N. What it replaces is saved."""
-    course = folder.locate(learn_dir)
+    course = folder.locate_enabled(learn_dir)
     what = f"exercise {number}" if number else "the whole course"
     output.require_consent(f"Start {what} again?", given=yes)
     moved = attempts.reset(course, number)
@@ -65,7 +65,7 @@ def reset(number: int | None, learn_dir: str | None, yes: bool, as_json: bool) -
 @output.json_option
 def checkpoint(step: str, verdict: str | None, learn_dir: str | None, as_json: bool) -> None:
     """Ask the checkpoint STEP. One that you miss comes back in `learner review`."""
-    course = folder.locate(learn_dir)
+    course = folder.locate_enabled(learn_dir)
     question = mistakes.checkpoint(course, step)
     judge = MODEL if verdict else PERSON
     if not (verdict or as_json):

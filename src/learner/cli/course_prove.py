@@ -141,7 +141,8 @@ def student(
 @output.json_option
 def suggest(count: int, seconds: float, test: str, learn_dir: str | None, as_json: bool) -> None:
     """Find functions to rebuild and commits to replay, and try each in a scratch copy."""
-    found = suggesting.suggest(folder.locate(learn_dir), count, seconds, test, output.progress)
+    course = folder.locate_enabled(learn_dir)
+    found = suggesting.suggest(course, count, seconds, test, output.progress)
     if as_json:
         listed = [
             each.task.target

@@ -29,7 +29,7 @@ _MOST_SHOWN, _MOST_LINES = 3, 12
 @output.json_option
 def start(number: int, learn_dir: str | None, as_json: bool) -> None:
     """Make your own copy for exercise N, and say what to do there. Runs no project code."""
-    course = folder.locate(learn_dir)
+    course = folder.locate_enabled(learn_dir)
     _show_start(course, attempts.start(course, number, output.warn), as_json)
     if not as_json:
         again = f"{number}{course.option}"
@@ -74,7 +74,7 @@ def watch(
     as_json: bool,
 ) -> None:
     """Check exercise N, or the next one, at each save. After a pass, go on to the one after."""
-    course = folder.locate(learn_dir)
+    course = folder.locate_enabled(learn_dir)
     for event in attempts.watch(course, number, Options(python, seconds), output.progress):
         if isinstance(event, Started):
             _show_start(course, event, as_json)

@@ -14,6 +14,7 @@ from urllib.parse import unquote
 import orjson
 
 from learner import files, paths, protected, textfile
+from learner.config import layers
 from learner.errors import LearnerError
 from learner.git import repository as repositories
 from learner.git.repository import Repository
@@ -143,6 +144,13 @@ def locate(learn_dir: str | None = None) -> Course:
         )
     config = textfile.read_object(_inside(folder, CONFIG), limit=files.MEGABYTE) or {}
     return Course(folder, repository, _project_root(repository, folder, config), config)
+
+
+def locate_enabled(learn_dir: str | None) -> Course:
+    """For a command that `disabledPaths` binds."""
+    course = locate(learn_dir)
+    layers.load_enabled(course.repository)
+    return course
 
 
 def _folder_for(repository: Repository, learn_dir: str | None) -> str:

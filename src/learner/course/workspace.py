@@ -69,7 +69,6 @@ def find(course: Course, number: int) -> Workspace | None:
 
 def start(course: Course, number: int, tell: Tell) -> Workspace:
     """Runs no project code. One that is there already is left as it is."""
-    layers.load_enabled(course.repository)
     task = tasks.load(course, number)
     with course.locked():
         Personal(course).save()

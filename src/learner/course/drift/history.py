@@ -6,8 +6,8 @@ import functools
 from collections.abc import Iterator
 
 from learner.course import curriculum as curricula
-from learner.course.drift.citations import SOURCE_LIMIT, Key, key_of
-from learner.course.folder import TEXT_LIMIT, Course
+from learner.course.drift.citations import Key, key_of
+from learner.course.folder import SOURCE_LIMIT, TEXT_LIMIT, Course
 from learner.git import history
 
 MOST_VERSIONS = 30
