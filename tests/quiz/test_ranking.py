@@ -120,6 +120,15 @@ def test_the_function_comes_before_its_tests_and_the_chores_are_left_out(sandbox
         assert {place["file"] for place in others} == {"test_tax.py"}
 
 
+def test_a_build_script_comes_after_the_product(sandbox, repo):
+    script = (
+        "fn main() {\n" + "".join(f"    if v < {n} {{ old({n}); }}\n" for n in range(6)) + "}\n"
+    )
+    sandbox.claude_writes(repo, "build.rs", script)
+    sandbox.claude_writes(repo, "lib.rs", "fn twice(n: u8) -> u8 {\n    n * 2\n}\n")
+    assert [place["file"] for place in places(sandbox, repo)] == ["lib.rs", "build.rs"]
+
+
 def test_trivia_uses_up_none_of_the_days_questions(sandbox, repo):
     sandbox.claude_writes(repo, "package.json", '{"version": "1.0.1"}\n')
     sandbox.claude_writes(repo, "cart.py", "# The cart.\n" + CART)

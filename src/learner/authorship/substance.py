@@ -35,7 +35,8 @@ _CONFIGURATION = (
 _ROLES = dict.fromkeys(_DOCS.split(), DOCS) | dict.fromkeys(_CONFIGURATION.split(), CONFIGURATION)
 _TOOLING = (
     "package.json tsconfig.json jsr.json deno.json pyproject.toml setup.cfg tox.ini cargo.toml "
-    "requirements.txt go.mod pom.xml build.gradle composer.json"
+    "requirements.txt go.mod pom.xml build.gradle composer.json "
+    "build.rs setup.py noxfile.py build.gradle.kts gulpfile.js gruntfile.js rakefile"
 )
 _CHORES = ("changelog", "changes", "history", "news", "license", "licence", "authors", "notice")
 _BESIDE_THE_PRODUCT = frozenset(("example", "examples", "benchmarks", "benches", "docs", "demo"))
