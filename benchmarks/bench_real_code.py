@@ -34,7 +34,8 @@ class T(unittest.TestCase):
 
 
 def measure(bench: Bench) -> None:
-    bench.env["PATH"] += f":{os.environ['PATH']}"
+    # So that the suite and Learner find the same toolchains.
+    bench.env["PATH"] = os.environ["PATH"]
     for repo in bench.repositories or [generated(bench)]:
         (repo / FOLDER).mkdir()
         try:

@@ -214,6 +214,17 @@ def test_a_disabled_repository_is_left_alone(built, sandbox):
     assert snapshot(built.repo.root) == before and not (sandbox.data / "courses").exists()
 
 
+def test_new_words_reach_the_curriculum_and_keep_the_tick_and_any_edit(built):
+    built.run("tick", "1.1:exercise-01")
+    before = (built / "curriculum.md").read_text()
+    assert built.scaffold(rebuild(task_description="Be fair.")).err == ""
+    after = before.replace("Never give less than 0.", "Be fair.", 1)
+    assert (built / "curriculum.md").read_text() == after and built.failures() == []
+    built.edit("curriculum.md", "Be fair.", "Be kind.")
+    assert "put its pending line back" in built.scaffold(rebuild()).err
+    assert "Be kind." in (built / "curriculum.md").read_text()
+
+
 def test_a_reset_keeps_the_work_and_gives_a_fresh_copy(built):
     (started(built) / "shop/cart.py").write_text(CART + "# mine")
     built.run("check", 1)
@@ -365,6 +376,8 @@ $ exit 1
     assert [each["ok"] for each in built.run("validate", "--json").json["outputs"]] == [True] * 2
     assert len(built.run("reconcile", "--json").json["proven"]) == 4
     assert not (built.repo / "made.txt").exists()
+    built.edit("curriculum.md", "$ cat made.txt\n", "$ cat made.txt  \n")
+    assert len(built.run("reconcile", "--json").json["proven"]) == 4
     built.repo.write("elsewhere.py", "")
     assert len(built.run("reconcile", "--json").json["proven"]) == 2
 

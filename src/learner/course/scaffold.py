@@ -8,7 +8,7 @@ import unicodedata
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from learner.course import compose, exercises, tasks
+from learner.course import compose, exercises, slots, tasks
 from learner.course import manifest as manifests
 from learner.course import notebook as notebooks
 from learner.course.folder import CURRICULUM, NOTEBOOKS, Course
@@ -39,18 +39,16 @@ def scaffold(course: Course, specs: list[Spec]) -> Scaffolded:
         known = exercises.notebooks(course, manifest)
         specs = [_placed(course, spec, manifest.entries.get(spec.number)) for spec in specs]
         # Everything that can be refused is worked out before the first write.
-        writes, paths = {}, {}
+        writes, paths, reworded = {}, {}, []
         for spec in specs:
             if (entry := manifest.entries.get(spec.number)) is None:
                 result.notes.append(f"Exercise {spec.number} has no entry in the manifest yet.")
             if spec.emission != "notebook":
-                name, writes[name] = _without_notebook(course, spec)
+                task = _task(course, spec) if spec.emission == "project" else None
+                name, writes[name] = _without_notebook(course, spec, task)
                 result.files[name] = "written"
                 if entry and entry.status == "inserted" and course.read_text(name) != writes[name]:
-                    result.notes.append(
-                        f"Exercise {spec.number} is in the curriculum already. To replace it, put "
-                        "its pending line back and run `learner course insert`."
-                    )
+                    reworded.append((entry, task))
                 continue
             name = paths[spec.number] = known.get(spec.number) or _new_name(spec)
             if content := _notebook(course, spec, name, result):
@@ -70,6 +68,12 @@ def scaffold(course: Course, specs: list[Spec]) -> Scaffolded:
             generated.write_readme(environment.OPEN_COMMAND)
             generated.save()
         course.keep_own_files_out_of_git()
+        for entry, task in reworded:
+            if not (task and slots.reword(course, entry, task)):
+                result.notes.append(
+                    f"Exercise {entry.number} is in the curriculum already. To replace it, put "
+                    "its pending line back and run `learner course insert`."
+                )
         for name, text in writes.items():
             course.write(name, text.encode())
         manifests.advance(course, {spec.number: "scaffolded" for spec in specs}, paths)
@@ -102,11 +106,15 @@ def _placed(course: Course, spec: Spec, entry: Entry | None) -> Spec:
     return replace(spec, emission=emission, curriculum_section=section, estimated_minutes=minutes)
 
 
-def _without_notebook(course: Course, spec: Spec) -> tuple[str, str]:
+def _without_notebook(course: Course, spec: Spec, task: Task | None) -> tuple[str, str]:
     """The name and the text of the file that holds the exercise."""
-    if spec.emission == "inline":
-        block = compose.inline_block(spec, course.setting("repo", "language"))
-        return exercises.inline_file(spec.number), block
+    if task:
+        return tasks.name_for(spec.number), tasks.as_text(task)
+    block = compose.inline_block(spec, course.setting("repo", "language"))
+    return exercises.inline_file(spec.number), block
+
+
+def _task(course: Course, spec: Spec) -> Task:
     task = Task(spec.title, spec.goal, spec.task_description, spec.hints, spec.test)
     if spec.commit:
         task = replace(task, commit=tasks.commit_of(course, spec.commit).id)
@@ -114,7 +122,7 @@ def _without_notebook(course: Course, spec: Spec) -> tuple[str, str]:
         path = course.repository.absolute(tasks.in_repository(course, spec.file))
         task = replace(task, file=os.path.relpath(path, course.root), function=spec.function)
     tasks.start_of(course, task)
-    return tasks.name_for(spec.number), tasks.as_text(task)
+    return task
 
 
 def _new_name(spec: Spec) -> str:

@@ -14,6 +14,7 @@ from learner.course.curriculum import CHECKBOX, Curriculum, Step
 from learner.course.folder import CURRICULUM, Course
 from learner.course.manifest import Entry
 from learner.course.proof import report as reports
+from learner.course.tasks import Task
 from learner.errors import LearnerError
 
 _PENDING = re.compile(r"\bpending\b", re.IGNORECASE)
@@ -69,6 +70,27 @@ def insert(course: Course) -> Inserted:
     return result
 
 
+def reword(course: Course, entry: Entry, task: Task) -> bool:
+    """Give an inserted exercise new words, unless its step was edited. The course is locked."""
+    try:
+        curriculum, before = curricula.load(course), tasks.load(course, entry.number)
+        line = _slot(course, curriculum, entry).body
+    except LearnerError:
+        return False
+    if line is None:
+        return False
+    old, new = (
+        _as_step(curriculum, line, tasks.block(each, entry.number, course.option))
+        for each in (before, task)
+    )
+    if not curriculum.text.startswith(old, line.start):
+        return curriculum.text.startswith(new, line.start)
+    curricula.write(
+        course, CURRICULUM, curriculum.edited([(line.start, line.start + len(old), new)])
+    )
+    return True
+
+
 def _slot(course: Course, curriculum: Curriculum, entry: Entry) -> Step:
     found = [step for step in curriculum.steps if step.id == entry.step]
     if len(found) != 1:
@@ -111,9 +133,14 @@ def _replacing(
             f"{course.shown(CURRICULUM)}:{step.line}: no pending line follows this marker, so "
             "nothing was replaced.\nPut `- [ ] Exercise — pending` on the line below it."
         )
+    return line.start, line.start + len(line.text), _as_step(curriculum, line, item)
+
+
+def _as_step(curriculum: Curriculum, line: markdown.Line, item: str) -> str:
+    """An item with the checkbox and the margin of a step's first line."""
     checkbox = CHECKBOX.match(line.text)
     opening = checkbox[0] if checkbox else "- [ ] "
     indent = re.sub(r"[^>\t]", " ", opening[: opening.index("[")])
     first, *rest = item.split("\n")
     lines = [opening + first, *(indent + text if text else indent.rstrip() for text in rest)]
-    return line.start, line.start + len(line.text), textfile.newline_of(curriculum.text).join(lines)
+    return textfile.newline_of(curriculum.text).join(lines)

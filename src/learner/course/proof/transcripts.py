@@ -76,7 +76,8 @@ def _found(course: Course) -> Iterator[Transcript]:
             step = document.step_at(fence.first)
             is_wanted = "run" in fence.info.lower().split()[1:] or (step and step.box is None)
             if is_wanted and fence.code.lstrip().startswith(("$ ", ">>> ")):
-                yield Transcript(name, fence.first, step.id if step else "", fence.code.strip())
+                code = "\n".join(line.rstrip() for line in fence.code.strip().split("\n"))
+                yield Transcript(name, fence.first, step.id if step else "", code)
 
 
 def _failure(course: Course, copy: Copy, code: str, python: str, seconds: float) -> str:
