@@ -27,6 +27,9 @@ def measure(bench: Bench) -> None:
 
     turn = times["UserPromptSubmit"] + times["Stop"]
     turn += EDITS * (times["PreToolUse, Edit"] + times["PostToolUse, Edit"])
+    watched = times["PreToolUse, Bash, a script"] + times["PostToolUse, Bash, a script"]
+    label = f"waited for, {EDITS} edits and {COMMANDS} scripts that change nothing ÷ empty Python"
+    bench.report_ratio(label, turn + COMMANDS * watched, times["python"], at_most=12)
     turn += COMMANDS * (times["PreToolUse, Bash"] + times["PostToolUse, Bash"])
     label = f"waited for, {EDITS} edits and {COMMANDS} commands ÷ empty Python"
     bench.report_ratio(label, turn, times["python"], at_most=12)
@@ -73,6 +76,18 @@ def turn_of(bench: Bench, tree: Path) -> dict[str, Work]:
         work.before = make_new
         return work
 
+    def script_hook(event: str) -> Work:
+        call = {"tool_name": "Bash", "tool_input": {"command": "python survey.py"}}
+        work = hooks.hook(bench, event, tree, session="script", **call)
+        payload = work.stdin.removesuffix(b"}")
+
+        def make_new() -> None:
+            work.stdin = payload + b', "tool_use_id": "%d"}' % next(calls)
+
+        work.before = make_new
+        return work
+
+    bench.perform(start("script"))
     before_sed = hooks.hook(bench, "PreToolUse", tree, session="sed", **sed)
     return {
         "SessionStart": start("new"),
@@ -85,6 +100,8 @@ def turn_of(bench: Bench, tree: Path) -> dict[str, Work]:
         "PreToolUse, Bash": hooks.hook(bench, "PreToolUse", tree, **run),
         "PreToolUse, Bash, checked": hooks.hook(bench, "PreToolUse", tree, **logged),
         "PostToolUse, Bash": hooks.hook(bench, "PostToolUse", tree, **run),
+        "PreToolUse, Bash, a script": script_hook("PreToolUse"),
+        "PostToolUse, Bash, a script": script_hook("PostToolUse"),
         "PreToolUse, Bash that edits": before_sed,
         "PostToolUse, Bash that edits": after(
             before_sed, hooks.hook(bench, "PostToolUse", tree, session="sed", **sed)

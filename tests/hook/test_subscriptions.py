@@ -68,10 +68,11 @@ def test_one_written_by_hand_elsewhere_counts_once_it_is_seen(sandbox, repo, oth
 
 
 def reaches_learner(sandbox, repo, command):
+    """Whether the client has to wait for Learner."""
     groups = json.loads((ROOT / "hooks/hooks.json").read_text())["hooks"]["PreToolUse"]
     (wired,) = (g["hooks"][0]["command"] for g in groups if g["matcher"] == "Bash")
     payload = json.dumps({"cwd": "/learner/tee", "tool_input": {"command": command}})
-    env = sandbox.env | {"CLAUDE_PLUGIN_ROOT": str(sandbox.home)}
+    env = sandbox.env | {"CLAUDE_PLUGIN_ROOT": str(sandbox.home), "CLAUDE_CODE_SESSION_ID": "s1"}
     return bool(subprocess.check_output(wired, shell=True, env=env, input=payload.encode()))
 
 

@@ -8,12 +8,13 @@ from learner import caller, clock, paths
 from learner.authorship import journal, ledger, lines, material
 from learner.config import layers
 from learner.git import identity, repository
+from learner.syntax import tracing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
 
-    from learner.session.events import Edit, Event
+    from learner.session.events import Edit, Event, Ran
 
 
 class EditedFile:
@@ -93,6 +94,27 @@ def _committed(file: EditedFile) -> str:
         return backend.content(git, blob, lines.SOURCE_LIMIT) if blob else None
 
     return textfile.decode(backend.consult(file.repository, read) or b"")
+
+
+def note_call(
+    event: Ran,
+    spelt: tuple[EditedFile, str, str, list[int]] | None,
+    seen: tuple[EditedFile, str, str] | None,
+) -> bool:
+    """Note one file's change by a command or a tool, and return whether there was one.
+
+    The lines that the command `spelt` out are known. The rest of what was `seen` is likely.
+    """
+    if spelt:
+        note(event, *spelt[:3], source=ledger.COMMAND, only=spelt[3])
+    if seen is None:
+        return bool(spelt)
+    added, removed = tracing.difference(tracing.Text(seen[1]), tracing.Text(seen[2]))
+    rest = added.difference(spelt[3]) if spelt else None
+    if rest or (not spelt and (added or removed)):
+        source = ledger.COMMAND if event.command else ledger.TOOL
+        note(event, *seen, source=source, likely=True, only=rest)
+    return bool(spelt or added or removed)
 
 
 def _is_in_project(event: Event, home: repository.Repository) -> bool:

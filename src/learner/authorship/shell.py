@@ -1,9 +1,9 @@
-"""Claude's edits through Bash.
+"""The edits that an agent's shell command spells out.
 
 That a file changed while a command ran proves nothing: the person may have saved it, or the
 command may have been a pull or a formatter. So the files that a writing command names are read
-before it runs, and afterwards a changed line is Claude's only if the command spells out what is
-new in it. Anything doubtful is left out.
+before it runs, and afterwards a changed line is known to be the agent's only if the command
+spells out what is new in it. `generated` finds the lines that are only likely.
 """
 
 from __future__ import annotations

@@ -1,14 +1,14 @@
-"""Edits that the agent does not wait for.
+"""Edits and commands that the agent does not wait for.
 
-Two hooks get such an edit's payload. The one that is waited for only copies it into the session's
-folder. The other runs Learner in the background, where it may be late or be killed. So every hook
-first notes the copies that it finds, and the session's `noted` part keeps an edit from counting
-twice.
+The shell that is waited for only copies such a payload into the session's folder. Learner runs in
+the background, where it may be late or be killed. So every hook first notes the copies that it
+finds, and the session's `noted` part keeps an edit from counting twice.
 """
 
 from __future__ import annotations
 
 import os
+import time
 
 from learner import files
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from learner.session.state import Session
 
-# hooks.json knows this prefix and this variable.
+# hooks.json knows this prefix and this variable. A copy may have its event's name as an ending.
 _PREFIX = "edit-"
 _IN_BACKGROUND = "LEARNER_IN_BACKGROUND"
 _MOST_REMEMBERED = 200
@@ -29,9 +29,15 @@ def is_in_background() -> bool:
 
 
 def catch_up(
-    session: Session, note: Callable[[bytes | bytearray], None], own: bytearray | None = None
+    session: Session,
+    note: Callable[[str, bytes | bytearray, int], None],
+    own: tuple[str, bytearray] | None = None,
 ) -> None:
-    """Note the copied payloads in order, and then this process's `own`."""
+    """Note the copied payloads in order, and then this process's `own`.
+
+    `note` gets an event's name, its payload, and its time in nanoseconds.
+    """
+    began = time.time_ns()
     # The end of a session has noted them all, and the lock would make its folder again.
     if not ((own or _copies(session)) and session.has("client.json")):
         return
@@ -42,20 +48,25 @@ def catch_up(
             return
         noted = session.read("noted").get("edits", [])
 
-        def note_once(payload: bytes | bytearray) -> None:
-            if (mark := fingerprint(bytes(payload))) not in noted:
-                note(payload)
+        def note_once(name: str, payload: bytes | bytearray, at: int) -> None:
+            # A command's start and end may have one payload, and so may two prompts.
+            mark = fingerprint(name.encode() + payload)
+            if mark not in noted or name == "UserPromptSubmit":
+                note(name, payload, at)
                 noted.append(mark)
                 session.write("noted", {"edits": noted[-_MOST_REMEMBERED:]})
 
-        for path in sorted(_copies(session), key=os.path.getmtime):
+        # Within one tick of the clock, a command's start still comes before its end.
+        copies = ((os.stat(p).st_mtime_ns, ".Pre" not in p[-12:], p) for p in _copies(session))
+        for at, _, path in sorted(copies):
             try:
-                note_once(files.read(path) or b"")
+                name = os.path.splitext(path)[1][1:] or "PostToolUse"
+                note_once(name, files.read(path) or b"", at)
             except ValueError:
                 continue  # It is still being written.
             files.remove(path)
         if own:
-            note_once(own)
+            note_once(*own, began)
 
 
 def _copies(session: Session) -> list[str]:

@@ -70,9 +70,10 @@ def _answer(host_name: str, written_name: str, payload: bytearray) -> bytes:
         return host.read(name, fields) if isinstance(fields, dict) else None
 
     def take_steps(event: Event, reply: Reply) -> None:
-        from learner.hook.steps import STEPS
+        from learner.hook.steps import LATE_STEPS, STEPS
 
-        own = next(steps for kind, steps in STEPS.items() if isinstance(event, kind))
+        table = STEPS | LATE_STEPS if event.late_from else STEPS
+        own = next(steps for kind, steps in table.items() if isinstance(event, kind))
         for step in (host.prepare, *own):
             try:
                 step(event, reply)
@@ -80,23 +81,24 @@ def _answer(host_name: str, written_name: str, payload: bytearray) -> bytes:
                 # A fault in one feature must not silence the guardrail or cost the session.
                 log_failure(f"hook {name}, {step.__name__}")
 
-    def note_edit(payload: bytes | bytearray) -> None:
+    def note_late(name: str, payload: bytes | bytearray, at: int) -> None:
         fields = payloads.parse(payload)
         try:
-            if edited := read("PostToolUse", fields):
-                take_steps(edited, Reply())
+            if late := read(name, fields):
+                late.late_from = at
+                take_steps(late, Reply())
         except Exception:
             # Or else its copy would fail every later hook too.
-            log_failure(f"hook {name}, note_edit")
+            log_failure(f"hook {name}, note_late")
 
     event, reply = read(name, payloads.parse(payload)), Reply()
     if event is None:
         return b""
     if backlog.is_in_background():
-        backlog.catch_up(event.session, note_edit, payload)
+        backlog.catch_up(event.session, note_late, (name, payload))
         return b""
     try:
-        backlog.catch_up(event.session, note_edit)
+        backlog.catch_up(event.session, note_late)
     except Exception:
         log_failure(f"hook {name}, catch_up")
     take_steps(event, reply)

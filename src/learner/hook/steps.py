@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from learner import caller, clock, hosts, paths
+from learner import caller, clock, files, hosts, paths
 from learner.config import layers
 from learner.git import repository
 from learner.session import events, state
@@ -163,17 +163,34 @@ def read_originals(event: events.WillRun, reply: Reply) -> None:
         shell.before(event)
 
 
+def look_at_tree(event: events.Prompted, reply: Reply) -> None:
+    from learner.authorship import generated
+
+    generated.look(event)
+
+
+def watch_tree(event: events.WillRun, reply: Reply) -> None:
+    from learner.session import effects
+
+    if not reply.denials and (not event.command or effects.may_generate(event.command)):
+        from learner.authorship import generated
+
+        generated.before(event)
+
+
 def note_shell_edits(event: events.Ran, reply: Reply) -> None:
-    from learner.authorship import shell
+    from learner.authorship import generated, shell
 
     slipped = []
-    for file, before, after, own in shell.after(event):
+    known = {each[0].path: each for each in shell.after(event)}
+    likely = {each[0].path: each for each in generated.after(event)}
+    for path in {**known, **likely}:
         from learner.authorship import edits
         from learner.cuts import store
 
-        if store.is_open(file.path):
+        file = (known.get(path) or likely[path])[0]
+        if store.is_open(path) or not edits.note_call(event, known.get(path), likely.get(path)):
             continue
-        edits.note(event, file, before, after, source="command", only=own)
         if found := _coached(event, file.repository, file.config):
             from learner.coach import gate
 
@@ -181,6 +198,12 @@ def note_shell_edits(event: events.Ran, reply: Reply) -> None:
                 slipped.append(relative)
     if slipped:
         gate.report(reply, slipped)
+
+
+def forget_look(event: events.TurnEnded, reply: Reply) -> None:
+    """The person may edit anything before the next turn."""
+    if event.session.has(state.LOOK_FILE):
+        files.remove(event.session.path(state.LOOK_FILE))
 
 
 def guard(event: events.TurnEnded, reply: Reply) -> None:
@@ -262,11 +285,23 @@ STEPS: dict[type[events.Event], tuple[Callable[[Any, Reply], None], ...]] = {
     events.Edited: (note_edits, notice_coach),
     events.WillRun: (
         *(gate_coach_switches, bury_sessions, gate_commit),
-        *(mention_unexplained, read_originals),
+        *(mention_unexplained, read_originals, watch_tree),
     ),
     events.Ran: (note_shell_edits,),
-    events.TurnEnded: (guard, notice_moving_on, ask, notice_agents_question, subscribe),
+    events.TurnEnded: (
+        guard,
+        notice_moving_on,
+        ask,
+        notice_agents_question,
+        subscribe,
+        forget_look,
+    ),
     events.Ended: (restore_exercises, close_questions, hold_back_edits, queue_for_pilot, end),
+}
+# What these events set off when the agent does not wait, so that nobody would see a reply.
+LATE_STEPS: dict[type[events.Event], tuple[Callable[[Any, Reply], None], ...]] = {
+    events.Prompted: (look_at_tree,),
+    events.WillRun: (watch_tree,),
 }
 
 

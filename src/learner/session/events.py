@@ -23,6 +23,9 @@ class Origin:
 class Event(Origin):
     """`repository` and `config` are those of `subject`: the first edited file, or else `cwd`."""
 
+    # When it happened, in nanoseconds, if the agent did not wait for Learner to hear of it.
+    late_from = 0
+
     def __init__(self, origin: Origin, subject: str = "") -> None:
         vars(self).update(vars(origin))
         self.subject = subject or origin.cwd
@@ -94,16 +97,19 @@ class Edited(Event):
 
 
 class WillRun(Event):
+    """`command` is empty for a tool that may write files without saying which."""
+
     def __init__(self, origin: Origin, command: str) -> None:
         super().__init__(origin)
         self.command = command
 
 
 class Ran(Event):
-    """A shell command has ended, well or not."""
+    """Such a call has ended, well or not, after `seconds` if the agent tells."""
 
-    def __init__(self, origin: Origin, command: str) -> None:
+    def __init__(self, origin: Origin, command: str, seconds: float | None = None) -> None:
         super().__init__(origin)
+        self.seconds = seconds
         self.command = command
 
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 STALE_SECONDS = 7 * 86400
 # Hooks look for these files before they import the features that keep them.
 EDITS_FILE = "edits.jsonl"
+LOOK_FILE = "latest-look"
 QUESTIONS_FILE = "questions.json"
 _SAFE_LETTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_")
 

@@ -102,8 +102,12 @@ def _turn_ended(origin: events.Origin, payload: dict[str, Any]) -> events.TurnEn
 def _tool_call(name: str, origin: events.Origin, payload: dict[str, Any]) -> events.Event | None:
     tool = text_of(payload, "tool_name")
     given, response = object_of(payload, "tool_input"), object_of(payload, "tool_response")
-    if tool == "Bash" and (command := text_of(given, "command")):
-        return (events.WillRun if name == "PreToolUse" else events.Ran)(origin, command)
+    command = text_of(given, "command") if tool == "Bash" else ""
+    if command or tool.startswith("mcp__"):
+        if name == "PreToolUse":
+            return events.WillRun(origin, command)
+        took = payload.get("duration_ms")
+        return events.Ran(origin, command, took / 1000 if isinstance(took, int) else None)
     written = text_of(given, "file_path") or text_of(given, "notebook_path")
     if tool in EDIT_TOOLS and written and name != "PostToolUseFailure":
         path = os.path.join(origin.cwd, written)

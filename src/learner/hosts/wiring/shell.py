@@ -13,6 +13,7 @@ SIGNS = (
     r"*[\ \"nt]e[dx][\ \"\\]*|*sd[\ \"\\]*"
 )
 _FOLDERS = 'c="${CLAUDE_CONFIG_DIR:-$HOME/.claude}"; s="$c/learner/sessions"'
+_GLOBBING = f'{_FOLDERS}; [ -z "$ZSH_VERSION" ] || setopt nonomatch'
 
 
 def commands(host: str, executable: str) -> dict[tuple[str, str], str]:
@@ -22,33 +23,44 @@ def commands(host: str, executable: str) -> dict[tuple[str, str], str]:
     def hook(event: str) -> str:
         return f"{program} hook {event} --host {host}"
 
-    def if_any(pattern: str, event: str) -> str:
-        unmatched = '[ -z "$ZSH_VERSION" ] || setopt nonomatch'
-        return f'{_FOLDERS}; {unmatched}; set -- "$s"/*/{pattern}; [ -e "$1" ] && {hook(event)}'
+    def waited(event: str) -> str:
+        return f'printf %s "$p" | {hook(event)}'
+
+    def has_any(pattern: str) -> str:
+        return f'{{ set -- "$s"/*/{pattern}; [ -e "$1" ]; }}'
+
+    def later(event: str) -> str:
+        """See hook/backlog.py. The agent waits only if the session is unknown."""
+        return (
+            rf'i=${{p#*\"session_id\":}}; i=${{i#\"}}; i=${{i%%\"*}}; f="$s/$i/edit-$$.{event}"; '
+            '[ -e "$s/$i/client.json" ] && printf %s "$p" 2>/dev/null >"$f" && '
+            f'{{ LEARNER_IN_BACKGROUND=1 {hook(event)} <"$f" & exit 0; }} >/dev/null 2>&1; '
+            + waited(event)
+        )
 
     no_coach = (
         '[ "$s" -nt "$c/learner.json" ] && [ ! -e "$s/.coach-in-use" ] && '
         "[ ! -e .claude/learner.local.json ]"
     )
-    # See hook/backlog.py. An unknown session's edit is noted while the agent waits.
-    copy = (
-        r'i=${p#*\"session_id\":}; i=${i#\"}; i=${i%%\"*}; f="$s/$i/edit-$$"; '
-        '[ -e "$s/$i/client.json" ] && printf %s "$p" 2>/dev/null >"$f" && '
-        f'{{ LEARNER_IN_BACKGROUND=1 {hook("PostToolUse")} <"$f" & exit 0; }} >/dev/null 2>&1'
-    )
     bodies = {
         # The session's process is the parent of this one.
         ("SessionStart", ""): f"exec {hook('SessionStart')}",
-        ("UserPromptSubmit", ""): if_any("prompts.json", "UserPromptSubmit"),
+        ("UserPromptSubmit", ""): (
+            f"{_GLOBBING}; p=$(cat); {{ export LEARNER_IN_BACKGROUND=1; "
+            f"{waited('UserPromptSubmit')}; }} >/dev/null 2>&1 & "
+            f"{has_any('prompts.json')} && {waited('UserPromptSubmit')}"
+        ),
         ("PreToolUse", "edit"): f"{_FOLDERS}; {no_coach} || {hook('PreToolUse')}",
         ("PreToolUse", "shell"): (
             rf"p=$(cat); case ${{p#*\"tool_input\"}} in {SIGNS}) "
-            f'printf %s "$p" | {hook("PreToolUse")} ;; esac'
+            f"{waited('PreToolUse')} ;; *) {_FOLDERS}; {later('PreToolUse')} ;; esac"
         ),
-        ("PostToolUse", "edit"): (
-            f'{_FOLDERS}; p=$(cat); {copy}; printf %s "$p" | {hook("PostToolUse")}'
+        ("PostToolUse", "edit"): f"{_FOLDERS}; p=$(cat); {later('PostToolUse')}",
+        ("PostToolUse", "shell"): (
+            f"{_GLOBBING}; if {has_any('bash-*')}; then {hook('PostToolUse')}; "
+            f"elif {has_any('edit-*.PreToolUse')} || {has_any('run-*')}; "
+            f"then p=$(cat); {later('PostToolUse')}; fi"
         ),
-        ("PostToolUse", "shell"): if_any("bash-*", "PostToolUse"),
         ("Stop", ""): hook("Stop"),
         ("SessionEnd", ""): hook("SessionEnd"),
     }
