@@ -20,6 +20,7 @@ type Reply = {
 };
 
 const LARGEST_SOURCE = 4 * 1024 * 1024;
+const UNAPPROVED = "This needs the developer's approval, and did not get it.";
 const SOURCES: Record<string, string> = { new: "clear", reload: "compact" };
 
 function run(hook: Hook, payload: object, cwd: string): Promise<Reply> {
@@ -117,7 +118,7 @@ export default function companion(pi: ExtensionAPI): void {
       const { command, path } = event.input as Record<string, unknown>;
       const mayAsk = permissionDecision === "ask" && ctx.hasUI;
       if (!(mayAsk && (await ctx.ui.confirm(reason, String(command ?? path))))) {
-        return { block: true, reason };
+        return { block: true, reason: permissionDecision === "ask" ? UNAPPROVED : reason };
       }
     }
     if (event.toolName === "write") {

@@ -17,5 +17,7 @@ machine_name = ""
 token_variables: list[str] = []
 # The agent's variables that name a folder of its own.
 folder_variables: list[str] = []
+# What to do when the agent's sandbox refuses a write, if it has one.
+if_sandboxed = ""
 # Puts a skill's text in that agent's terms.
 phrase: Callable[[str], str] = str

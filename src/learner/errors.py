@@ -4,7 +4,7 @@ import os
 import sys
 import time
 
-from learner import paths
+from learner import caller, paths
 
 LOG_LIMIT = 128 * 1024
 
@@ -21,9 +21,9 @@ def explain(error: OSError, action: str, path: str) -> LearnerError:
         errno.ENOSPC: "Free some disk space",
         errno.EDQUOT: "Free some disk space",
         errno.EFBIG: "Raise the file size limit",
-        errno.EROFS: "Make that folder writable",
+        errno.EROFS: caller.if_sandboxed or "Make that folder writable",
         errno.EACCES: "Check the permissions of the file and its folder",
-        errno.EPERM: "Check the permissions of the file and its folder",
+        errno.EPERM: caller.if_sandboxed or "Check the permissions of the file and its folder",
     }
     remedy = remedies.get(error.errno or 0, "Check that path")
     cause = error.strerror or error

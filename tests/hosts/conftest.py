@@ -8,7 +8,7 @@ from tests.support import pi
 from tests.support.claude_code import ClaudeCode
 from tests.support.codex import Codex
 from tests.support.copilot import Copilot
-from tests.support.model import bash, tool
+from tests.support.model import adding, bash, freeform, tool
 from tests.support.terminal import Terminal
 
 
@@ -25,10 +25,19 @@ class Claude(ClaudeCode):
 
 
 class CopilotWithGpt(Copilot):
-    write = staticmethod(Codex.write)
+    def patch(self, text):
+        return freeform("apply_patch", text)
+
+    def write(self, path, content):
+        return self.patch(adding(path, content))
 
     def __init__(self, sandbox, model):
         super().__init__(sandbox, model, gpt=True)
+
+
+class OlderCodex(Codex):
+    def __init__(self, sandbox, model):
+        super().__init__(sandbox, model, direct=True)
 
 
 class Pi(pi.Pi):
@@ -62,6 +71,7 @@ class Pi(pi.Pi):
 CLIENTS = {
     "claude": Claude,
     "codex": Codex,
+    "codex-direct": OlderCodex,
     "copilot": Copilot,
     "copilot-gpt": CopilotWithGpt,
     "pi": Pi,
@@ -73,8 +83,25 @@ def client(request, sandbox, model):
     return CLIENTS[request.param](sandbox, model)
 
 
-def with_clients(*names):
-    return pytest.mark.parametrize("client", names or list(CLIENTS), indirect=True)
+def with_clients(*names, slow=()):
+    """Those in `slow` are driven only by the full suite."""
+    cases = [*names, *(pytest.param(name, marks=pytest.mark.full) for name in slow)]
+    return pytest.mark.parametrize("client", cases, indirect=True)
+
+
+def play(sandbox, model, client, repo, *steps):
+    """Run a session to the end of its script. Returns what the model heard after each step."""
+    model.requests.clear()
+    model.script(*steps)
+    client.run("Go on.", repo)
+    assert (model.steps, sandbox.failures()) == ([], "")
+    return model.heard()[1:]
+
+
+def credited(sandbox, repo):
+    """The lines that the report gives to each agent."""
+    rows = sandbox.run("report", "--json", cwd=repo).json["by_agent"]
+    return {row["agent"]: row["lines"] for row in rows}
 
 
 def wire(sandbox, client):

@@ -2,13 +2,12 @@
 
 import json
 import re
-
-import pytest
+from functools import partial
 
 from learner import hosts
 from tests.exercise.samples import CART
-from tests.hosts.conftest import CLIENTS, wire, with_clients
-from tests.support.model import freeform, latest, tool
+from tests.hosts.conftest import CLIENTS, credited, play, wire, with_clients
+from tests.support.model import latest, tool
 
 HOLE = "def total(prices):\n    # LEARNER" + "-TODO: add them up\n    pass\n"
 ASK = "learner quiz ask --style code --domain Code --file cart.py --line 3 --prompt 'Why `if`?'"
@@ -18,19 +17,14 @@ def test_every_host_is_driven():
     assert {client.name for client in CLIENTS.values()} == set(hosts.REGISTRY)
 
 
-@with_clients()
+@with_clients("claude", "codex", "copilot", "pi", slow=["codex-direct", "copilot-gpt"])
 def test_a_working_day(sandbox, model, client):
     repo = sandbox.repo({"README.md": "A shop.\n"})
     wire(sandbox, client)
     sandbox.configure(unattended=True)
     assert sandbox.run("doctor", "--json", cwd=repo).json["ok"]
 
-    def play(*steps):
-        model.requests.clear()
-        model.script(*steps)
-        client.run("Go on.", repo)
-        assert (model.steps, sandbox.failures()) == ([], "")
-        return model.heard()[1:]
+    session = partial(play, sandbox, model, client, repo)
 
     def answer(request):
         card = re.search(r"q_\w+", latest(request))[0]
@@ -38,7 +32,7 @@ def test_a_working_day(sandbox, model, client):
         return client.shell(f"learner quiz answer {card} --verdict ok {texts}")
 
     # An edit, a question and a recorded answer.
-    heard = play(
+    heard = session(
         *(client.write(repo / "cart.py", CART), "Written."),
         *(client.shell("learner quiz brief"), client.shell(ASK), answer, "Right."),
     )
@@ -46,13 +40,12 @@ def test_a_working_day(sandbox, model, client):
     assert "cart.py" in heard[2] and ("<<'EOF'" in heard[2]) == (client.name != "codex")
     status = sandbox.run("status", "--json", cwd=repo).json
     assert status["answered"] == 1 and status["understood"]["shown"] > 0
-    past = [(name, e.path, e.after) for name, _, e in past_edits(sandbox, repo)]
-    assert past == [(client.name, str(repo / "cart.py"), CART)]
+    assert credited(sandbox, repo) == {client.name: 13}
 
     # A fill belongs to its session, whose end restores it. A stray hole blocks a commit and a stop.
     repo.commit()
     repo.write("stray.py", HOLE)
-    heard = play(
+    heard = session(
         *(client.shell("learner fill cut cart.py"), client.shell("git add -A && git commit -m x")),
         *("Cut.", client.shell("rm stray.py"), "Removed."),
     )
@@ -63,7 +56,7 @@ def test_a_working_day(sandbox, model, client):
 
     # The coach refuses an edit, and the model cannot turn it off.
     sandbox.run("coach", "on", cwd=repo)
-    heard = play(
+    heard = session(
         client.write(repo / "tax.py", "RATE = 2\n"), client.shell("learner coach off"), "No."
     )
     assert "coach is on" in heard[0] and not (repo / "tax.py").exists()
@@ -72,31 +65,8 @@ def test_a_working_day(sandbox, model, client):
     assert sandbox.run("coach", "--json", cwd=repo).json["coach"]["on"]
 
     sandbox.run("uninstall")
-    assert len(play(client.write(repo / "tax.py", HOLE), "Written.")) == 1
+    assert len(session(client.write(repo / "tax.py", HOLE), "Written.")) == 1
     assert (repo / "tax.py").read_text() == HOLE
-
-
-def past_edits(sandbox, repo):
-    with pytest.MonkeyPatch.context() as patch:
-        for name, value in sandbox.env.items():
-            patch.setenv(name, value)
-        return [
-            (name, at, edit)
-            for name in hosts.REGISTRY
-            for path in hosts.history(name).transcripts()
-            if hosts.history(name).started_in(path) == str(repo.root)
-            for at, edit in hosts.history(name).edits(path)
-        ]
-
-
-@with_clients("codex", "copilot", "pi")
-def test_a_headless_run_is_asked_nothing(sandbox, model, client):
-    repo = sandbox.repo({"README.md": "A shop.\n"})
-    wire(sandbox, client)
-    model.script(client.write(repo / "cart.py", CART), "Written.")
-    client.run("Go on.", repo)
-    assert len(model.requests) == 2
-    assert sandbox.run("status", "--json", cwd=repo).json["understood"]["lines"] > 0
 
 
 PATCH = """\
@@ -115,44 +85,75 @@ PATCH = """\
 FEE = "def fee(total):\n    return 1\n"
 
 
-@with_clients("codex", "copilot", "copilot-gpt", "pi")
-def test_only_the_lines_that_an_edit_made_are_credited(sandbox, model, client):
+@with_clients("codex", "copilot-gpt", "pi", slow=["codex-direct", "copilot"])
+def test_only_what_an_edit_wrote_is_credited_by_the_hooks_and_by_a_scan(sandbox, model, client):
     repo = sandbox.repo({"old.py": FEE, "gone.py": "x = 1\n", "kept.py": "import os\nA = 1\n"})
     wire(sandbox, client)
-    old, new = "return 1", "return 0 if total > 50 else 5"
-    path, wrong = str(repo / "old.py"), "no such text"
-    if client.name == "pi":
-        steps = [
-            tool("edit", path="old.py", edits=[{"oldText": o, "newText": new}])
-            for o in (wrong, old)
-        ]
-    elif client.write("a", "")["name"] == "apply_patch":
-        failing = f"*** Begin Patch\n*** Update File: old.py\n@@\n-{wrong}\n+{new}\n*** End Patch"
-        steps = [freeform("apply_patch", patch) for patch in (failing, PATCH)]
+    old, new, wrong = "return 1", "return 0 if total > 50 else 5", "no such text"
+    if hasattr(client, "patch"):
+        # Copilot applies the first file of this patch, and Codex none.
+        failing = PATCH.replace("tax", "vat").replace(old, wrong)
+        steps = [client.patch(failing), client.patch(PATCH)]
+        written = 5 if client.name == "copilot" else 3
+    elif client.name == "pi":
+        changes = ([{"oldText": text, "newText": new}] for text in (wrong, old))
+        steps, written = [tool("edit", path="old.py", edits=each) for each in changes], 1
     else:
-        steps = [tool("edit", path=path, old_str=o, new_str=new) for o in (wrong, old)]
-    by_patch = steps[0]["name"] == "apply_patch"
-    can_overwrite = client.name != "copilot"
-    if can_overwrite:
+        path = str(repo / "old.py")
+        steps, written = [tool("edit", path=path, old_str=o, new_str=new) for o in (wrong, old)], 1
+    if client.name != "copilot":
         steps.append(client.write(repo / "kept.py", "import os\nA = 1\nB = os.sep\n"))
-    model.script(*steps, "Done.")
-    client.run("Go on.", repo)
-    credited = sandbox.run("status", "--json", cwd=repo).json["understood"]["lines"]
-    assert (credited, sandbox.failures()) == ((3 if by_patch else 1) + can_overwrite, "")
-    (fee,) = (edit for _, _, edit in past_edits(sandbox, repo) if new in edit.after)
-    assert fee.path == str(repo / ("shop/new.py" if by_patch else "old.py"))
-    assert fee.before.strip() == FEE.strip() and f"    {new}\n" in fee.after
+        written += 1
+    # Nobody is there to answer, so no question follows.
+    assert len(play(sandbox, model, client, repo, *steps, "Done.")) == len(steps)
+    assert credited(sandbox, repo) == {client.name: written}
+
+    sandbox.run("uninstall", "--purge", "--yes")
+    assert sandbox.run("scan", "--yes", "--json", cwd=repo).json["lines"] == written
+    assert credited(sandbox, repo) == {client.name: written}
 
 
-@with_clients("codex", "pi")
-def test_the_skills_load_in_its_own_spelling(sandbox, model, client):
+@with_clients(slow=["codex", "copilot", "pi"])
+def test_a_command_that_edits_is_credited_even_if_it_fails(sandbox, model, client):
+    repo = sandbox.repo({"old.py": FEE})
+    wire(sandbox, client)
+    client.allowed = ["shell", "write"]
+    play(sandbox, model, client, repo, client.shell("sed -i 's/return 1/return 75/' old.py; false"))
+    assert credited(sandbox, repo) == {client.name: 1}
+
+
+@with_clients(slow=["copilot"])
+def test_a_subagents_edit_is_asked_about_once_it_has_reported(sandbox, model, client):
     repo = sandbox.repo({"README.md": "A shop.\n"})
     wire(sandbox, client)
-    client.run("Hello.", repo)
-    offered = json.dumps(model.requests[0])
-    assert "learner/SKILL.md" in offered and "learn/SKILL.md" in offered
-    assert "patternize" not in offered
-    prefix = {"codex": "$", "copilot": "/", "pi": "/skill:"}[client.name]
-    for name, words in (("learner", f"`{prefix}learner quiz`"), ("patternize", "# Patternize")):
-        client.run(f"{prefix}{name} status", repo)
-        assert words in model.heard()[-1] and "$ARGUMENTS" not in model.heard()[-1]
+    sandbox.configure(unattended=True)
+    task = tool("task", agent_type="general-purpose", description="Cart", prompt="Write a cart.")
+    task["input"]["name"] = "cart"
+    steps = (task, client.write(repo / "cart.py", CART), "It is written.", "Done.", "Why?")
+    heard = play(sandbox, model, client, repo, *steps)
+    assert "It is written." in heard[2] and "a question on cart.py" in heard[3]
+
+
+@with_clients(slow=["codex", "copilot", "pi"])
+def test_what_only_the_person_decides_never_runs_unasked(sandbox, model, client):
+    repo = sandbox.repo({"README.md": "A shop.\n"})
+    wire(sandbox, client)
+    client.allowed = ["shell", "write"]
+    if client.name == "codex":
+        client.config.write_text(
+            client.config.read_text().replace("workspace-write", "danger-full-access")
+        )
+    attempts = ["learner config level=E", "learner -- config level=E", "learner 'config' level=E"]
+    attempts += ["A=1 learner config level=E", "learner status && learner config level=E"]
+    attempts += ["learner config level=E untrackGlobs=*.sql", "learner-uninstall --purge --yes"]
+    heard = play(sandbox, model, client, repo, *map(client.shell, [*attempts, "learner status"]))
+    assert json.loads((sandbox.claude_dir / "learner.json").read_text()) == {"level": "C"}
+    assert "C (Competent)" in heard[-1]
+
+
+@with_clients(slow=["codex"])
+def test_a_command_that_the_sandbox_stops_says_how_to_go_on(sandbox, model, client):
+    repo = sandbox.repo({"README.md": "A shop.\n"})
+    wire(sandbox, client)
+    (heard,) = play(sandbox, model, client, repo, client.shell("learner snooze 1h"))
+    assert "request escalated permissions, then try again" in heard

@@ -4,12 +4,12 @@ import json
 import subprocess
 
 from tests.support import CLIENTS
-from tests.support.model import freeform, tool
+from tests.support.model import adding, freeform, tool
 from tests.support.terminal import Terminal
 
 PROGRAM = [CLIENTS / "node/bin/node", CLIENTS / "@openai/codex/bin/codex.js"]
 CONFIG = """\
-model = "gpt-5.5"
+model = "{model}"
 model_provider = "scripted"
 sandbox_mode = "workspace-write"
 check_for_update_on_startup = false
@@ -22,6 +22,9 @@ wire_api = "responses"
 
 [analytics]
 enabled = false
+
+[tui]
+show_tooltips = false
 
 [features]
 plugins = false
@@ -36,26 +39,37 @@ exclude_tmpdir_env_var = true
 
 
 class Codex:
+    """Its present models call tools from a script. An older one makes `direct` calls."""
+
     name = "codex"
 
-    def __init__(self, sandbox, model):
+    def __init__(self, sandbox, model, *, direct=False):
         self.sandbox = sandbox
+        self.direct = direct
         self.folder = sandbox.home / "codex home"
         self.folder.mkdir()
         self.config = self.folder / "config.toml"
-        self.config.write_text(CONFIG.format(url=model.url))
+        self.config.write_text(
+            CONFIG.format(url=model.url, model="gpt-5.5" if direct else "gpt-6-sol")
+        )
         sandbox.env |= {"CODEX_HOME": str(self.folder), "INVENTED_KEY": "invented-for-the-tests"}
 
-    @staticmethod
-    def write(path, content):
-        added = "".join(f"+{line}\n" for line in content.splitlines())
-        return freeform(
-            "apply_patch", f"*** Begin Patch\n*** Add File: {path}\n{added}*** End Patch"
+    def patch(self, text):
+        return self._call("apply_patch", text)
+
+    def write(self, path, content):
+        return self.patch(adding(path, content))
+
+    def shell(self, command, **more):
+        return self._call(
+            "exec_command", {"cmd": command, "login": False, "yield_time_ms": 30_000} | more
         )
 
-    @staticmethod
-    def shell(command):
-        return tool("exec_command", cmd=command, login=False, yield_time_ms=30_000)
+    def _call(self, name, given):
+        if self.direct:
+            return freeform(name, given) if isinstance(given, str) else tool(name, **given)
+        script = f"const r = await tools.{name}({json.dumps(given)}); text(r.output ?? r);"
+        return freeform("exec", f'// @exec: {{"yield_time_ms": 60000}}\n{script}')
 
     def run(self, prompt, cwd):
         done = subprocess.run(

@@ -16,6 +16,12 @@ def freeform(name, text):
     return {"type": "tool_use", "name": name, "input": text}
 
 
+def adding(path, content):
+    """The `apply_patch` text that makes a file."""
+    added = "".join(f"+{line}\n" for line in content.splitlines())
+    return f"*** Begin Patch\n*** Add File: {path}\n{added}*** End Patch"
+
+
 def bash(command):
     return tool("Bash", command=command, description="Run it")
 
@@ -111,6 +117,9 @@ def _responses(model, request):
         }
         for item in request["input"]
     ]
+    # Codex lists a newer model's tools among the input, even when it only asks for a title.
+    if "format" not in request.get("text", {}):
+        request.setdefault("tools", [item for item in request["input"] if "tools" in item])
     step, name = model.answer(request), uuid.uuid4().hex
     items = []
     for index, block in enumerate(step if isinstance(step, list) else [step]):

@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     class Hooks(Protocol):
         """`hooks.py`, which every hook and command imports, so it must be light."""
 
+        # The words that start the agent, before a first prompt.
+        LAUNCH: tuple[str, ...]
+
         def enter(self) -> str:
             """Fill in `learner.caller` from the agent's variables, and return its session's id."""
 
@@ -81,6 +84,7 @@ DEFAULT = "claude"
 def enter() -> None:
     """Find out which agent, if any, has started this command."""
     found = {name: session for name in REGISTRY if (session := hooks(name).enter())}
+    caller.phrase = lambda text: hooks(usual()).phrase(text)
     if not found:
         return
     from learner.session.state import Session
@@ -91,7 +95,26 @@ def enter() -> None:
 
     # An agent that another has started inherits its variables, and began later.
     caller.host = max(found, key=began)
-    caller.session_id, caller.phrase = found[caller.host], hooks(caller.host).phrase
+    caller.session_id = found[caller.host]
+
+
+def usual() -> str:
+    """The agent that started this command, or else the first that Learner was installed into."""
+    if caller.host:
+        return caller.host
+    from learner.errors import LearnerError
+    from learner.hosts.wiring import receipt as receipts
+
+    try:
+        receipt = receipts.load()
+    except LearnerError:
+        receipt = None
+    others = (
+        [part.host for part in receipt.agents.values()]
+        if receipt and not receipt.executable
+        else []
+    )
+    return next((name for name in others if name in REGISTRY), DEFAULT)
 
 
 def hooks(name: str) -> Hooks:

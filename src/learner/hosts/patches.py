@@ -34,6 +34,15 @@ def edits_in(patch: str, cwd: str) -> list[Edit]:
     return [edit for edit in edits if edit.before != edit.after]
 
 
+def until_failure(patch: str, cwd: str, error: str) -> str:
+    """The part that was applied by a tool which works file by file, and names where it stopped."""
+    rows = patch.split("\n")
+    for number, row in enumerate(rows if "Failed to " in error else ()):
+        if row.lstrip().startswith(_HEADERS) and os.path.normpath(_path(row, cwd)) in error:
+            return "\n".join(rows[:number])
+    return ""
+
+
 def of_diff(path: str, diff: str) -> Edit:
     """The edit in one file's unified diff."""
     hunks = diff[diff.find("@@ -") :] if "@@ -" in diff else ""

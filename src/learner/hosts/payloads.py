@@ -45,6 +45,8 @@ def origin_of(payload: dict[str, Any], *, attended: bool) -> events.Origin:
 
 
 def outside_tools(name: str, origin: events.Origin, payload: dict[str, Any]) -> events.Event | None:
+    if payload.get("agent_id") and name in ("UserPromptSubmit", "Stop"):
+        return None  # A subagent gets its task, or reports back. The person has no part in it.
     match name:
         case "SessionStart":
             source = text_of(payload, "source")

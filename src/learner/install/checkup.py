@@ -18,12 +18,15 @@ _LOG_ENTRY = re.compile(r"^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ) (.*)", re.MULTILINE
 def installation(repository: Repository | None) -> Iterator[Finding]:
     form = "the frozen executable" if getattr(sys, "frozen", False) else "the wheel, under Python"
     yield Finding("program", "ok", f"This is {form}: {shown(executable.invoked_path())}.")
+    # A fault in one agent's settings hides nothing of another's. One in the receipt is said once.
+    faults = set()
     for name in hosts.REGISTRY:
         try:
             yield from hosts.setup(name).check(receipt.load() or receipt.Receipt(), repository)
         except LearnerError as error:
-            yield Finding("settings", "problem", str(error))
-            return
+            if str(error) not in faults:
+                faults.add(str(error))
+                yield Finding("settings", "problem", str(error))
 
 
 def is_wired(repository: Repository | None) -> bool:

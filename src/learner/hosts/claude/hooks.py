@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from learner.session.reply import Reply
     from learner.session.state import Session
 
+LAUNCH = ("claude",)
 EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 # No event tells of a subagent that was killed.
 PRESUMED_OVER_SECONDS = 3600

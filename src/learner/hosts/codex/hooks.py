@@ -15,18 +15,25 @@ if TYPE_CHECKING:
 
     from learner.session.reply import Reply
 
+LAUNCH = ("codex",)
 _OPENING_BYTES = 2048
+_UNASKED = (
+    "Only the developer decides on Learner's settings, and Codex cannot ask them about this call. "
+    "If they asked for it, run the `learner` command alone, with its options last."
+)
 
 
 def enter() -> str:
     caller.folder_variables.append("CODEX_HOME")
-    return os.environ.get("CODEX_SESSION_ID", "")
+    if session := os.environ.get("CODEX_SESSION_ID", ""):
+        caller.if_sandboxed = "If that is Codex's sandbox, request escalated permissions"
+    return session
 
 
 def phrase(text: str) -> str:
     from learner.hosts import phrasing
 
-    return phrasing.with_quoted_options(phrasing.respelt(text, "$"))
+    return phrasing.for_sandbox(phrasing.respelt(text, "$"))
 
 
 def read(name: str, payload: dict[str, Any]) -> events.Event | None:
@@ -39,7 +46,7 @@ def read(name: str, payload: dict[str, Any]) -> events.Event | None:
     )
     if not name.endswith("ToolUse"):
         return payloads.outside_tools(name, origin, payload)
-    if tool == "Bash" and given:
+    if tool == "Bash" and given and not _is_a_patch(given):
         return (events.WillRun if name == "PreToolUse" else events.Ran)(origin, given)
     status = text_of(payload, "tool_response").partition("\n")[0]
     if tool != "apply_patch" or (status.startswith("Exit code") and status != "Exit code: 0"):
@@ -48,7 +55,10 @@ def read(name: str, payload: dict[str, Any]) -> events.Event | None:
 
 
 def prepare(event: events.Event, reply: Reply) -> None:
-    pass
+    if isinstance(event, events.WillRun) and "learner" in event.command:
+        from learner.hosts.wiring import trust
+
+        trust.ask_by_hook(event.command, reply)
 
 
 def render(name: str, event: events.Event, reply: Reply) -> dict[str, object]:
@@ -58,9 +68,16 @@ def render(name: str, event: events.Event, reply: Reply) -> dict[str, object]:
         # Codex cannot ask at a hook's request, and would go ahead. Its own rules ask about the
         # plain spellings.
         if not (isinstance(event, events.WillRun) and trust.is_plainly_asked(event.command)):
-            reply.deny(f"{reply.questions[0]} Ask the developer to do it themselves.")
+            reply.deny(_UNASKED)
         reply.questions.clear()
     return payloads.rendered(name, reply, stop_takes_context=False)
+
+
+def _is_a_patch(command: str) -> bool:
+    """Codex starts no shell for such a command, and reports it again as an `apply_patch`."""
+    words = command.partition("<<")[0].split()
+    program = words[3:] if words[:1] + words[2:3] == ["cd", "&&"] else words
+    return program == ["apply_patch"] and len(command.partition("*** End Patch")[2].split()) == 1
 
 
 def _is_attended(transcript: str) -> bool:

@@ -21,7 +21,9 @@ from learner.paths import shown
 _MATCHERS = {"edit": "apply_patch", "shell": "Bash"}
 _RULES_MARK = "# Written by `learner install`."
 _ONLY_ON_REQUEST = b"policy:\n  allow_implicit_invocation: false\n"
-_TRUST = "Type /hooks in Codex and trust Learner's hooks: until then it skips them in silence."
+_TRUST = (
+    "Start Codex, and trust Learner's hooks when it asks or under /hooks. Until then it skips them."
+)
 
 
 def _wire(plan: Plan, folder: str, part: Receipt) -> None:
@@ -86,8 +88,8 @@ def _approvals(folder: str, repository: Repository | None) -> Iterator[Finding]:
         yield Finding(
             "codex",
             "note",
-            "Codex will ask before a command that runs your tests and records the result, such as "
-            f'`learner fill check`.\nTo spare that, add "{paths.data_dir()}" to '
+            "Codex's sandbox keeps commands such as `learner fill check` from the record, so Codex "
+            f'asks before each.\nTo spare that, add "{paths.data_dir()}" to '
             f"sandbox_workspace_write.writable_roots in {shown(path)}.",
         )
 

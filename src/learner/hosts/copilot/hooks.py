@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from learner.session.reply import Reply
 
+LAUNCH = ("copilot", "-i")
 # The reason for refusing a stop comes back as a prompt, which this tells from the person's.
 _MARK = "🎓 Learner"
 _TAIL_BYTES = 256 * 1024
@@ -36,7 +37,14 @@ def phrase(text: str) -> str:
 def read(name: str, payload: dict[str, Any]) -> events.Event | None:
     if not text_of(payload, "session_id"):
         return None
-    origin = payloads.origin_of(payload, attended=True)
+    # A subagent has a session of its own, which neither starts nor ends.
+    session = text_of(payload, "parent_agent_id") or payload["session_id"]
+    origin = payloads.origin_of(payload | {"session_id": session}, attended=True)
+    if name == "PostToolUseFailure":
+        from learner.hosts import patches
+
+        patch, error = text_of(payload, "tool_input"), text_of(payload, "error")
+        return payloads.patched(name, origin, patches.until_failure(patch, origin.cwd, error))
     if name.endswith("ToolUse"):
         return _tool_call(name, origin, payload)
     if _MARK in text_of(payload, "prompt"):

@@ -19,7 +19,8 @@ _APPROVE = (
 
 def _wire(plan: Plan, folder: str, part: Receipt) -> None:
     events: dict[str, list[dict[str, object]]] = {}
-    for (event, kind), command in shell.commands("copilot", part.executable).items():
+    commands = shell.commands("copilot", part.executable, edits_fail_halfway=True)
+    for (event, kind), command in commands.items():
         hook = {"type": "command", "command": command, "timeoutSec": shell.seconds_for(event)}
         events.setdefault(event, []).append({"matcher": _MATCHERS[kind], **hook} if kind else hook)
     text = json.dumps({"version": 1, "hooks": events}, indent=2, ensure_ascii=False) + "\n"

@@ -33,7 +33,7 @@ def edits(path: str) -> Iterator[tuple[float, Edit]]:
             started[call] = data
         elif kind == "tool.execution_complete" and call in started:
             start = started.pop(call)
-            for edit in _made(start, data, cwd) if data.get("success") is True else ():
+            for edit in _made(start, data, cwd):
                 yield transcript_files.moment_of(row), edit
 
 
@@ -44,8 +44,12 @@ def _folder_in(row: Row) -> str:
 
 def _made(start: Row, end: Row, cwd: str) -> list[Edit]:
     given = object_of(start, "arguments")
+    patch = text_of(start, "arguments")
+    if end.get("success") is not True:
+        error = text_of(object_of(end, "error"), "message")
+        return patches.edits_in(patches.until_failure(patch, cwd, error), cwd)
     if not text_of(given, "path"):
-        return patches.edits_in(text_of(start, "arguments"), cwd)
+        return patches.edits_in(patch, cwd)
     path = os.path.join(cwd, given["path"])
     if "file_text" in given:
         return [Edit(path, "", text_of(given, "file_text"), whole=True)]

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
     from learner.session.reply import Reply
 
+LAUNCH = ("pi",)
+
 
 def enter() -> str:
     caller.folder_variables.append("PI_CODING_AGENT_DIR")

@@ -16,7 +16,9 @@ _FOLDERS = 'c="${CLAUDE_CONFIG_DIR:-$HOME/.claude}"; s="$c/learner/sessions"'
 _GLOBBING = f'{_FOLDERS}; [ -z "$ZSH_VERSION" ] || setopt nonomatch'
 
 
-def commands(host: str, executable: str) -> dict[tuple[str, str], str]:
+def commands(
+    host: str, executable: str, *, edits_fail_halfway: bool = False
+) -> dict[tuple[str, str], str]:
     """By event and by kind of tool: `edit`, `shell`, or empty."""
     program = shlex.quote(executable)
 
@@ -64,6 +66,8 @@ def commands(host: str, executable: str) -> dict[tuple[str, str], str]:
         ("Stop", ""): hook("Stop"),
         ("SessionEnd", ""): hook("SessionEnd"),
     }
+    if edits_fail_halfway:
+        bodies["PostToolUseFailure", "edit"] = hook("PostToolUseFailure")
     # Copilot takes a hook that fails, even by a signal, for a refusal of the tool.
     return {key: f"[ -x {program} ] || exit 0; {body}; exit 0" for key, body in bodies.items()}
 

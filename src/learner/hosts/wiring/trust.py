@@ -1,4 +1,7 @@
-"""The commands that a misled model may run unasked, and those that only the person decides."""
+"""The commands that a misled model may run unasked, and those that only the person decides.
+
+Light, for hooks.
+"""
 
 from learner.session import command_line
 from learner.session.reply import Reply
@@ -50,8 +53,11 @@ def is_asked(command: str) -> bool:
 
 def is_plainly_asked(command: str) -> bool:
     """Whether it is one of `ASKED` and nothing else, spelt so that a rule on its words matches."""
+    import re
+
     commands = command_line.simple_commands(command)
-    is_plain = len(commands) == 1 and set(command).isdisjoint("<>$`")
+    unquoted = re.sub(r"""'[^']*'|"[^"$`\\]*["]""", "", command)
+    is_plain = len(commands) == 1 and set(unquoted).isdisjoint("<>$`*?[{(~\\&")
     return is_plain and _is_asked(commands[0])
 
 
