@@ -86,7 +86,7 @@ def test_delegations_add_up_until_none(sandbox, repo):
         "delegated": ["tests/**", "src/**"]
     }
     state = sandbox.run("coach", cwd=repo, env=in_session("s1")).out
-    assert state == "Coach: on, not watching; Claude may write tests/**, src/**\n"
+    assert state == "Coach: on, not watching; the AI may write tests/**, src/**\n"
     delegate(sandbox, repo, "none")
     assert decision(sandbox, repo, repo / "src/app.py") == "deny"
 
@@ -94,7 +94,7 @@ def test_delegations_add_up_until_none(sandbox, repo):
 def test_a_delegation_needs_a_session_and_a_path_inside(sandbox, repo):
     sandbox.hook("SessionStart", repo, source="startup")
     assert (
-        "one Claude Code session" in sandbox.run("coach", "delegate", "a", cwd=repo, expect=1).err
+        "one session of an agent" in sandbox.run("coach", "delegate", "a", cwd=repo, expect=1).err
     )
     for glob in ("../x/**", "/etc/*", ""):
         assert "nothing was changed" in delegate(sandbox, repo, "src", glob, expect=1).err
@@ -160,7 +160,7 @@ def through_bash(sandbox, repo, command, meanwhile=lambda: None):
 
 def test_an_edit_through_bash_is_reported_and_not_credited(sandbox, repo, review):
     reply = through_bash(sandbox, repo, "sed -i.orig.lock 's/v7 = 7/v7 = compute()/' src/app.py")
-    assert "src/app.py through Bash" in reply["systemMessage"]
+    assert "command changed src/app.py" in reply["systemMessage"]
     assert "src/app.py" in reply["hookSpecificOutput"]["additionalContext"]
     assert review()["files"] == []
     repo.write("src/app.py", (repo / "src/app.py").read_text() + "mine = 1\n")

@@ -1,1 +1,1 @@
-"""Which files are material, which lines Claude wrote, and which are understood."""
+"""Which files are material, which lines the AI wrote, and which are understood."""

@@ -1,4 +1,4 @@
-"""The edits that Claude has made in one session, in order. A position in it is a byte offset."""
+"""The edits that the AI has made in one session, in order. A position in it is a byte offset."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`learner coach`: the developer writes, and Claude reviews."""
+"""`learner coach`: the developer writes, and the AI reviews."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from learner import caller
 from learner.cli import fields, output
 from learner.coach import delegation, recording, scratch, status
 from learner.coach.work import load_baseline
@@ -32,7 +33,7 @@ _FIXED_VERDICTS = {"finding": "revisit", "ack": "ok"}
 @output.json_option
 @click.pass_context
 def command(context: click.Context, as_json: bool) -> None:
-    """Write the code yourself, and let Claude review it. Alone, this shows the coach's state."""
+    """Write the code yourself, and let the AI review it. Alone, this shows the coach's state."""
     if context.invoked_subcommand is None:
         _show_state(as_json=as_json)
 
@@ -40,7 +41,7 @@ def command(context: click.Context, as_json: bool) -> None:
 @command.command()
 @output.json_option
 def on(as_json: bool) -> None:
-    """Refuse Claude's edits in this repository, and review yours instead."""
+    """Refuse the AI's edits in this repository, and review yours instead."""
     repository = require()
     if not layers.load_enabled(repository).coach:
         scratch.of(repository).end()
@@ -50,9 +51,9 @@ def on(as_json: bool) -> None:
     if as_json:
         _show_state(as_json=True)
     elif config.active:
-        output.prose(f"The coach is on in {repository.name}: you write, and Claude reviews.")
+        output.prose(f"The coach is on in {repository.name}: you write, and the AI reviews.")
         if sessions.current() is None:
-            output.prose("Reviews begin with your next Claude Code session here.")
+            output.prose("Reviews begin with your agent's next session here.")
         output.prose(edit.SAVED_FOR_PROJECT, colour="dim")
     if reason := silence.in_general(config):
         output.warn(f"The coach is set, but does nothing yet: {reason}")
@@ -61,7 +62,7 @@ def on(as_json: bool) -> None:
 @command.command()
 @output.json_option
 def off(as_json: bool) -> None:
-    """Let Claude edit this repository again."""
+    """Let the AI edit this repository again."""
     repository = require()
     edit.set_project(repository, {"coach": False})
     scratch.of(repository).end()
@@ -77,7 +78,7 @@ def off(as_json: bool) -> None:
 @click.argument("globs", metavar="GLOB...|none", nargs=-1, required=True)
 @output.json_option
 def delegate(globs: tuple[str, ...], as_json: bool) -> None:
-    """Let Claude write some paths until this Claude Code session ends.
+    """Let the AI write some paths until its session ends.
 
     Globs start at the repository's root and add up. `none` takes them all back.
     """
@@ -85,8 +86,8 @@ def delegate(globs: tuple[str, ...], as_json: bool) -> None:
     layers.load_enabled(repository)
     if session is None:
         raise LearnerError(
-            "A delegation belongs to one Claude Code session, and this is not run from one.\n"
-            "Type `/learner coach delegate GLOB` in that session."
+            "A delegation belongs to one session of an agent, and this is not run from one.\n"
+            f"Type `{caller.phrase('/learner')} coach delegate GLOB` in that session."
         )
     if globs == ("none",):
         delegation.clear(session, repository)
@@ -96,13 +97,13 @@ def delegate(globs: tuple[str, ...], as_json: bool) -> None:
     if as_json:
         output.print_json({"delegated": delegated})
     else:
-        output.prose(f"In this session Claude may write: {', '.join(delegated) or 'nothing'}")
+        output.prose(f"In this session the AI may write: {', '.join(delegated) or 'nothing'}")
 
 
 @command.command()
 @click.option("--once", is_flag=True, help="End after the first line.")
 def watch(once: bool) -> None:
-    """Print one line whenever a review is due. Ends with Claude Code, or when you are idle."""
+    """Print one line whenever a review is due. Ends with its agent, or when you are idle."""
     from learner.coach.watch import announcements
 
     tree = _tree()
@@ -124,8 +125,8 @@ def review(base: str | None, as_json: bool) -> None:
 
     tree = _tree()
     if output.has_terminal() and not as_json:
-        output.prose("For a review, type `/learner coach review` in Claude Code.")
-        question = "Print Claude's instructions instead, and count your work as reviewed?"
+        output.prose(caller.phrase("For a review, type `/learner coach review` in your agent."))
+        question = "Print the AI's instructions instead, and count your work as reviewed?"
         output.require_consent(question, given=False)
     facts = reviews.begin(tree, sessions.current(), base)
     if as_json:

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from learner import caller
 from learner.cli import output
 from learner.cli.course import learn_dir_option
 from learner.course import folder
@@ -103,7 +104,7 @@ def _show(found: dict[str, Any]) -> None:
     if repairable:
         output.say("To repair those whose code is the same: learner course drift --fix")
     if counts["changed"] or counts["gone"]:
-        output.say("Run /learn in Claude Code to rewrite only what is affected.")
+        output.say(caller.phrase("Run /learn in your agent to rewrite only what is affected."))
     if counts["changed"]:
         output.say("Where the text still holds: learner course drift --accept STEP|SECTION|FILE")
     if found["unverified"]:

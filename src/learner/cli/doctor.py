@@ -28,7 +28,7 @@ _MARKS = {"ok": ("✓", "green"), "note": ("!", "yellow"), "problem": ("✗", "r
 def command(file: str | None, of_libraries: bool, as_json: bool) -> int:
     """Check the installation, by running its hooks in a scratch repository.
 
-    With FILE, say whether Claude's edits to that file are asked about, and if not, why.
+    With FILE, say whether the AI's edits to that file are asked about, and if not, why.
     """
     if file is not None and of_libraries:
         raise click.UsageError("Give FILE or --libraries, not both.")
@@ -99,7 +99,7 @@ def _explain(file: str, *, as_json: bool) -> None:
         output.prose(f"{file} is not material: it is {reason}.")
     else:
         absent = "" if os.path.exists(file) else " It does not exist yet."
-        output.prose(f"{file} is material: Claude's edits to it can be asked about.{absent}")
+        output.prose(f"{file} is material: the AI's edits to it can be asked about.{absent}")
         for finding in _questions(repositories.find(file)):
             if finding.status != "ok":
                 _show(finding)

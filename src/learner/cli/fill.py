@@ -213,7 +213,7 @@ def _tell(result: Check, as_json: bool) -> int:
 
 @command.command()
 @_id_argument
-@click.option("--reveal", is_flag=True, help="In Claude Code, show the original of open holes too.")
+@click.option("--reveal", is_flag=True, help="In an agent, show the original of open holes too.")
 @output.json_option
 def diff(name: str | None, reveal: bool, as_json: bool) -> None:
     """Show your attempt beside the original."""

@@ -18,7 +18,7 @@ from learner.session import state as sessions
 )
 @output.json_option
 def command(base: str | None, branch: bool, at: str | None, as_json: bool) -> None:
-    """Say what to ask about and how: by default Claude's latest edits, else uncommitted work.
+    """Say what to ask about and how: by default the AI's latest edits, else uncommitted work.
 
     When nothing has changed, it offers the places that `learner report` finds most worth a
     question, or else the repository's most central functions.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import click
 
+from learner import caller
 from learner.cli import output
 from learner.config import layers
 from learner.errors import LearnerError
@@ -71,4 +72,4 @@ def _show(branch: ready.Branch) -> None:
             output.say(f"{row.at}  {row.pick.function}".rstrip(), end="")
             output.say(f"  ({row.pick.kind}{'; by an AI' * row.by_agent})", colour="dim")
     if branch.left:
-        output.prose("\nType /learner explain in your agent to work through them.")
+        output.prose(caller.phrase("\nType /learner explain in your agent to work through them."))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import click
 
+from learner import hosts
 from learner.authorship.share import Share
 from learner.cli import output
 from learner.config import layers
@@ -55,7 +56,8 @@ def command(file: str | None, agent: str | None, as_json: bool) -> None:
 
 
 def headline_of(repository: Repository, config: Config, only: str | None = None) -> Headline:
-    return Headline(repository, config, lambda prompt: ["claude", prompt], only)
+    program = hosts.hooks(hosts.usual()).LAUNCH
+    return Headline(repository, config, lambda prompt: [*program, prompt], only)
 
 
 def say_figures(headline: Headline) -> None:

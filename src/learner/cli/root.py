@@ -19,10 +19,10 @@ SECTIONS = {
         "ready": "List what of this branch you have not explained yet.",
         "fill": "Cut, check and restore fill-in exercises.",
         "drill": "Hunt a planted bug in a copy of the project.",
-        "report": "Draw which of Claude's code you have shown you understand.",
+        "report": "Draw which of the AI's code you have shown you understand.",
         "scan": "Find the code that agents wrote here before today.",
         "course": "Build, prove and follow a course on this repository.",
-        "coach": "Write the code yourself, and let Claude review it.",
+        "coach": "Write the code yourself, and let the AI review it.",
         "pilot": "See how well you steer the AI.",
         "check": "List the files with a leftover exercise hole.",
     },
@@ -38,8 +38,8 @@ SECTIONS = {
         "events": "Import older history into the event log.",
     },
     "Set-up": {
-        "install": "Wire Learner into Claude Code.",
-        "uninstall": "Take Learner out of Claude Code.",
+        "install": "Wire Learner into a coding agent.",
+        "uninstall": "Take Learner out of every agent.",
         "doctor": "Check the installation, or say why a file is not asked about.",
         "update": "Say how to upgrade this copy.",
         "completion": "Print the completion script for a shell.",
@@ -47,7 +47,7 @@ SECTIONS = {
     "For skills and their authors": {
         "quiz": "Brief, log and grade a question.",
         "methods": "Check and compile the study methods.",
-        "hook": "Answer a Claude Code event.",
+        "hook": "Answer a coding agent's event.",
     },
 }
 COMMANDS = {name: summary for section in SECTIONS.values() for name, summary in section.items()}

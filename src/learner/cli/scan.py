@@ -8,7 +8,7 @@ from importlib.util import find_spec
 
 import click
 
-from learner import hosts
+from learner import caller, hosts
 from learner.authorship import share
 from learner.authorship.ledger_index import Batch
 from learner.cli import output, report
@@ -152,7 +152,8 @@ def _say_result(headline: Headline, *, added: int) -> None:
         output.prose(
             "Nothing tells that an agent wrote any of the code that is here now.\n"
             "If one did, say from when with `learner scan --since REF`, or `--all`. Either way, "
-            "`/learner quiz` in your agent asks about the most central functions."
+            f"`{caller.phrase('/learner')} quiz` in your agent asks about the most central "
+            "functions."
         )
         return
     output.say("" if added else "Nothing was new.\n")

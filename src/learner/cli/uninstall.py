@@ -28,7 +28,7 @@ from learner.paths import shown
 @output.yes_option
 @output.json_option
 def command(purge: bool, folder: str | None, dry_run: bool, yes: bool, as_json: bool) -> None:
-    """Take Learner out of Claude Code and Pi, after restoring every open exercise.
+    """Take Learner out of every agent, after restoring every open exercise.
 
     Your settings and your record stay, unless you add --purge.
     """

@@ -1,1 +1,1 @@
-"""The developer writes and Claude reviews."""
+"""The developer writes and the AI reviews."""

@@ -1,4 +1,4 @@
-"""The paths that the developer lets Claude write, for one session. Light, for hooks."""
+"""The paths that the developer lets the AI write, for one session. Light, for hooks."""
 
 from __future__ import annotations
 

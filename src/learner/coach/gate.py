@@ -1,4 +1,4 @@
-"""Keeping Claude's hands off the code while the coach is on. Light, for hooks."""
+"""Keeping the AI's hands off the code while the coach is on. Light, for hooks."""
 
 from __future__ import annotations
 
@@ -52,9 +52,9 @@ def before_edit(
 
 
 def report(reply: Reply, slipped: list[str]) -> None:
-    """Say that a Bash command wrote files which the gate would have refused."""
+    """Say that a shell command wrote files which the gate would have refused."""
     names = listed(slipped, 5)
-    reply.notify(f"🧑‍🏫 Coach: Claude changed {names} through Bash. That is not counted as yours.")
+    reply.notify(f"🧑‍🏫 Coach: the AI's command changed {names}. That is not counted as yours.")
     reply.tell_model(
         f"Learner's coach is on, and that command changed {names}, which the developer writes. "
         "Make no more such edits. Tell them what you changed, and ask whether to undo it."

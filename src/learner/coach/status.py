@@ -16,7 +16,7 @@ def part(repository: Repository | None, config: Config) -> tuple[dict[str, str],
     watching = bool(is_on and repository and scratch.watcher(repository))
     if is_on:
         line = f"on, {'watching' if watching else 'not watching'}"
-        line += f"; Claude may write {', '.join(delegated)}" if delegated else ""
+        line += f"; the AI may write {', '.join(delegated)}" if delegated else ""
     else:
         line = "set on, but silent while automatic questions are off" if config.coach else "off"
     return {"Coach": line}, {"coach": {"on": is_on, "watching": watching, "delegated": delegated}}

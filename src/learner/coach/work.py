@@ -1,4 +1,4 @@
-"""What the developer has written since a baseline: not Claude's lines, layout or pulled code."""
+"""What the developer has written since a baseline: not the AI's lines, layout or pulled code."""
 
 from __future__ import annotations
 
@@ -202,7 +202,7 @@ def _compare(path: str, old: str, new: str, claudes: list[ledger.Entry]) -> Edit
     def counted(side: str, text: str) -> Counter[str]:
         return Counter(lines.counted(text, ledger.lines_by(claudes, side, text)))
 
-    # Some of Claude's lines may have been there already.
+    # Some of the AI's lines may have been there already.
     claude_added = counted("added", new) - counted("added", old)
     claude_removed = counted("removed", old)
     added = Counter(map(lines.fingerprint, change.added))

@@ -117,7 +117,7 @@ _ALL = (
     Key("agentSalvo", True, _flag, "Ask questions while a subagent works."),
     Key("agentSalvoQuestions", 2, _at_least(0), "Questions in a salvo."),
     Key("agentSalvoFill", True, _flag, "End a salvo with the offer of an exercise."),
-    Key("coach", False, _flag, "You write and Claude reviews."),
+    Key("coach", False, _flag, "You write and the AI reviews."),
     Key("coachPollSeconds", 30, _at_least(5), "How often the coach looks for changes."),
     Key("coachQuietPolls", 1, _at_least(1), "Looks with no change that make a pause."),
     Key("coachMinLines", 10, _at_least(1), "Smallest change worth a review."),

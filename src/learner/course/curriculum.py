@@ -9,7 +9,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
-from learner import textfile
+from learner import caller, textfile
 from learner.course import markdown
 from learner.course.folder import CURRICULUM, Course
 from learner.course.markdown import Document, Line, Link
@@ -141,7 +141,8 @@ def load(course: Course) -> Curriculum:
     if data is None:
         raise LearnerError(
             f"There is no course here: {course.shown(CURRICULUM)} is missing.\n"
-            "Run /learn in Claude Code to build one, or name its folder with --learn-dir."
+            f"Run {caller.phrase('/learn')} in your agent to build one, or name its folder with "
+            "--learn-dir."
         )
     curriculum = parse(data)
     return parse(curriculum.ticked(Personal(course).ticks)) if course.is_shared else curriculum

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from learner import files
+from learner import caller, files
 from learner.course.folder import NOTEBOOKS, Course
 from learner.course.manifest import Manifest
 from learner.errors import LearnerError
@@ -44,7 +44,11 @@ def notebook_of(course: Course, manifest: Manifest, number: int) -> str:
         )
     raise LearnerError(
         f"{course.shown()} has no notebook for exercise {number}.\n"
-        + (f"It has {', '.join(map(str, known))}." if known else "Run /learn exercises first.")
+        + (
+            f"It has {', '.join(map(str, known))}."
+            if known
+            else caller.phrase("Run /learn exercises first.")
+        )
     )
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
+from learner import caller
 from learner.course import exercises, markdown, mistakes, sharing
 from learner.course import notebook as notebooks
 from learner.course.folder import Course
@@ -70,7 +71,7 @@ def grade(
         raise LearnerError(
             f"The course is at fault, not your answer: {changed} has changed since exercise "
             f"{number} was proven, and its own solution now fails ({failure}).\n"
-            "Run /learn to bring the course up to date."
+            f"Run {caller.phrase('/learn')} to bring the course up to date."
         )
     entry = manifest.entries.get(number)
     if entry and answer is None and not notebook.is_unanswered:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from learner import caller
 from learner.course import curriculum as curricula
 from learner.course import manifest as manifests
 from learner.course import mistakes, tasks
@@ -56,13 +57,16 @@ def advise(course: Course) -> tuple[Curriculum, Advice]:
 
 def _advice(course: Course, curriculum: Curriculum) -> Advice:
     if not curriculum.tasks:
-        return Advice("analyze", "There is no course yet. /learn analyze builds one.")
+        return Advice(
+            "analyze", caller.phrase("There is no course yet. /learn analyze builds one.")
+        )
     manifest = manifests.read(course)
     entries = manifest.entries.values()
     if unfinished := [str(entry.number) for entry in entries if entry.status != "inserted"]:
         waiting = ", ".join(unfinished)
         return Advice(
-            "exercises", f"Exercises still to build: {waiting}. /learn exercises does it."
+            "exercises",
+            caller.phrase(f"Exercises still to build: {waiting}. /learn exercises does it."),
         )
     if _has_drifted(course):
         return Advice(
@@ -73,7 +77,9 @@ def _advice(course: Course, curriculum: Curriculum) -> Advice:
         then = f" After that: {step.text}" if step and step != missed[0].step else ""
         return Advice("revisit", _revisiting(missed[0], manifest) + then)
     if step is None:
-        return Advice("quiz", "Every step is done. /learn quiz --full shows what has stuck.")
+        return Advice(
+            "quiz", caller.phrase("Every step is done. /learn quiz --full shows what has stuck.")
+        )
     if not any(task.done for task in curriculum.tasks):
         where = f"{course.shown(CURRICULUM)} or in a browser with `learner course serve --open`"
         return Advice("start", f"Your course is ready. Start with the overview, in {where}.")
@@ -81,7 +87,7 @@ def _advice(course: Course, curriculum: Curriculum) -> Advice:
 
 
 def _revisiting(mistake: Mistake, manifest: Manifest) -> str:
-    step, again = mistake.step, f"`/learn quiz {mistake.section}`"
+    step, again = mistake.step, caller.phrase(f"`/learn quiz {mistake.section}`")
     if step and step.box is None:
         again = f"`learner course checkpoint {step.id}`"
     for entry in manifest.entries.values():

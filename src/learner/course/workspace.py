@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from itertools import islice
 
-from learner import clock, files, paths, textfile, versioned
+from learner import caller, clock, files, paths, textfile, versioned
 from learner.config import layers
 from learner.course import markdown, mistakes, tasks
 from learner.course.folder import Course
@@ -169,7 +169,8 @@ def _require_sound(
     if not run.passed:
         raise LearnerError(
             f"Your answer is not at fault. {real_code.objection(run)}\nSet the project up in "
-            f"{course.root}, as the course says. If that does not help, run /learn to update it."
+            f"{course.root}, as the course says. If that does not help, run "
+            f"{caller.phrase('/learn')} to update it."
         )
     if is_newly_installed:
         raise LearnerError(

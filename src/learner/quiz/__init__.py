@@ -1,1 +1,1 @@
-"""Questions about the code that Claude wrote: when to ask, what about, and review."""
+"""Questions about the code that the AI wrote: when to ask, what about, and review."""

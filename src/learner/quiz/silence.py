@@ -39,7 +39,7 @@ def in_general(config: Config, *, wired: bool = True) -> str | None:
         everywhere = ", or `learner config enabled=true`" * (source == paths.global_config())
         return f"questions are turned off in {shown(source)}.\nRun `learner on`{everywhere}."
     if not wired:
-        return "Learner is not wired into Claude Code.\nRun `learner install`."
+        return "Learner is not wired into any agent.\nRun `learner install`."
     if config.level is None:
         return "no level is set.\nRun `learner config level=C`, or D, J, S or E."
     return None

@@ -1,4 +1,4 @@
-"""Deciding at a Stop whether to ask about Claude's edits.
+"""Deciding at a Stop whether to ask about the AI's edits.
 
 The session's `quiz` part says how far into the journal the questions have got (`start` to
 `stop` is the last question's share), how many were asked, and the last one's mode. Up to `trivial`,

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
+from learner import caller
 from learner.authorship import ranking, share
 from learner.authorship.ledger import UNNAMED
 from learner.authorship.share import Share
@@ -62,7 +63,7 @@ class Headline:
             name = f"{place.first_line}-{place.last_line}"
         # The skill passes the name on to a command, which must not take it for an option.
         file = "./" * place.file.startswith("-") + place.file
-        return shlex.join(self._launch(f"/learner quiz {file}:{name}"))
+        return shlex.join(self._launch(f"{caller.phrase('/learner')} quiz {file}:{name}"))
 
     def as_object(self) -> dict[str, object]:
         return {

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any
 
+from learner import caller
 from learner.authorship.understanding import FADING, MISSED, NEVER_ASKED, SHOWN, STATES, Place
 from learner.page import shell
 from learner.page.shell import escape
@@ -58,7 +59,7 @@ lines may be too.</li>
 def render(overview: Overview, pilot: Mapping[str, Any] | None) -> str:
     """`pilot` is Pilot's summary, or None while it is off."""
     name, headline = escape(overview.name), overview.headline
-    top = _headline(headline) + _map(headline, name) if headline.places else _EMPTY
+    top = _headline(headline) + _map(headline, name) if headline.places else caller.phrase(_EMPTY)
     skip = '<a class="skip" href="#worth">Skip to what is most worth a question</a>'
     body = f"""{skip if headline.places else ""}<header class="bar"><span class="name">{name}</span>
 <span class="muted">Learner report, {short_date(overview.now, year=True)}</span>

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
 
+from learner import caller
 from learner.authorship.share import Share
 from learner.page.shell import escape
 from learner.record.vocabulary import one_line, shortened
@@ -97,7 +98,8 @@ def _themes(overview: Overview) -> str:
         for theme in themes[:MOST_LISTED]
     )
     more = f"{len(themes) - MOST_LISTED} more. " if len(themes) > MOST_LISTED else ""
-    return f'<ul class="rows">{rows}</ul><p>{more}Work on one: <code>/learner improve</code></p>'
+    improve = caller.phrase("/learner improve")
+    return f'<ul class="rows">{rows}</ul><p>{more}Work on one: <code>{improve}</code></p>'
 
 
 def _agents(by_agent: Mapping[str, Share]) -> str:
