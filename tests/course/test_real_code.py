@@ -195,15 +195,38 @@ def test_drift_names_an_exercise_whose_code_has_changed_or_gone(built):
     assert built.run("next", "--json").json["action"] == "drift"
 
 
-def test_an_answer_is_graded_by_just_the_tests_that_were_proven(sandbox, shop):
+def test_wider_tests_judge_too_but_not_those_that_fail_on_the_real_code(sandbox, shop):
     others = "".join(f"def test_other_{n}():\n    assert {n}\n" for n in range(40))
     ours = "def test_rest():\n    assert [rest(10, 3), rest(1, 3), rest(3, 3)] == [7, 0, 0]\n"
     shop.write("tests/test_cart.py", f"from shop.cart import rest\n{ours}{others}")
+    shop.write("shop/till.py", "from shop.cart import rest as back\n")
+    far = "from shop.till import back\ndef test_far():\n    assert back(99, 1) == 98\n"
+    shop.write("tests/test_till.py", far)
     sandbox.env["PATH"] = f"{Path(sys.executable).parent}:{sandbox.env['PATH']}"
     course = planned(sandbox, shop, rebuild())
     course.run("validate")
-    (started(course) / "shop/cart.py").write_text(CART)
-    assert course.run("check", 1, "--json").json["checks"] == [{"ok": True}]
+    source = started(course) / "shop/cart.py"
+    source.write_text(CART.replace("paid - price", "min(paid - price, 7)"))
+    checks = course.run("check", 1, "--json", expect=1).json["checks"]
+    assert ["test_far" in each["check"] for each in checks if not each["ok"]] == [True]
+    source.write_text(CART)
+    assert course.run("check", 1, "--json").json["ticked"]
+
+
+def test_more_breaks_are_tried_on_request(built):
+    [found] = built.run("validate", 1, "--breaks", 3, "--json").json["notebooks"]
+    assert found["breaks"]["caught"] + len(found["breaks"]["missed"]) == 3
+
+
+def test_a_shared_course_gets_past_the_projects_ignore_rules(built):
+    built.repo.write(".gitignore", "dist\n.conf*\ntasks/\n")
+    assert built.run("share", "--yes", "--json").json["notes"] == []
+    built.repo.commit()
+    known = built.repo.git("ls-files", "learn")
+    assert ".config.json" in known and "tasks/exercise-01.json" in known and "my-" not in known
+    built.repo.git("rm", "-rq", "--cached", "learn")
+    built.repo.write(".git/info/exclude", "learn/\n")
+    assert "Git ignores learn/" in built.run("share", "--yes").err
 
 
 def test_a_disabled_repository_is_left_alone(built, sandbox):
@@ -259,6 +282,15 @@ def test_what_is_suggested_goes_into_a_spec_and_is_proven(sandbox, shop):
     assert {each["rebuild"]["function"] for each in found[:-1]} == {"rest", "shipping"}
     assert found[-1]["replay"] == {"commit": shop.git("rev-parse", "HEAD").strip()}
     planned(sandbox, shop, *(spec(n, **each) for n, each in enumerate(found, 1))).run("validate")
+
+
+def test_a_function_that_its_twin_gives_away_is_not_suggested_first(sandbox, shop):
+    twin = CART.partition("\n\n\n")[0].replace(
+        "rest(paid, price):", "back(paid, price):\n    print()"
+    )
+    shop.write("shop/cart.py", f"{CART}\n\n{twin}\n")
+    found = sandbox.run("course", "suggest", "--count", 1, "--json", cwd=shop).json["exercises"]
+    assert found[0]["rebuild"]["function"] == "shipping"
 
 
 @pytest.mark.parametrize(
@@ -362,6 +394,11 @@ $ cat > made.txt <<'END'
 > END
 $ cat made.txt
 hello
+$ cat <<END
+$ 1
+> 2
+END
+... 1 > 2
 $ python3 -m unittest
 ... Ran 3 tests in ...
 OK

@@ -35,6 +35,12 @@ timeout_option = click.option(
 @python_option
 @timeout_option
 @click.option("--force", is_flag=True, help="Run what is unchanged too.")
+@click.option(
+    "--breaks",
+    type=click.IntRange(1, 100),
+    metavar="N",
+    help="Try N breaks in each exercise in the real code, not just a sample. Implies --force.",
+)
 @learn_dir_option
 @output.json_option
 def validate(
@@ -42,6 +48,7 @@ def validate(
     python: str | None,
     seconds: float | None,
     force: bool,
+    breaks: int | None,
     learn_dir: str | None,
     as_json: bool,
 ) -> int:
@@ -54,8 +61,8 @@ def validate(
     results, shown = validation.validate(
         folder.locate(learn_dir),
         numbers,
-        Options(python, seconds),
-        force=force,
+        Options(python, seconds, breaks or 1),
+        force=force or bool(breaks),
         progress=output.progress,
     )
     failed = sum(bool(result.failures) for result in results)
@@ -84,6 +91,9 @@ def validate(
             if each.failure:
                 output.prose(each.failure, lead=_INDENT)
         only_notebooks = all(result.notebook.endswith(".ipynb") for result in results)
+        if not (only_notebooks or breaks):
+            more = "In the real code, breaks are only sampled. --breaks 10 shows what tests miss."
+            output.say(more, colour="dim")
         total = output.counted(len(results), "notebook" if only_notebooks else "exercise")
         output.say(
             f"{len(results) - failed} of {total} proven.", colour="red" if failed else "green"
@@ -143,6 +153,8 @@ def suggest(count: int, seconds: float, test: str, learn_dir: str | None, as_jso
     """Find functions to rebuild and commits to replay, and try each in a scratch copy."""
     course = folder.locate_enabled(learn_dir)
     found = suggesting.suggest(course, count, seconds, test, output.progress)
+    if len(found) < count:
+        output.warn(f"Only {len(found)} of {count} were found. More --seconds may find more.")
     if as_json:
         listed = [
             each.task.target

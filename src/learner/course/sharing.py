@@ -21,8 +21,13 @@ from learner.course.personal import Personal
 from learner.course.proof import report as reports
 from learner.course.python import environment
 from learner.errors import LearnerError
+from learner.git.cli import files_in
+from learner.syntax.facts import upwards
 
 SAVED = f"{OWN}saved"
+_OURS = re.compile(
+    r"[\w-]+\.md|internals/[\w./-]+|notebooks/(?:[\w-]+\.(?:ipynb|md)|requirements\.txt)"
+)
 _NOT_DATA = re.compile(r"\..*|.*\.ipynb|__pycache__|README\.md|requirements\.txt|.*\.(?:lock|toml)")
 
 
@@ -77,6 +82,7 @@ def share(course: Course) -> Moved:
             generated.write_readme(environment.OPEN_COMMAND)
             generated.save()
         result.notes += _make_paths_relative(shared)
+        result.notes += _keep_in_git(shared)
     return result
 
 
@@ -205,6 +211,20 @@ def _make_paths_relative(course: Course) -> Iterator[str]:
             course.write(name, textfile.encode(changed, like=data))
         if re.search(rf"{top}|{re.escape(os.path.expanduser('~').rstrip('/') or '~~')}/", changed):
             yield f"{course.shown(name)} names a folder of this machine. Take that out by hand."
+
+
+def _keep_in_git(course: Course) -> Iterator[str]:
+    """A rule of the project's, such as `.conf*`, would leave a clone with part of the course."""
+    ours = {name for name in _committed(course) if _OURS.fullmatch(name)}
+    ignored = ours - {*files_in(course.folder)}
+    if CURRICULUM in ignored:
+        yield f"Git ignores {course.shown()}/. Take it out of .gitignore or .git/info/exclude."
+    elif ignored:
+        # Git does not look into an ignored folder, so those above each file are named too.
+        names = {place for name in ignored for place in upwards(name) if place}
+        lines = (course.read_text(".gitignore") or "").splitlines()
+        lines += sorted({f"!/{name}" for name in names} - {*lines})
+        course.write(".gitignore", textfile.encode("\n".join([*lines, ""])))
 
 
 def _committed(course: Course) -> Iterator[str]:

@@ -41,7 +41,7 @@ def summary(course: Course) -> tuple[list[str], list[str]]:
         named = f"Exercise {number}, {entry.title or entry.step}"
         (proven if holds else unproven).append(named + " (inline)" * entry.inline)
     for each in shown:
-        named = f"The commands and output at {course.shown(each.document)}:{each.line}"
+        named = f"The commands at {course.shown(each.document)}:{each.line}"
         if each.failure == "":
             proven.append(named)
         elif each.failure is None:

@@ -24,7 +24,7 @@ from learner.syntax import functions, languages, parsing
 from learner.syntax.functions import Function
 
 COUNT, SECONDS = 8, 300
-_FEWEST_LINES, _BEST_LINES, _MOST_LINES = 3, 14, 40
+_FEWEST_LINES, _BEST_LINES, _LONG, _MOST_LINES = 3, 14, 20, 40
 _MOST_FILES, _MOST_FUNCTIONS, _MOST_IN_A_FILE, _TRIES_FOR_EACH = 30, 20, 2, 4
 
 
@@ -50,7 +50,7 @@ class _Candidate(NamedTuple):
 def suggest(
     course: Course, count: int, seconds: float, test: str, tell: Callable[[str], None]
 ) -> list[Suggestion]:
-    """In teaching order: the rebuilds from the outside in, then the replays, the smallest first."""
+    """In teaching order: short rebuilds from the outside in, long ones, then replays by size."""
     found = Map(read_codebase(course))
     order = dict.fromkeys([*(stop.module for stop in found.reading_order), *found.ranked])
     top = course.repository.root
@@ -69,7 +69,7 @@ def suggest(
             f"No exercise could be proven here. {search.obstacle}\nInstall the project's "
             "dependencies, or give --test its test command. With no tests, make a reading course."
         )
-    rebuilds.sort(key=lambda each: (files.index(each.files[0]), each.lines))
+    rebuilds.sort(key=lambda each: (each.lines > _LONG, files.index(each.files[0]), each.lines))
     return rebuilds + sorted(replays, key=lambda each: each.lines)
 
 
@@ -108,12 +108,10 @@ class _Search:
             # The first trial pays for building the project.
             until += (time.monotonic() - began) * self._is_first
             self._is_first = False
-            evidence = trial.evidence
-            is_good = not evidence.failures and evidence.caught > len(evidence.missed)
-            is_good &= trial.start_builds
-            self._tell(f"{'Proven' if is_good else 'Passed over'}: {task.function or why}")
-            self.obstacle = next(iter(evidence.failures), self.obstacle)
-            if is_good:
+            name, flaw = task.function or why, _flaw(trial)
+            self._tell(f"Passed over: {name}. {flaw}" if flaw else f"Found: {name}")
+            self.obstacle = next(iter(trial.evidence.failures), self.obstacle)
+            if not flaw:
                 lines = sum(len(real) for file in files for _, real in start.changes(file))
                 found.append(Suggestion(task, why, files, lines, trial))
                 in_file.update(files)
@@ -149,10 +147,23 @@ class _Search:
             evidence = max(suite.scores(file, function.name).values(), default=0)
             if evidence >= 2 or is_unknown:
                 users = len(suite.users(file, function.name))
-                why = f"{users} functions call it" if users > 1 else "its tests notice a mistake"
+                why = (
+                    f"{users} other functions name it"
+                    if users > 1
+                    else "its tests notice a mistake"
+                )
                 score = worth[function] * (1 + min(evidence, 8)) * (3 + min(users, 3))
                 shape = " ".join(node.type for node in parsing.walk(function.body) if node.children)
                 yield _Candidate(file, function.name, score, shape, why)
+
+
+def _flaw(trial: Trial) -> str:
+    evidence = trial.evidence
+    if evidence.failures:
+        return evidence.failures[0].partition(". ")[0] + "."
+    if evidence.caught <= len(evidence.missed):
+        return "The tests miss most breaks."
+    return "" if trial.start_builds else "Its start does not build."
 
 
 def _worth(file: str, source: bytes, function: Function) -> float:
@@ -166,7 +177,16 @@ def _worth(file: str, source: bytes, function: Function) -> float:
     decisions = sum(language.plays(node, "ifs conditionals loops infix") for node in nodes)
     if not (_FEWEST_LINES <= lines <= _MOST_LINES and decisions):
         return 0
-    return min(lines, _BEST_LINES) / max(lines, _BEST_LINES) * min(decisions, 4)
+    size = min(lines, _BEST_LINES) / max(lines, _BEST_LINES)
+    return size * min(decisions, 4) * max(_share_unseen(source, function), 0.1) ** 2
+
+
+def _share_unseen(source: bytes, function: Function) -> float:
+    """How many of its lines stand nowhere else in the file, where a twin would give them away."""
+    start, end = function.body.start_byte, function.body.end_byte
+    own = {line.strip() for line in source[start:end].splitlines() if len(line.split()) > 1}
+    others = {line.strip() for line in (source[:start] + source[end:]).splitlines()}
+    return len(own - others) / max(len(own), 1)
 
 
 def _replays(course: Course, test: str) -> Iterator[tuple[Task, str]]:

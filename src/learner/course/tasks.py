@@ -104,13 +104,13 @@ def load(course: Course, number: int) -> Task:
 def block(task: Task, number: int, learn_dir: str) -> str:
     """Its step in the curriculum: a list item without its checkbox."""
     start, check = (f"learner course {verb} {number}{learn_dir}" for verb in ("start", "check"))
-    what = f"rebuild `{task.function}`" if task.function else "make a real change again"
+    what = f"rebuild `{task.function}`" if task.function else "replay a real commit"
     parts = [
         f"**Exercise {number:02d} — {markdown.escaped(task.title)}** ({what})",
         f"**Goal:** {task.goal}",
         task.description,
-        "The first command makes a scratch copy of the project, and says where it is. Write your "
-        "answer there. The second runs the project's own tests on it, and ticks this step.",
+        "Run these in the repository. `start` makes a scratch copy of the project, and says where "
+        "to write your answer. `check` runs the project's own tests on it, and ticks this step.",
         markdown.fenced(f"{start}\n{check}", "sh"),
         *(markdown.dropdown(f"Hint {n}", hint) for n, hint in enumerate(task.hints, 1)),
     ]

@@ -6,7 +6,7 @@ import difflib
 import hashlib
 import os
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import islice
 
 from learner import caller, clock, files, paths, textfile, versioned
@@ -21,7 +21,6 @@ from learner.course.proof import report as reports
 from learner.course.tasks import Start, Task
 from learner.errors import LearnerError
 from learner.project import copies, isolation, testfiles
-from learner.project.copy_contents import Inventory
 from learner.project.reach import Suite
 from learner.project.testrun import TestRun
 
@@ -36,6 +35,7 @@ class Workspace:
     """It holds no answer. `given` has the digest of each file to change, as it was handed out.
 
     `lines` says where in each the work is. `is_sound` is set once the real code was seen to pass.
+    `wider` runs every test that may reach the code, once the nearest ones pass.
     """
 
     folder: str
@@ -48,6 +48,7 @@ class Workspace:
     harness: dict[str, str]
     settings: list[str]
     is_sound: bool = False
+    wider: str = ""
 
     @property
     def is_untouched(self) -> bool:
@@ -78,7 +79,9 @@ def start(course: Course, number: int, tell: Tell) -> Workspace:
         if found and found.fingerprint == task.fingerprint:
             return found
         begin, inventory = tasks.start_of(course, task), real_code.inventory_of(course)
-        command, tests = _tests(course, number, task, begin, inventory)
+        suite = Suite(inventory)
+        command, tests = _tests(course, number, task, begin, suite)
+        wider = _wider(course, task, begin, suite)
         if found:
             tell(f"The exercise has changed. Your old copy is now {set_aside(course, number)}")
         elif os.path.exists(f"{home}/{_STATE}"):
@@ -104,6 +107,7 @@ def start(course: Course, number: int, tell: Tell) -> Workspace:
             tests,
             testfiles.fingerprints(copy.folder, inventory.sources, command),
             testfiles.settings_among(names),
+            wider=copy.moves.command(wider),
         )
         made.save()
     return made
@@ -139,6 +143,8 @@ def grade(course: Course, entry: Entry, seconds: float, tell: Tell) -> Grade:
     run = isolation.run(work.command, work.folder, isolation.Moves(work.moves), seconds)
     if not run.passed and not work.is_sound:
         _require_sound(course, number, task, work, seconds, tell)
+    if run.passed and work.wider not in ("", work.command):
+        run = _widened(course, task, work, seconds, tell) or run
     is_untouched = work.is_untouched and not run.passed
     # A save in the middle of a line shows no misunderstanding.
     if run.built and not is_untouched:
@@ -160,9 +166,7 @@ def _require_sound(
     tell("Running the same tests on the real code, once, to see that they work here")
     with real_code.prover(course, seconds, tell) as prover:
         begin = tasks.start_of(course, task)
-        run = prover.copy.run(
-            _tests(course, number, task, begin, prover.copy.inventory)[0], seconds
-        )
+        run = prover.copy.run(_tests(course, number, task, begin, prover.suite)[0], seconds)
         is_newly_installed = any(
             not os.path.exists(f"{work.folder}/{name}") for name in prover.copy.inventory.installed
         )
@@ -179,6 +183,29 @@ def _require_sound(
         )
     work.is_sound = True
     work.save()
+
+
+def _widened(
+    course: Course, task: Task, work: Workspace, seconds: float, tell: Tell
+) -> TestRun | None:
+    """Nothing proved the wider tests, so a failure counts only if the real code is free of it."""
+    tell("Those pass. Running the other tests that may reach this code")
+    run = isolation.run(work.wider, work.folder, isolation.Moves(work.moves), seconds)
+    if run.passed:
+        return run
+    with real_code.prover(course, seconds, tell) as prover:
+        wider = _wider(course, task, tasks.start_of(course, task), prover.suite)
+        real = prover.copy.run(wider, seconds) if wider else None
+    if real is None or not (real.passed or real.failures):
+        return None
+    broken = {case.name for case in real.failures}
+    run = replace(run, cases=tuple(case for case in run.cases if case.name not in broken))
+    return run if real.passed or run.failures else None
+
+
+def _wider(course: Course, task: Task, begin: Start, suite: Suite) -> str:
+    ways = real_code.selections(course, suite, task, begin)
+    return next((each.command for each in ways if each.scope == "wide"), "")
 
 
 def _note(course: Course, entry: Entry, task: Task, run: TestRun) -> None:
@@ -203,7 +230,7 @@ def _note(course: Course, entry: Entry, task: Task, run: TestRun) -> None:
 
 
 def _tests(
-    course: Course, number: int, task: Task, begin: Start, inventory: Inventory
+    course: Course, number: int, task: Task, begin: Start, suite: Suite
 ) -> tuple[str, list[str]]:
     """The command for the tests that were proven, as this machine spells it, and their files."""
     proof = reports.proof_in(reports.load(course, number))
@@ -212,7 +239,6 @@ def _tests(
             f"Exercise {number} is not proven, so its tests are not known.\n"
             f"Run `learner course validate {number}`."
         )
-    suite = Suite(inventory)
     tests = [tasks.from_top(course, str(name)) for name in proof.get("tests", ())]
     # The nearest tests were narrowed to those that lead to the function, and wider ones were not.
     function = task.function if proof.get("scope") == "near" else ""

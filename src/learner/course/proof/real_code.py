@@ -97,11 +97,12 @@ class Prover:
         self._seconds = seconds
         self._real_runs: dict[str, TestRun] = {}
 
-    def prove(self, task: Task, *, most_selections: int | None = None) -> Trial:
+    def prove(self, task: Task, *, most_selections: int | None = None, breaks: int = 1) -> Trial:
+        """`breaks` is the fewest to try, where there are that many."""
         start, trial = tasks.start_of(self._course, task), Trial()
         trial.evidence.failures.append("No way to run its tests was found. Give it a `test`.")
         for selection in islice(selections(self._course, self.suite, task, start), most_selections):
-            trial = self._try(start, selection, is_replay=bool(task.commit))
+            trial = self._try(start, selection, breaks, is_replay=bool(task.commit))
             # Wider tests may notice more, but they cannot mend a test that fails already.
             if not trial.evidence.failures or not trial.evidence.solution_passes:
                 break
@@ -110,7 +111,7 @@ class Prover:
         trial.evidence.imported = self._under([*start.real, *start.tests, *tests])
         return trial
 
-    def _try(self, start: Start, selection: Selection, *, is_replay: bool) -> Trial:
+    def _try(self, start: Start, selection: Selection, breaks: int, *, is_replay: bool) -> Trial:
         trial, command = Trial(selection=selection), selection.command
         evidence = trial.evidence
         if command not in self._real_runs:
@@ -129,13 +130,13 @@ class Prover:
                 "The tests pass on the start, so they do not reach this code. Choose other code."
             )
             return trial
-        for each, file, data in islice(_breaks(start), _MOST_TRIES):
+        for each, file, data in islice(_breaks(start), max(_MOST_TRIES, 2 * breaks)):
             run = self._run(command, start, {file: data}, patience)
             evidence.caught += run.failed_a_test or run.status == "timed_out"
             evidence.missed += [each] * run.passed
             # Each run is dear, so it ends once most of the breaks so far were caught.
-            missed = len(evidence.missed)
-            if evidence.caught > missed or evidence.caught + missed == _MOST_BREAKS:
+            tried = evidence.caught + len(evidence.missed)
+            if tried >= breaks and (2 * evidence.caught > tried or tried >= _MOST_BREAKS):
                 break
         # Where a commit changed one line, taking it back is itself a small break.
         is_one_break = is_replay and untouched.failed_a_test and _is_tiny(start)

@@ -10,7 +10,7 @@ import hashlib
 import os
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from learner import files, versioned
@@ -28,7 +28,10 @@ from learner.syntax import languages
 NAME = "internals/validation/transcripts.json"
 VERSION = 1
 _END = "\x1elearner-exit:"
-_COMMAND = re.compile(r"^\$ (.*(?:\n>(?: .*)?$)*)\n?", re.MULTILINE)
+# A command goes on to the end of its here-document, or through the lines that start with `>`.
+_COMMAND = re.compile(
+    r"""^\$ (?:(.*<<['"]?(\w++).*\n(?!>)(?:.*\n)*?\2$)|(.*(?:\n>(?: .*)?$)*))\n?""", re.MULTILINE
+)
 _LEFT_OUT = re.compile(r"\s*(?:\.\.\.|…)\s*")
 
 
@@ -57,13 +60,14 @@ def read(course: Course) -> list[Transcript]:
     return [replace(each, failure=results.get(each.key)) for each in found]
 
 
-def run(course: Course, copy: Copy, python: str, seconds: float) -> list[Transcript]:
+def run(
+    course: Course, copy: Copy, python: str, seconds: float, tell: Callable[[str], None]
+) -> list[Transcript]:
     """In order and in one copy, so that one may use what an earlier one has built."""
-    code = _code_digest(course)
-    done = [
-        replace(each, failure=_failure(course, copy, each.code, python, seconds))
-        for each in _found(course)
-    ]
+    code, done = _code_digest(course), []
+    for each in _found(course):
+        tell(f"Running the block at {each.document}:{each.line}")
+        done.append(replace(each, failure=_failure(course, copy, each.code, python, seconds)))
     stored = {"version": VERSION, "code": code, "results": {t.key: t.failure for t in done}}
     course.write_json(NAME, stored | {"seal": reports.seal(stored)})
     return done
@@ -90,8 +94,10 @@ def _failure(course: Course, copy: Copy, code: str, python: str, seconds: float)
         steps = [(f"{command} {shlex.quote(script)}.txt", "")]
     else:
         parts = _COMMAND.split(code)[1:]
-        commands = (re.sub(r"\n> ?", "\n", command) for command in parts[::2])
-        steps = list(zip(commands, parts[1::2], strict=True))
+        steps = [
+            (whole or re.sub(r"\n> ?", "\n", prompted), stated)
+            for whole, prompted, stated in zip(parts[::4], parts[2::4], parts[3::4], strict=True)
+        ]
     text = "".join(f"{command}\nprintf '{_END}%s:' $?\n" for command, _ in steps)
     files.write(script, text.encode(errors="replace"), durable=False)
     # From a file, so that no flag is added to a test runner, which would change its output.

@@ -38,6 +38,7 @@ class Options:
 
     python: str | None = None
     seconds: float | None = None
+    breaks: int = 1
 
     @property
     def cell_seconds(self) -> float:
@@ -123,12 +124,11 @@ def validate(
     are_due = bool(shown) and (force or any(each.failure != "" for each in shown))
     if unproven or are_due:
         with real_code.prover(course, options.test_seconds, progress) as prover:
-            results += _prove_in_real_code(course, prover, unproven, progress)
+            results += _prove_in_real_code(course, prover, unproven, options.breaks, progress)
             # Last, since their commands may change the copy.
             if are_due:
-                progress("Running the blocks that state an output")
                 python = _python_for_blocks(course, options)
-                shown = transcripts.run(course, prover.copy, python, options.test_seconds)
+                shown = transcripts.run(course, prover.copy, python, options.test_seconds, progress)
     with course.locked():
         ready = [each.number for each in results if each.report.get("validator_passed")]
         manifests.advance(course, dict.fromkeys(ready, "validated"))
@@ -150,11 +150,15 @@ def _python_for_blocks(course: Course, options: Options) -> str:
 
 
 def _prove_in_real_code(
-    course: Course, prover: Prover, unproven: dict[int, Task], progress: Callable[[str], None]
+    course: Course,
+    prover: Prover,
+    unproven: dict[int, Task],
+    breaks: int,
+    progress: Callable[[str], None],
 ) -> Iterator[Validated]:
     for count, (number, task) in enumerate(unproven.items(), 1):
         try:
-            trial = prover.prove(task)
+            trial = prover.prove(task, breaks=breaks)
         except LearnerError as error:
             trial = Trial(Evidence(failures=[str(error).replace("\n", " ")]))
         evidence = trial.evidence

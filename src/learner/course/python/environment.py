@@ -106,6 +106,7 @@ def install(course: Course, progress: Callable[[str], None]) -> str:
     if taught.manager not in ("", chosen):
         progress(f"The project is installed by {taught.manager}, which its {taught.sign} is for.")
     installer = Installer(taught, chosen, f"{course.path(NOTEBOOKS)}/{ENVIRONMENT}", progress)
+    progress(f"Installing into {course.shown(f'{NOTEBOOKS}/{ENVIRONMENT}')}")
     before = _traces(taught)
     try:
         installer.install_project()
