@@ -120,6 +120,20 @@ def test_the_function_comes_before_its_tests_and_the_chores_are_left_out(sandbox
         assert {place["file"] for place in others} == {"test_tax.py"}
 
 
+@pytest.mark.parametrize(
+    ("file", "role"),
+    [
+        ("src/main/java/poet/TypeSpec.java", substance.LOGIC),
+        ("core/src/main/java/poet/test/TestKit.java", substance.LOGIC),
+        ("src/test/java/poet/CartSpec.java", substance.TEST),
+        ("tests/sample/src/main/java/Cart.java", substance.TEST),
+        ("src/main/window.test.ts", substance.TEST),
+    ],
+)
+def test_a_name_like_a_tests_does_not_hide_the_product(file, role):
+    assert substance.role_of(file) == role
+
+
 def test_a_build_script_comes_after_the_product(sandbox, repo):
     script = (
         "fn main() {\n" + "".join(f"    if v < {n} {{ old({n}); }}\n" for n in range(6)) + "}\n"

@@ -14,6 +14,8 @@ _TEST_FOLDER = re.compile(
     r"^testing/|(?:^|/)(?:(?i:tests?|specs?|testdata|e2e|cypress)|__(?:tests|mocks|snapshots)__"
     r"|[^/]*[.a-z]Tests?)/"
 )
+# Maven and Gradle build all of this into the product, a `TypeSpec` or a package `test` too.
+_PRODUCT_FOLDER = re.compile(r"(?:^|/)src/main/(?:java|kotlin|scala|groovy)/")
 _TEST_FILE = re.compile(r"(?i:^tests?[._-]|[._-](?:tests?|spec|unittest)\.)|\wTests?\.")
 _ASIDE = re.compile(
     r"(?:^|/)(?:examples?|samples?|demos?|docs?|scripts|bench(?:es|marks?)?|migrations|\.\w+)/"
@@ -25,6 +27,8 @@ _TEST_FUNCTION = re.compile(r"(?:^|\.)[Tt]est(?:_|[A-Z])")
 
 def is_test(file: str) -> bool:
     """Whether a file is a test, or a helper or data of the tests."""
+    if product := _PRODUCT_FOLDER.search(file):
+        return bool(_TEST_FOLDER.search(file[: product.start() + 1]))
     name = os.path.basename(file)
     if _TEST_FOLDER.search(file) or _TEST_FILE.search(name):
         return True
