@@ -4,7 +4,7 @@ import pytest
 
 from learner.course.drift import changes
 from learner.course.drift.fingerprint import Source
-from tests.course.drift.conftest import CURRICULUM, FILES, HEAD, LOANS, TAIL, drift, first
+from tests.course.drift.conftest import CURRICULUM, FILES, HEAD, LEND, LOANS, TAIL, drift, first
 from tests.support.sandbox import snapshot
 
 EDITED_AND_MOVED = "import os\n" * 20 + LOANS.replace("    shelf[title] -= 1", "    a()\n    b()")
@@ -42,6 +42,12 @@ def test_accepting_refuses_when_the_place_is_not_known(sandbox, repo, now, why):
     assert {k: v for k, v in snapshot(repo / "learn").items() if "lock" not in k} == before
     found = drift(sandbox, repo, "--accept", "1.2", "--keep-lines")
     assert first(found) == ("unchanged", "shelf/loans.py", [5, 9])
+
+
+def test_a_function_is_followed_past_a_helper_that_took_its_lines(sandbox, committed):
+    helper = LEND.replace("def lend", "def take") + "\n" * 20
+    committed.write("shelf/loans.py", f"{HEAD}{helper}def lend(*what):\n    take(*what)\n{TAIL}")
+    assert first(drift(sandbox, committed)) == ("changed", "shelf/loans.py", [30, 31])
 
 
 def test_a_change_of_code_comes_with_its_diff(sandbox, committed):

@@ -75,7 +75,8 @@ def _by_function(
     pairs = [
         (were[name], now)
         for name, now in are.items()
-        if name in were and now[0] <= about[1] and about[0] <= now[1]
+        # A new helper may have taken most of its lines, and drawn the estimate away.
+        if name in were and (were[name] == cited or (now[0] <= about[1] and about[0] <= now[1]))
     ]
     first = next((now[0] for was, now in pairs if was[0] == cited[0]), None)
     return first, next((now[1] for was, now in pairs if was[1] == cited[1]), None)
