@@ -9,6 +9,7 @@ import json
 import sys
 import tempfile
 import tomllib
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ FIRST_READS = 8
 
 def main(clones: Path, chosen: list[str]) -> None:
     projects = tomllib.loads(Path(__file__).with_name("projects.toml").read_text())
-    held = labelled = 0
+    held, labelled = Counter[str](), Counter[str]()
     for name in chosen or projects:
         project = projects[name]
         print(name, *(f"(unseen: {what})" for what in project.get("unseen", [])))
@@ -34,13 +35,16 @@ def main(clones: Path, chosen: list[str]) -> None:
             if core := project.get("core"):
                 first = [stop["path"] for stop in found["reading_order"][:FIRST_READS]]
                 missed = [path for path in core if path not in first]
-                held, labelled = held + len(core) - len(missed), labelled + len(core)
+                kind = "unseen" if "core" in project.get("unseen", []) else "tuned on"
+                held[kind] += len(core) - len(missed)
+                labelled[kind] += len(core)
                 print(
                     f"  core: {len(core) - len(missed)} of {len(core)}", *missed, sep="\n    not "
                 )
             if "oracle" in project:
                 _compare_edges(project, found, root, scratch)
-    print(f"The first {FIRST_READS} reads hold {held} of {labelled} core files.")
+    for kind, count in labelled.items():
+        print(f"{kind}: the first {FIRST_READS} reads hold {held[kind]} of {count} core files")
 
 
 def _compare_edges(project: dict[str, Any], found: Any, root: Path, scratch: Path) -> None:

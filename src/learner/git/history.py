@@ -96,24 +96,33 @@ def versions_of(repository: Repository, file: str) -> list[tuple[str, str, str]]
     return [(c.decode(), b.decode(), a.decode()) for c, b, a in _CHANGE.findall(log)]
 
 
-def change_counts(folder: str) -> Counter[str]:
-    """How often each file below a folder changed lately. Empty when there is no commit."""
+def change_counts(folder: str) -> tuple[Counter[str], dict[str, float]]:
+    """How often each file below a folder changed lately. Empty when there is no commit.
+
+    Also, for each that was added in that time, the share of the commits that came after it.
+    """
     # Exact renames need no file contents, which a partial clone would lack.
-    options = ("--name-status", "-M100%", "--relative", "--no-merges", "--format=")
+    options = ("--name-status", "-M100%", "--relative", "--no-merges", "--format=tformat:@")
     try:
         fields = iter(Git(folder, "log", *options, *_RECENT).names())
     except GitError:
-        return Counter()
+        return Counter(), {}
     counts: Counter[str] = Counter()
     today: dict[str, str] = {}
-    for status in fields:
+    added, commits = dict[str, int](), 0
+    for status in map(str.strip, fields):
+        if status == "@":
+            commits += 1
+            continue
         path = next(fields, "")
+        if status == "A":
+            added[today.get(path, path)] = commits
         if status.startswith("R"):
             new = next(fields, "")
             today[path] = today.get(new, new)
         else:
             counts[today.get(path, path)] += 1
-    return counts
+    return counts, {path: place / commits for path, place in added.items()}
 
 
 class Revision:

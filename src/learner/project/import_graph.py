@@ -26,7 +26,8 @@ _GENERATED_NOTICE = re.compile(
 )
 _MINIFIED_LINE = 500
 _FRONT = re.compile(r"(?:^|/)(?:__init__\.py|index\.[cm]?[jt]s|mod\.rs|lib\.rs)$")
-_NO_CODE = re.compile("comment|ambient|interface|type_alias")
+# What a `try` defines stands in for an import that failed.
+_NO_CODE = re.compile("comment|ambient|interface|type_alias|try_statement")
 _LOGIC = re.compile(rb"\b(?:def (?!__)|class |function\b|fn |struct )|=>")
 # Source in these has no grammar here, and is named as skipped rather than passed over.
 _OTHER_SOURCE = {
@@ -48,7 +49,8 @@ class Skipped(NamedTuple):
 class SourceFile:
     """`path` starts at the project's top. `imports` are positions in the codebase's files.
 
-    A barrel is a folder's front file that only hands on what its other files define.
+    A barrel, such as a folder's front file, only hands on what other files define. `age` is the
+    share of the recent commits that the file has been there for.
     """
 
     path: str
@@ -61,6 +63,7 @@ class SourceFile:
     words: str
     is_barrel: bool = False
     commits: int = 0
+    age: float = 1.0
     imports: list[int] = field(default_factory=list)
 
 
@@ -128,7 +131,8 @@ def _read(root: str, path: str) -> tuple[SourceFile, str, Facts] | Skipped | Non
     symbols = sorted(first.values(), key=lambda symbol: (symbol.line, symbol.name))
     name = ending if is_component else language.name
     file = SourceFile(path, name, lines, is_test, symbols, facts.entry, facts.has_own_tests, words)
-    file.is_barrel = bool(_FRONT.search(path)) and not _has_logic(tree, source)
+    is_front = _FRONT.search(path) or (not symbols and b"export * from" in source)
+    file.is_barrel = bool(is_front) and not _has_logic(tree, source)
     return file, language.reader, facts
 
 

@@ -32,6 +32,9 @@ def is_test(file: str) -> bool:
     name = os.path.basename(file)
     if _TEST_FOLDER.search(file) or _TEST_FILE.search(name):
         return True
+    # The build tools ship what is here, so `TypeSpec.java` is no specification.
+    if "src/main/" in file:
+        return False
     language = re.search("(?i:test|spec)|IT", name) and languages.language_of(name)
     return bool(language and re.search(language.test_files, name))
 

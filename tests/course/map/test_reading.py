@@ -48,6 +48,44 @@ def test_a_library_starts_at_its_main_type_and_ends_with_its_helpers(sandbox):
     assert not {"src/__mocks__/disk.ts", "benchmarks/run.ts"} & set(order)
 
 
+def test_an_adapter_that_the_product_calls_is_part_of_it(sandbox):
+    files = {
+        "package.json": '{"name": "ask", "main": "ask.ts"}',
+        "ask.ts": module("Ask", "./adapters/http", "./utils"),
+        "adapters/http.ts": module("Http", "../utils"),
+        "utils.ts": module("Utils") * 20,
+    }
+    order = paths(mapped(sandbox, sandbox.repo(files))["reading_order"])
+    assert order == ["ask.ts", "adapters/http.ts", "utils.ts"]
+
+
+def test_reading_does_not_start_at_a_file_that_only_hands_on(sandbox):
+    front = "from .client import *\ntry:\n    from .cli import main\nexcept ImportError:\n"
+    files = {
+        "pyproject.toml": '[project.scripts]\nask = "ask:main"\n',
+        "ask/__init__.py": front + "    def main(): ...\n",
+        "ask/client.py": "from . import models\nclass Client: ...\n" + "x = 1\n" * 50,
+        "ask/models.py": "class Reply: ...\n",
+        "ask/cli.py": "def main(): ...\n",
+    }
+    assert mapped(sandbox, sandbox.repo(files))["reading_order"][0]["path"] == "ask/client.py"
+
+
+def test_a_shipped_java_class_is_no_test_whatever_its_name(sandbox):
+    files = {f"src/{part}/java/TypeSpec.java": "class TypeSpec {}\n" for part in ("main", "it")}
+    assert paths(mapped(sandbox, sandbox.repo(files))["modules"]) == ["src/main/java/TypeSpec.java"]
+
+
+def test_a_java_library_is_not_entered_through_its_examples(sandbox):
+    top = "src/main/java/org/soup"
+    files = {
+        f"{top}/Soup.java": "package org.soup;\npublic class Soup {}\n",
+        f"{top}/examples/Links.java": "class Links { static void main(org.soup.Soup s) {} }\n",
+    }
+    found = mapped(sandbox, sandbox.repo(files, name="soup"))
+    assert paths(found["reading_order"]) == [f"{top}/Soup.java"]
+
+
 def test_a_go_library_starts_at_the_file_with_its_main_type(sandbox):
     files = {
         "go.mod": "module example.invalid/pflag\n",

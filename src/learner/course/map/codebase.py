@@ -64,8 +64,9 @@ def read_codebase(course: Course, tell: Tell = lambda done, total: None) -> Code
         # Git reads the history while the files are parsed.
         counting = pool.submit(change_counts, course.root)
         read, unread = import_graph.read(course.root, kept, tell)
+    counts, ages = counting.result()
     for source in read:
-        source.commits = counting.result()[source.path]
+        source.commits, source.age = counts[source.path], ages.get(source.path, 1.0)
     # What the map could not read matters more than what it would not.
     skipped = sorted(skipped + unread, key=lambda file: (_URGENCY.index(file.reason), file.path))
     packages = {os.path.dirname(path) for path in kept if os.path.basename(path) in _MANIFESTS}

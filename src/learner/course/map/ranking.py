@@ -15,7 +15,7 @@ from learner.course.map.roles import Role, roles_of
 from learner.project import import_graph
 from learner.syntax.facts import RUNS_AS_SCRIPT, Symbol
 
-_WEIGHTS = {Role.PRODUCT: 1.0, Role.SUPPORT: 0.6, Role.ASIDE: 0.15}
+_WEIGHTS = {Role.PRODUCT: 1.0, Role.SUPPORT: 0.6, Role.HELPER: 0.6, Role.ASIDE: 0.15}
 _KINDS = {"class": 0, "struct": 0, "function": 1, "constant": 3, "method": 3}
 
 

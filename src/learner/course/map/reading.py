@@ -25,13 +25,19 @@ _AFFIXES = re.compile(r"^(?:go|py|python|node)[-_]|[-_.](?:go|py|js|rs|java|core
 _WORD = re.compile(r"\w++")
 _COMMENT = re.compile(r'''(?://|#\s)[^\n]*+|/\*.*?(?:\*/|\Z)|""".*?(?:"""|\Z)''', re.S)
 _PARENT = re.compile(r"\bextends ([\w.]++)|^class \w++\(([\w.]++)", re.M)
+# What programmers call the parts that run the others.
+_CENTRAL_NAME = re.compile(
+    r"(?:(?<![a-zA-Z])|(?=[A-Z]))(?i:main|app|application|core|base|engine|client|server"
+    r"|controller|context|route|router|routing|dispatch|dispatcher|run|runner|request|response"
+    r"|model|store|parse|parser)s?(?:/(?:index|mod|__init__))?\.\w+$"
+)
 _PRIVATE = re.compile(r"/(?:internal|impl)/")
 _INTERFACES = (".tsx", ".jsx", ".vue", ".svelte")
 # Only this many modules are read a second time, to see how much each makes of what it imports.
 _MOST_FOLLOWED = 60
 # Shares of a reader's attention: what a module passes on, what the class that it extends gets, what
 # the package's front starts with, and what any module has.
-_PASSED_ON, _INHERITED, _AT_THE_FRONT, _LEAST = 0.7, 0.9, 0.15, 0.002
+_PASSED_ON, _INHERITED, _AT_THE_FRONT, _LEAST = 0.7, 0.9, 0.15, 0.0002
 
 
 class Stop(NamedTuple):
@@ -71,10 +77,10 @@ class Reading:
         scores = self._scores(door)
         ranked = sorted(
             (i for i in self._modules if i != door),
-            key=lambda i: (self._is_slight(i), self._roles[i], -scores[i]),
+            key=lambda i: (self._is_slight(i), max(self._roles[i], Role.SUPPORT), -scores[i]),
         )
         chosen = [door, *ranked][:READING_LENGTH]
-        first = [i for i in chosen[:FIRST_READS] if i == door or self._roles[i] == Role.PRODUCT]
+        first = [i for i in chosen[:FIRST_READS] if i == door or self._roles[i] < Role.HELPER]
         stops = dict(self._walk([i for i in first if i == door or not self._is_slight(i)]))
         for index in chosen:
             if index not in stops:
@@ -124,7 +130,7 @@ class Reading:
         inside = [i for i, package in self._packages.items() if package == self._main_package]
         inside.sort(key=lambda i: (self._is_slight(i), self._roles[i], -self._weight(i)))
         entries = [i for i in inside if self._files[i].entry]
-        fronts = [i for i in entries if self._files[i].entry.startswith(_LIBRARY)]
+        fronts = [i for i in entries if self._is_front(i)]
         programs = [i for i in entries if i not in fronts and self._is_program(i, bool(fronts))]
         front = max(fronts, key=self._reach, default=None)
         program = max(programs, key=self._reach, default=None)
@@ -133,25 +139,47 @@ class Reading:
             if 3 * self._reach(app) >= len(inside):
                 return app
         exported = [] if front is None else [front, *self._uses[front]]
-        if program is not None and len(exported) <= _FEWEST_EXPORTS and not self._is_top(front):
+        is_thin = len(exported) <= _FEWEST_EXPORTS and not self._is_top(front)
+        if program is not None and (is_thin or self._is_chiefly(program, exported, inside)):
             return program
         names = {_plain(self._root), _plain(basename(self._main_package))}
         names |= {_plain(self._files[i].entry.split()[-1]) for i in fronts}
         public = [i for i in inside if i in exported] or self._shallowest(inside)
-        if front is not None and not self._files[front].is_barrel:
+        if front is not None and not self._is_formality(front, inside):
             return front
-        for index in public:
+        for index in [*public, *self._shallowest(inside)]:
             for symbol in self._files[index].symbols:
                 if symbol.kind in TYPES and _plain(symbol.name) in names:
                     return self._entered(index, symbol)
         best = max(
             [i for i in public if not self._is_slight(i)][:_MOST_FOLLOWED] or inside[:1],
-            key=lambda i: (not _PRIVATE.search(self._files[i].path), self._leads_far(i)),
+            key=lambda i: (
+                -self._roles[i],
+                not _PRIVATE.search(self._files[i].path),
+                self._leads_far(i),
+            ),
         )
         return self._entered(best, next(iter(self._types(best)), None))
 
+    def _is_formality(self, front: int, inside: list[int]) -> bool:
+        """A front that the language requires may hold a few checks, and none of the work."""
+        file = self._files[front]
+        is_required = basename(file.path) in ("__init__.py", "lib.rs")
+        return file.is_barrel or (
+            is_required and front not in inside[:3] and not self._types(front)
+        )
+
+    def _is_chiefly(self, program: int, exported: list[int], inside: list[int]) -> bool:
+        """Whether much of the work goes into the program, rather than the library that it uses."""
+        own = set(import_graph.distances(self._uses, [program]))
+        own -= import_graph.distances(self._uses, exported).keys()
+        in_own, in_all = (sum(self._files[i].commits for i in part) for part in (own, inside))
+        return 5 * in_own > in_all
+
     def _leads_far(self, index: int) -> float:
-        return self._weight(index) + math.log2(self._reach(index))
+        """A way in leads to much of the project, and little of the project leads to it."""
+        onward = self._reach(index) ** 2 / (1 + len(self._users[index]))
+        return self._weight(index) + math.log2(onward)
 
     def _entered(self, index: int, main_type: Symbol | None) -> int:
         if main_type and not self._files[index].entry.startswith("the "):
@@ -159,16 +187,26 @@ class Reading:
         return index
 
     def _scores(self, door: int) -> dict[int, float]:
-        """Each term is in doublings. The weights were fitted to the projects in benchmarks/maps."""
+        """The weights were fitted to the projects in benchmarks/maps, and then rounded."""
         flow = self._flow(door)
-        home = dirname(self._files[door].path)
-        return {
-            index: self._weight(index)
-            + math.log2(flow[index] + _LEAST)
-            + 1.5 * (dirname(self._files[index].path) == home)
-            - 3 * (self._packages[index] != self._main_package)
-            for index in self._modules
-        }
+        home = self._files[door].path.count("/")
+
+        def score(index: int) -> float:
+            file = self._files[index]
+            return (
+                0.5 * math.log2(flow[index] + _LEAST)
+                + 0.3 * math.log2(1 + file.commits)
+                + 0.6 * math.log2(10 + min(file.lines, 2000))
+                + math.log2(1 + len(self._uses[index]))
+                + 0.2 * math.log2(1 + len(self._users[index]))
+                + 1.5 * file.age
+                + 1.5 * bool(_CENTRAL_NAME.search(file.path))
+                - (file.path.count("/") - home)
+                - (self._roles[index] == Role.SUPPORT)
+                - 2 * (self._packages[index] != self._main_package)
+            )
+
+        return {index: score(index) for index in self._modules}
 
     def _flow(self, door: int) -> dict[int, float]:
         """How much of a reader's attention reaches each module, following the code from the door.
@@ -178,7 +216,7 @@ class Reading:
         flow: dict[int, float] = defaultdict(float)
         for index, package in self._packages.items():
             # What the package hands on is a way in too, but a lesser one.
-            if package == self._main_package and self._files[index].entry.startswith(_LIBRARY):
+            if package == self._main_package and self._is_front(index):
                 flow[index] = _AT_THE_FRONT
         flow[door] = 1.0
         followed: set[int] = set()
@@ -237,6 +275,12 @@ class Reading:
         for _ in range(3):
             found.update(*(self._uses[i] for i in list(found)))
         return len(found)
+
+    def _is_front(self, index: int) -> bool:
+        file = self._files[index]
+        return file.entry.startswith(_LIBRARY) or (
+            file.is_barrel and file.entry.startswith("the command ")
+        )
 
     def _is_program(self, index: int, has_library: bool) -> bool:
         """In a library, a mere main guard is a demo or a chore."""

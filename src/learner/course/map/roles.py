@@ -10,9 +10,12 @@ from learner.project.testfiles import is_aside
 
 
 class Role(IntEnum):
+    """Support is types, errors and the like. A helper is generic, or adapts to a platform."""
+
     PRODUCT = 0
     SUPPORT = 1
-    ASIDE = 2
+    HELPER = 2
+    ASIDE = 3
 
 
 _NOT_SHIPPED = re.compile(
@@ -23,12 +26,13 @@ _NOT_SHIPPED = re.compile(
     r"|(?:^|[/_.-])(?:mocks?|fakes?|bench|benchmarks?)(?:[_.-][^/]*)?$|/(?:Mock|Fake)[A-Z][^/]*$"
 )
 _MAY_BE_PRODUCT = re.compile(r"/(?:bench\w*|scripts?|docs?|samples?|migrations|fixtures?)[/.]")
-_HELPER = re.compile(r"(?:^|[/_.-])(?:util|utilitie|helper)s?[/_.-]|[a-z](?:Util|Helper)s?\.")
+_HELPER = re.compile(r"(?:^|[/_.-])(?:util|utilitie|helper)s?[/_.-]|(?:Util|Helper)s?\.")
+_ADAPTER = re.compile(r"(?:^|/)adapters?/")
 _SUPPORT = re.compile(
     r"(?:^|/)_*+(?:compat|polyfills?|shims?|platform|common|contrib|extras|devtools"
     r"|types|typings?|constants?|consts|errors?|exceptions?|version|log|logging|logger|debug\w*"
     r"|testing|deprecated|legacy|experimental|i18n|locales?|components/ui)_*+[/.]"
-    r"|(?:^|/)adapters?/|\.d\.[cm]?ts$|[a-z](?:Exception|Error|Constants)\.\w+$|-info\.java$"
+    r"|\.d\.[cm]?ts$|[a-z](?:Exception|Error|Constants)\.\w+$|-info\.java$"
 )
 _MANY_HELPERS = 20
 
@@ -36,11 +40,13 @@ _MANY_HELPERS = 20
 def roles_of(files: list[SourceFile]) -> list[Role]:
     roles = [_role(file) for file in files]
     product = [i for i, role in enumerate(roles) if role == Role.PRODUCT]
-    # What the product itself imports is part of it, as a benchmarking tool's `benchmark/` is.
+    # What the product itself imports is part of it, as a benchmarking tool's `benchmark/` is,
+    # or the adapter through which a client sends its requests.
     for user in product:
         for used in () if files[user].is_barrel else files[user].imports:
-            is_misjudged = roles[used] == Role.ASIDE and not files[used].is_test
-            if is_misjudged and _MAY_BE_PRODUCT.search(files[used].path):
+            path = files[used].path
+            is_misjudged = roles[used] == Role.ASIDE and _MAY_BE_PRODUCT.search(path)
+            if (is_misjudged and not files[used].is_test) or roles[used] == Role.HELPER:
                 roles[used] = Role.PRODUCT
                 product.append(used)
     helpers = {i for i in product if _HELPER.search(files[i].path)}
@@ -48,13 +54,16 @@ def roles_of(files: list[SourceFile]) -> list[Role]:
     # In a library of utilities, they are the product.
     if busiest in helpers and len(helpers) >= _MANY_HELPERS:
         return roles
-    return [Role.SUPPORT if i in helpers else role for i, role in enumerate(roles)]
+    return [Role.HELPER if i in helpers else role for i, role in enumerate(roles)]
 
 
 def _role(file: SourceFile) -> Role:
     # Java's folders are package names, and `com/example/` is the commonest of them.
     module, _, inside = file.path.partition("src/main/")
     name = inside.rpartition("/")[2]
-    if file.is_test or is_aside(file.path) or _NOT_SHIPPED.search(module + name):
+    is_example = inside.endswith(f"/examples/{name}")
+    if file.is_test or is_example or is_aside(file.path) or _NOT_SHIPPED.search(module + name):
         return Role.ASIDE
+    if _ADAPTER.search(module + name):
+        return Role.HELPER
     return Role.SUPPORT if _SUPPORT.search(module + name) else Role.PRODUCT

@@ -21,6 +21,7 @@ _CORE = "The core"
 _PARTS = {
     Role.PRODUCT: "The rest of the product",
     Role.SUPPORT: "Adapters and helpers",
+    Role.HELPER: "Adapters and helpers",
     Role.ASIDE: "Beside the product",
 }
 
@@ -70,6 +71,7 @@ def _boxes(found: Map, number: dict[int, int]) -> list[dict[str, Any]]:
         role = min(found.roles[index] for index in box["modules"])
         is_core = role == Role.PRODUCT and not core.isdisjoint(box["modules"])
         box["part"] = _CORE if is_core else _PARTS[role]
+    boxes.sort(key=lambda box: min(number.get(index, len(number)) for index in box["modules"]))
     return sorted(boxes, key=lambda box: [_CORE, *_PARTS.values()].index(box["part"]))
 
 
