@@ -1,8 +1,10 @@
-"""Real Chromium, in which nothing but files and the loopback servers of a test can be reached.
+"""Real browsers, in which nothing but files and the loopback servers of a test can be reached.
 
-A conftest.py takes the fixtures with `from tests.support.browser import browser, chromium`.
+A conftest.py takes the fixtures with `from tests.support.browser import browser, chromium`. For
+tests that run in both Chromium and Firefox, it takes `either` and `engine`.
 """
 
+import os
 import shutil
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -15,14 +17,29 @@ _QUIET = [
     *("--disable-background-networking", "--disable-component-update"),
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+_FIREFOX = {
+    "network.dns.disabled": True,
+    "network.trr.mode": 5,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "dom.push.connection.enabled": False,
+    "app.update.disabledForTesting": True,
+    "app.normandy.enabled": False,
+    "extensions.update.enabled": False,
+    "datareporting.healthreport.uploadEnabled": False,
+    "datareporting.policy.dataSubmissionEnabled": False,
+    "toolkit.telemetry.enabled": False,
+    # Playwright turns this off, and a page on disk could then do what nobody's can.
+    "security.fileuri.strict_origin_policy": True,
+}
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True}
 
 
 class Browser:
     """Opens pages, and keeps what they asked the network for and what went wrong in them."""
 
-    def __init__(self, chromium):
-        self._chromium = chromium
+    def __init__(self, launched):
+        self._launched = launched
         self._contexts = []
         self.remote_requests = []
         self.errors = []
@@ -30,7 +47,7 @@ class Browser:
     def open(self, target, *, before="", **options):
         """Show a file or an address in a fresh profile. `before` is script that runs first."""
         is_file = isinstance(target, Path)
-        context = self._chromium.new_context(offline=is_file, **options)
+        context = self._launched.new_context(offline=is_file, **options)
         context.set_default_timeout(30_000)
         self._contexts.append(context)
         context.on("request", self._note_request)
@@ -62,6 +79,40 @@ def launch(playwright):
     return playwright.chromium.launch(executable_path=path, args=_QUIET)
 
 
+def launch_firefox(playwright, home):
+    """Debian's own Firefox, which Playwright drives over WebDriver BiDi."""
+    path = shutil.which("firefox-esr")
+    assert path, "firefox-esr is missing: run scripts/setup"
+    env = {"HOME": str(home), "PATH": os.defpath}
+    launched = playwright.firefox.launch(
+        channel="moz-firefox",
+        executable_path=path,
+        firefox_user_prefs=_FIREFOX,
+        env=env,
+        downloads_path=home / "downloads",
+    )
+    launched.downloads = home / "downloads"
+    return launched
+
+
+def downloaded(page, button):
+    """The bytes of the file that a click on `button` saves."""
+    browser = page.context.browser
+    if browser.browser_type.name != "firefox":
+        with page.expect_download() as download:
+            button.click()
+        return download.value.path().read_bytes()
+    # Playwright is not told of a download that a script starts in Firefox.
+    button.click()
+    for _ in range(600):
+        files = list(browser.downloads.glob("*"))
+        if len(files) == 1 and files[0].suffix != ".part" and (data := files[0].read_bytes()):
+            files[0].unlink()
+            return data
+        page.wait_for_timeout(100)
+    raise AssertionError(f"Firefox saved {files}")
+
+
 # Playwright holds an event loop while it runs, which would break later tests that start one.
 @pytest.fixture(scope="module")
 def chromium():
@@ -71,10 +122,30 @@ def chromium():
         launched.close()
 
 
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def engine(request, tmp_path_factory):
+    with sync_playwright() as playwright:
+        if request.param == "firefox":
+            launched = launch_firefox(playwright, tmp_path_factory.mktemp("firefox"))
+        else:
+            launched = launch(playwright)
+        yield launched
+        launched.close()
+
+
 @pytest.fixture
 def browser(chromium):
+    yield from _watched(chromium)
+
+
+@pytest.fixture
+def either(engine):
+    yield from _watched(engine)
+
+
+def _watched(launched):
     """Fails the test if a page threw, broke its own policy or asked for anything remote."""
-    opened = Browser(chromium)
+    opened = Browser(launched)
     yield opened
     opened.close()
     assert opened.errors == []

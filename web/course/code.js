@@ -49,6 +49,17 @@ function sourceBlock(label, lines, first = 1) {
   return element("pre", { tabindex: 0, role: "group", "aria-label": label }, code);
 }
 
+/** An exercise's commands, made to find this course from anywhere in the repository. */
+function startExerciseCommands() {
+  const COMMAND = /^learner course ((?:start|check|watch) \d+)(?: --learn-dir .+)?$/;
+  for (const code of document.querySelectorAll("main pre > .language-sh")) {
+    const lines = code.textContent.trim().split("\n");
+    const asked = lines.map((line) => COMMAND.exec(line)?.[1]);
+    if (!asked.every(Boolean)) continue;
+    code.parentElement.replaceWith(...asked.map((each) => commandBlock([learner(each)])));
+  }
+}
+
 function commandBlock(commands) {
   const text = element("pre", { tabindex: 0 }, commands.join("\n"));
   const copy = button("copy", "Copy", async () => {

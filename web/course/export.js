@@ -11,8 +11,10 @@ function startExport(progress) {
     const encoding = course.encoding.startsWith("utf-16") ? course.encoding : "utf-8";
     const text = new TextDecoder(encoding).decode(bytes);
     ui("export").querySelector("textarea").value = text;
-    const commands = changes().map(([id, was]) => learner(`tick ${was ? "--undo " : ""}${id}`));
-    ui("commands").hidden = course.served || !commands.length;
+    const unsaved = course.served ? [] : changes();
+    const commands = unsaved.map(([id, was]) => learner(`tick ${was ? "--undo " : ""}${id}`));
+    ui("commands").hidden = !commands.length;
+    ui("all-saved").hidden = Boolean(commands.length);
     ui("commands").lastElementChild.replaceWith(commandBlock(commands));
     return { bytes, text };
   }
@@ -26,10 +28,12 @@ function startExport(progress) {
     }
   }
 
-  ui("export-open").addEventListener("click", async () => {
+  // Nobody's ticks belong in the Markdown of a shared course.
+  for (const part of ui("export").querySelectorAll(".file")) part.hidden = course.shared;
+  ui("export-open")?.addEventListener("click", async () => {
     const file = await exported();
     ui("export").showModal();
-    await copy(file);
+    if (!course.shared) await copy(file);
   });
   ui("copy").addEventListener("click", async () => copy(await exported()));
   ui("download").addEventListener("click", async () => {

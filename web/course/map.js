@@ -8,7 +8,7 @@ function drawReadingOrder({ modules, order }, open) {
     const { path, lines, sections, symbols } = modules[index];
     const cut = path.lastIndexOf("/") + 1;
     const label = [muted(path.slice(0, cut)), element("b", {}, path.slice(cut))];
-    const names = symbols.slice(0, 3).map(([name]) => name);
+    const names = symbols.slice(0, 3).map(([name]) => name).filter((name) => !why.endsWith(` ${name}`));
     return element(
       "li",
       {},
@@ -64,7 +64,8 @@ function drawFolders({ modules, folders, uses, order }, open) {
 
   const rows = folders.map(({ name, title, count, modules: held }, index) => {
     const list = (members) => element("ul", {}, members.map((module) => chip(module, name)));
-    const shown = MODULES_IN_A_ROW + (held.length === MODULES_IN_A_ROW + 1);
+    const wanted = Math.max(MODULES_IN_A_ROW, held.filter((each) => firstReads.has(each)).length);
+    const shown = wanted + (held.length === wanted + 1);
     const rest = held.slice(shown);
     const summary = element("summary", {}, `${rest.length} more`);
     const row = element(

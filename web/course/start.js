@@ -3,6 +3,7 @@ if (location.search.startsWith(FRESH_COPY) && parent !== window) {
 } else {
   startExport(startProgress(startOutline()));
   startEditors();
+  startExerciseCommands();
   const map = startMap();
   startExcerpts(map);
   startSearch(map);

@@ -9,7 +9,7 @@ from learner.cli.course import learn_dir_option
 from learner.course import curriculum, folder
 from learner.course.drift import baseline
 from learner.course.map.ranking import Map, map_or_reason
-from learner.course.web import page
+from learner.course.web import page, state
 
 
 @click.command("html")
@@ -54,7 +54,7 @@ def serve(learn_dir: str | None, port: int, open_browser: bool, as_json: bool) -
             output.print_json({"ok": True, "url": server.url, "port": server.port})
         else:
             output.say(server.url, bold=True)
-            where = course.shown(folder.CURRICULUM)
+            where = course.shown(state.ticks_file(course))
             output.say(f"Ticks are saved in {where}. Press Ctrl-C to stop.", colour="dim")
         if open_browser:
             click.launch(server.url)

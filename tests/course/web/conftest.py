@@ -1,10 +1,11 @@
 import json
 import signal
 import subprocess
+from contextlib import contextmanager
 
 import pytest
 
-from tests.support.browser import browser, chromium  # noqa: F401
+from tests.support.browser import browser, chromium, downloaded, either, engine  # noqa: F401
 
 LOANS = '''"""Lending books."""
 
@@ -82,8 +83,14 @@ def built(sandbox, repo):
 
 @pytest.fixture
 def served(sandbox, repo):
+    with serving(sandbox, repo) as server:
+        yield server
+
+
+@contextmanager
+def serving(sandbox, repo, *options):
     """A running `course serve`, with its address as `url`."""
-    command = [sandbox.executable, "course", "serve", "--json"]
+    command = [sandbox.executable, "course", "serve", "--json", *options]
     with subprocess.Popen(command, cwd=repo, env=sandbox.env, stdout=subprocess.PIPE) as server:
         try:
             server.url = json.loads(server.stdout.readline())["url"]
@@ -95,6 +102,13 @@ def served(sandbox, repo):
 
 def box(page, step):
     return page.locator(f'input[data-step="{step}"]')
+
+
+def exported(page):
+    page.get_by_role("button", name="Export Markdown").click()
+    data = downloaded(page, page.get_by_role("button", name="Download"))
+    page.get_by_role("dialog").get_by_role("button", name="Close").click()
+    return data
 
 
 def ticked(page):

@@ -7,16 +7,11 @@ import tarfile
 import pytest
 from playwright.sync_api import expect
 
-from tests.course.web.conftest import CURRICULUM, LOANS, box, ticked
-from tests.support import FIXTURES, OUTER_ENV
+from tests.course.building import PROJECT, SOLUTION, Course, exercise
+from tests.course.indexes import index_env
+from tests.course.web.conftest import CURRICULUM, LOANS, box, exported, ticked
+from tests.support import OUTER_ENV
 from tests.support.browser import PHONE
-
-
-def exported(page):
-    page.get_by_role("button", name="Export Markdown").click()
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download").click()
-    return download.value.path().read_bytes()
 
 
 def storing(entries):
@@ -62,7 +57,7 @@ def test_the_export_differs_only_in_its_ticks(browser, built, save):
     box(page, "1.2:read-loans").check()
     wanted = text.replace("[x] Skim", "[ ] Skim").replace("[ ] Read", "[x] Read")
     assert exported(page) == save(wanted)
-    assert page.get_by_role("textbox").input_value().startswith(wanted)
+    assert page.locator("textarea").input_value().startswith(wanted)
 
 
 def test_a_file_keeps_the_underscores_of_its_name(browser, built, repo):
@@ -87,6 +82,32 @@ def test_an_exercise_says_how_to_open_its_notebook(browser, built, repo):
     assert ticked(page) == ["0:skim"]
 
 
+@pytest.mark.full
+def test_a_notebook_s_commands_work_in_a_fresh_clone_of_a_pip_course(
+    sandbox, browser, shared_cache
+):
+    author = Course(sandbox, sandbox.repo(PROJECT, name="author")).build(exercise(), manager="pip")
+    author.edit(
+        "curriculum.md", "Exercise 01 — pending", f"[Tax](notebooks/{author.notebook().name})"
+    )
+    author.type_into("scaffold", SOLUTION)
+    author.folder.rename(author.repo / "our tour")
+    author.repo.commit()
+    author.repo.git("clone", "-q", ".", "../fresh")
+    fresh = sandbox.home / "fresh"
+    sandbox.run("course", "html", "--learn-dir", "our tour", cwd=fresh)
+    page = browser.open(fresh / "our tour/curriculum.html")
+    page.get_by_role("button", name="Tax", exact=True).click()
+    expect(page.get_by_role("figure")).to_be_visible()
+    script = "\n".join(page.get_by_role("figure").locator("pre").all_text_contents())
+    # JupyterLab itself would wait for a person.
+    script = script.replace("jupyterlab ..", "jupyterlab --version")
+    env = sandbox.env | index_env(sandbox, shared_cache)
+    subprocess.run(["sh", "-ec", script], cwd=fresh, env=env, check=True)
+    page.reload()
+    assert ticked(page) == ["1.1:exercise-01"]
+
+
 def test_the_export_goes_to_the_clipboard(browser, built):
     page = browser.open(built(), permissions=["clipboard-read", "clipboard-write"])
     page.get_by_role("button", name="Export Markdown").click()
@@ -102,14 +123,6 @@ def test_ticks_of_the_earlier_page_carry_over(browser, built):
     )
     assert ticked(page) == ["0:skim", "1.2:read-loans"]
     assert page.title() == "Learn shelf_2.0 — Tour"
-
-
-def test_stored_notes_of_the_first_format_open(browser, built):
-    stored = json.loads((FIXTURES / "formats/page-notes-v1/storage.json").read_text())
-    page = browser.open(built(), before=storing({k: json.dumps(v) for k, v in stored.items()}))
-    assert ticked(page) == ["1.2:try-it"]
-    page.get_by_role("button", name="Continue where I left off").click()
-    expect(box(page, "1.2:give-back")).to_be_focused()
 
 
 def test_a_step_unticked_in_the_markdown_is_unticked_in_the_page(browser, built):

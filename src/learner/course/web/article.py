@@ -123,9 +123,7 @@ class _Writer:
         inline.children.insert(
             0, prose.markup(f'<input id="{name}" {state}{checked}><label for="{name}">')
         )
-        inline.children.append(
-            prose.markup(f"</label>{self._links.exercise_in(step.id) if step else ''}")
-        )
+        inline.children.append(prose.markup("</label>"))
 
     def _classify(self, index: int) -> None:
         token = self._tokens[index]

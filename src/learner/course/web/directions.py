@@ -35,16 +35,5 @@ def for_notebook(course: Course, number: int, notebook: str) -> Directions:
     ]
 
 
-def for_project(course: Course, number: int) -> Directions:
-    return [
-        (sentence, [f"learner course {command} {number}{option(course)}"])
-        for command, sentence in {
-            "start": "From the top of the repository, make a copy of the project to work in:",
-            "check": "When you have saved your answer there, this grades it and ticks the step:",
-            "watch": "Or have it graded each time that you save:",
-        }.items()
-    ]
-
-
 def _quoted(path: str) -> str:
     return shlex.quote(storable(f"./{path}" if path.startswith("-") else path))

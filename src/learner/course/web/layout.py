@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
+from learner.course.folder import Course
 from learner.course.map.ranking import Map
 from learner.course.web.article import Chapter
 from learner.course.web.links import SHEET
+from learner.course.web.state import ticks_file
 from learner.page.shell import THEME_BUTTON, escape
 
-_SAVED = {
-    False: "Ticks are kept in this browser. Export them to bring curriculum.md up to date.",
-    True: "Each tick is saved in curriculum.md.",
-}
 MOST_SKIPPED = 100
 _MAP = """<section id="ui-map" class="chapter" aria-labelledby="ui-map-title">
 <h2 id="ui-map-title"><span class="eyebrow">{count}</span> Map of the code</h2>
@@ -30,27 +28,33 @@ placeholder="A word, a module or a function"><p id="ui-found" class="muted" role
 <ol></ol></div></dialog>
 <dialog id="ui-export" aria-labelledby="ui-export-title"><form method="dialog">
 <h2 id="ui-export-title">Export your progress</h2>
-<div id="ui-commands"><p>Run this at the top of the repository. It changes these steps and nothing
-else, so it is safe at any time.</p><div></div></div>
-<p>This is all of <code>curriculum.md</code> with your ticks, to put in place of that file now.
-It lacks any edit made by hand since the page was written.</p>
+<p id="ui-all-saved">The course already has every tick that you made here.</p>
+<div id="ui-commands"><p>Run this in the repository. It changes these steps and nothing else, so it
+is safe at any time.</p><div></div></div>
+<div class="file"><p>Or put this in place of <code>curriculum.md</code> now. It has your ticks and
+those that Learner made, but no edit made by hand or by git since the page was written.</p>
 <p id="ui-stale" hidden>The page could not look for newer ticks, so this file may lack some.</p>
-<textarea readonly rows="8" aria-label="curriculum.md with your ticks"></textarea>
+<textarea readonly rows="8" aria-label="curriculum.md with your ticks"></textarea></div>
 <div class="actions"><span id="ui-copied" class="muted" role="status"></span>
-<button type="button" id="ui-copy">Copy</button>
-<button type="button" id="ui-download" class="primary" autofocus>Download</button>
+<button type="button" id="ui-copy" class="file">Copy</button>
+<button type="button" id="ui-download" class="file">Download</button>
 <button>Close</button></div>
 </form></dialog>"""
 
 
 def body(
-    title: str, chapters: list[Chapter], cheatsheet: Chapter | None, found: Map, *, served: bool
+    course: Course,
+    title: str,
+    chapters: list[Chapter],
+    cheatsheet: Chapter | None,
+    found: Map,
+    *,
+    served: bool,
 ) -> str:
     preface, *rest = chapters
     extras = [(f"#{SHEET}", "Cheatsheet")] if cheatsheet else []
     extras += [("#ui-map", "Map of the code")] if found.ranked or found.refusal else []
     sheet = cheatsheet and f"<h2>Cheatsheet</h2>{cheatsheet.markup}"
-    reset = "" if served else '<button type="button" id="ui-reset">Reset</button>'
     return f"""<a class="skip" href="#ui-main">Skip to the course</a>
 <header class="bar">
 <button type="button" id="ui-menu" class="icon" aria-label="Outline" aria-expanded="false"
@@ -70,8 +74,7 @@ aria-controls="ui-outline"><svg viewBox="0 0 20 20" aria-hidden="true">
 <nav id="ui-outline" aria-label="Outline">
 <ol>{"".join(map(_outline_entry, rest))}</ol>
 <ul>{"".join(f'<li><a href="{href}">{label}</a></li>' for href, label in extras)}</ul>
-<div class="tools"><p>{_SAVED[served]}</p>
-<button type="button" id="ui-export-open">Export Markdown</button> {reset}
+<div class="tools">{_saving(course, served=served)}
 <label>Open code in <select id="ui-editor"></select></label></div>
 </nav>
 <main id="ui-main" tabindex="-1">
@@ -85,6 +88,19 @@ aria-controls="ui-outline"><svg viewBox="0 0 20 20" aria-hidden="true">
 </div>
 {_DIALOGS}
 """
+
+
+def _saving(course: Course, *, served: bool) -> str:
+    label = "Export ticks" if course.is_shared else "Export Markdown"
+    export = f'<button type="button" id="ui-export-open">{label}</button>'
+    if served:
+        return (
+            f"<p>Each tick is saved in {ticks_file(course)}.</p>{export * (not course.is_shared)}"
+        )
+    return (
+        f"<p>Ticks are kept in this browser. Export them to bring {ticks_file(course)} up to date."
+        f'</p>{export} <button type="button" id="ui-reset">Reset</button>'
+    )
 
 
 def _map(found: Map) -> str:

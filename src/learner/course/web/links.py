@@ -43,14 +43,8 @@ class Links:
         self._course = course
         self._documents = documents
         self._findings = {finding.citation.key: finding for finding in findings}
-        plan = manifest.read(course)
-        notebooks = exercises.notebooks(course, plan)
+        notebooks = exercises.notebooks(course, manifest.read(course))
         self._notebooks = {course.shown(name): number for number, name in notebooks.items()}
-        self._in_project = {
-            entry.step: entry.number
-            for entry in plan.entries.values()
-            if "emission" in entry.values and entry.values["emission"].text == "project"
-        }
         self._image_room = IMAGE_BYTES
         self.excerpts = Excerpts(course)
         self.directions: dict[str, directions.Directions] = {}
@@ -70,13 +64,6 @@ class Links:
                 label = prose.text_in(children[start:index])
                 children[start] = prose.markup(self._opening(target, label, document, line))
                 start = None
-
-    def exercise_in(self, step: str) -> str:
-        """A link that shows the commands of the step's exercise, if that is in the real code."""
-        if not (number := self._in_project.get(step)):
-            return ""
-        self.directions[str(number)] = directions.for_project(self._course, number)
-        return f' <a class="exercise" data-exercise="{number}" href="#">How to do it</a>'
 
     def href(self, file: str) -> str:
         self.files.add(file)

@@ -66,6 +66,7 @@ def render(course: Course, curriculum: Curriculum, found: Map, *, served: bool =
     facts = {
         **state.state(course, curriculum, {}),
         "served": served,
+        "shared": course.is_shared,
         "edition": state.edition(curriculum),
         "storageKey": _storage_key(curriculum),
         "encoding": textfile.encoding_of(curriculum.data)[1].replace("-16-", "-16"),
@@ -80,7 +81,7 @@ def render(course: Course, curriculum: Curriculum, found: Map, *, served: bool =
             | {"prefix": textfile.storable(prefix.removeprefix("./"))}
         ),
     }
-    body = layout.body(title, chapters, sheet, found, served=served)
+    body = layout.body(course, title, chapters, sheet, found, served=served)
     body += shell.data_block(state.BLOCK, facts)
     # From disk, the page looks for newer ticks by showing itself in a frame.
     allowed = "connect-src 'self'" if served else "frame-src 'self' file:"

@@ -15,14 +15,19 @@ from typing import Any
 import orjson
 
 from learner import files, textfile
+from learner.course import personal
 from learner.course.curriculum import Curriculum, Step
-from learner.course.folder import PAGE, Course
+from learner.course.folder import CURRICULUM, PAGE, Course
 from learner.page.shell import data_block
 
 BLOCK = "ui-course"
 _PAGE_LIMIT = 64 * files.MEGABYTE
 _BLOCK = re.compile(f'<script type="application/json" id="{BLOCK}">([^<]*+)</script>')
 _BOX = re.compile(r'(<input id="ui-box-\d+" data-step="([^"]*+)")(?: checked="")?')
+
+
+def ticks_file(course: Course) -> str:
+    return personal.NAME if course.is_shared else CURRICULUM
 
 
 def tickable(curriculum: Curriculum) -> list[Step]:
