@@ -68,6 +68,16 @@ def test_a_function_is_reached_through_its_callers(sandbox):
     ]
 
 
+def test_a_function_inside_another_is_reached_through_that_one(sandbox):
+    files = {
+        "tax.py": "def rate(n):\n    def check(a): return a > n\n    return check\n",
+        "test_a.py": "from tax import rate\ndef test(): rate(1)(2)\n",
+        "test_b.py": "import tax\ndef test(): check = 1\n",
+    }
+    near = next(Suite(inventory(sandbox.repo(files))).selections("tax.py", "rate.check"))
+    assert near.tests == ("test_a.py",)
+
+
 def test_what_worked_is_remembered_in_format_1_until_it_is_forgotten(sandbox, data):
     other = "import unittest\nfrom shop import cart\ndef test(): pass\n"
     project = inventory(sandbox.repo(SHOP | {"tests/test_other.py": other}))

@@ -52,6 +52,7 @@ def start(
 ) -> None:
     """Copy the project with one bug in it that its tests catch. FILE says where."""
     from learner.drill import starting
+    from learner.project.testrun import shortened
 
     drill = starting.start(file, test.strip(), origin, seed, timeout, output.progress)
     if as_json:
@@ -59,7 +60,7 @@ def start(
     output.prose(f"Drill {drill.id}: one bug makes the tests below fail. Find it in", bold=True)
     output.say(f"  {drill.folder}\n\n{wording.glimpse(drill.output)}\n")
     output.prose("To go there and run the tests yourself, in a new terminal:")
-    run = drill.command if wording.shortened(drill.command) == drill.command else "sh ../test.sh"
+    run = drill.command if shortened(drill.command) == drill.command else "sh ../test.sh"
     output.say(f"  . {shlex.quote(isolation.activation_script(drill.folder))}\n  {run}")
     output.prose("When you have fixed it, run `learner drill check`.")
     return output.prose("Stuck? `learner drill hint`, `reveal` or `abandon`.", colour="dim")
@@ -119,6 +120,7 @@ def reveal(drill_id: str | None, as_json: bool) -> None:
         output.say(
             f"Commit {bug.commit[:10]} fixed it:\n\n{textwrap.indent(bug.message, '    ')}\n"
         )
+        output.prose("Its change, from the bug (-) to the fix (+):")
         for line in bug.fix.splitlines():
             output.say(line, colour={"+": "green", "-": "red"}.get(line[:1], "dim"))
         return _say_what_stays(drill)

@@ -138,6 +138,8 @@ def hint(name: str | None, hole: int | None, as_json: bool) -> None:
     output.prose(f"Hole {number}: {exercise.holes[number - 1].hint}", bold=True)
     for stage, text in enumerate(given, 1):
         output.prose(text, lead=f"Hint {stage} of {hints.STAGES}: ")
+    if hole is None and len(exercise.holes) > 1:
+        output.prose("For another hole, add --hole N.", colour="dim")
     return None
 
 

@@ -41,7 +41,10 @@ _WORDING = re.compile(r"""(?m)^\s*(?:#\s|//|/?\*).*|(["'`])\w+ \w+ .*\1""")
 
 
 class Candidate(NamedTuple):
-    """`changes` has each file with the bug in it. `fix` is the past commit that was undone."""
+    """`changes` has each file with the bug in it. `fix` is the past commit that was undone.
+
+    A bug `is_spread` if it lies in several functions, of which a hint can name only one.
+    """
 
     file: str
     function: str
@@ -51,6 +54,7 @@ class Candidate(NamedTuple):
     planted: str
     changes: dict[str, bytes]
     fix: Fix | None = None
+    is_spread: bool = False
 
 
 def objection(repository: Repository, file: str, config: Config, command: str) -> str | None:
@@ -89,7 +93,8 @@ class Candidates:
     def in_order(self, origin: str | None) -> Iterator[Candidate]:
         if origin == HISTORY:
             yield from self._past(lambda candidate: candidate[:2] in self._unshown, self._unshown)
-            yield from self._past(lambda candidate: True, only_bug_fixes=False)
+            yield from self._past(lambda candidate: True)
+            yield from self._past(lambda candidate: True, any_commit=True)
             return
         if origin is None:
             past = self._past(lambda candidate: candidate[:2] in self._unshown, self._unshown)
@@ -164,22 +169,22 @@ class Candidates:
         fits: Callable[[Candidate], bool],
         places: Collection[tuple[str, str]] | None = None,
         *,
-        only_bug_fixes: bool = True,
+        any_commit: bool = False,
     ) -> Iterator[Candidate]:
         names = set(self._names) if places is None else {file for file, _ in places}
         for commit in list(self._commits) if names else ():
-            is_wanted = past_fixes.is_bug_fix(commit) or not only_bug_fixes
+            is_wanted = past_fixes.is_bug_fix(commit) or any_commit
             if not is_wanted or names.isdisjoint(commit.changed):
                 continue
             fix = past_fixes.undo(self._repository, commit)
             candidate = fix and set(fix.undone) <= set(self._names) and self._from_fix(fix)
-            if candidate and fits(candidate):
+            if candidate and fits(candidate) and (any_commit or not candidate.is_spread):
                 self._commits.remove(commit)
                 yield candidate
 
     def _from_fix(self, fix: Fix) -> Candidate | None:
         """The largest change in a function stands for the fix. None for a feature or a message."""
-        found = []
+        found, outermost = [], set()
         for name, data in fix.undone.items():
             today = files.read(self._repository.absolute(name)) or b""
             functions = functions_in(name, data)
@@ -193,10 +198,11 @@ class Candidates:
                 was, now = (_WORDING.sub("", text).split() for text in texts)
                 if was != now:
                     found.append((bool(around), len(was) + len(now), place, texts))
+                    outermost.update((name, each) for each in around[:1])
         if not found:
             return None
         *_, place, texts = max(found)
-        return Candidate(*place, HISTORY, *texts, fix.undone, fix)
+        return Candidate(*place, HISTORY, *texts, fix.undone, fix, len(outermost) > 1)
 
 
 def _in_turn(queues: Iterable[Iterator[Candidate]]) -> Iterator[Candidate]:

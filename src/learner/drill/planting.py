@@ -16,7 +16,7 @@ from learner.drill.candidates import Candidate
 from learner.errors import LearnerError
 from learner.project.copies import Copy
 from learner.project.reach import Selection, Suite
-from learner.project.testrun import TestRun
+from learner.project.testrun import TestRun, shortened
 
 MOST_TRIES = 40
 SEARCH_SECONDS = 480
@@ -113,7 +113,7 @@ class Planter:
         if is_first and not self._baseline(command).passed:
             return "failing"
         self._tries += 1
-        self._tell(f"Trying bug {self._tries}")
+        self._tell(f"Looking for a bug that the tests catch (try {self._tries})")
         run = self._run_with(candidate, command)
         if fault := _fault(run, candidate):
             return fault
@@ -127,7 +127,7 @@ class Planter:
 
     def _baseline(self, command: str) -> TestRun:
         if command not in self._baselines:
-            self._tell(f"Running {wording.shortened(command)}")
+            self._tell(f"Running {shortened(command)}")
             run = self._baselines[command] = self._copy.run(command, self._timeout)
             if run.status == "timed_out":
                 raise LearnerError(wording.not_passing_at_start(run, self._timeout))

@@ -91,7 +91,7 @@ def start(
         suite.drilled |= {secret.commit: drill_id} if secret.commit else {}
         suite.remember(bug.file, bug.function, found.selection)
         for name in copy.shares:
-            tell(f"{name} in the copy leads to your real files, so change nothing there.")
+            tell(f"Change nothing inside the copy's {name}: it leads to your real files.")
         return drill
 
 

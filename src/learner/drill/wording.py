@@ -38,7 +38,6 @@ FLAKY = (
     "The tests passed once, then failed on the same code, so they cannot judge a fix.\n"
     "Give --test a command whose tests pass every time."
 )
-_LONGEST_COMMAND = 160
 
 _FAILURE = re.compile(
     r"\s*(?:not ok |--- FAIL|FAIL\b|ERROR: |[✖●] |1\) )|=+ FAILURES |---- .* stdout"
@@ -47,10 +46,6 @@ _FAILURE = re.compile(
 _FIRST_LINES = 40
 _LAST_LINES = 30
 _GLIMPSE_LINES = 10
-
-
-def shortened(command: str) -> str:
-    return command if len(command) <= _LONGEST_COMMAND else f"{command[:_LONGEST_COMMAND]}…"
 
 
 def excerpt(run: TestRun) -> str:
@@ -70,7 +65,8 @@ def glimpse(output: str) -> str:
     first = _first_failure(lines)
     if len(lines) - first <= 2 * _GLIMPSE_LINES:
         return "\n".join(lines[-2 * _GLIMPSE_LINES :])
-    return "\n".join([*lines[first : first + _GLIMPSE_LINES], "[...]", *lines[-_GLIMPSE_LINES:]])
+    gap = "[Some lines are left out here. Run the tests to see them all.]"
+    return "\n".join([*lines[first : first + _GLIMPSE_LINES], gap, *lines[-_GLIMPSE_LINES:]])
 
 
 def _first_failure(lines: list[str]) -> int:

@@ -13,7 +13,7 @@ from learner.drill.store import Drill
 from learner.errors import LearnerError, log_failure
 from learner.git import repository as repositories
 from learner.project import copies, isolation, testfiles
-from learner.project.testrun import TestRun
+from learner.project.testrun import TestRun, shortened
 
 _LEAST_SECONDS = 30
 _MOST_NAMED = 250
@@ -63,7 +63,7 @@ def check(drill_id: str | None, timeout: float | None, tell: Callable[[str], Non
     added = set(testfiles.settings_among(copies.files_in(drill.folder))) - set(drill.settings)
     if changed := sorted([*testfiles.changed(drill.folder, drill.tests, drill.command), *added]):
         return Check(drill, changed, None, timeout)
-    tell(f"Running {wording.shortened(drill.command)}")
+    tell(f"Running {shortened(drill.command)}")
     run = isolation.run(drill.command, drill.folder, isolation.Moves(drill.moves), timeout)
     if not run.passed:
         return Check(drill, [], run, timeout)

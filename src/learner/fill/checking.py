@@ -34,7 +34,6 @@ _DOUBT = (
 )
 _MOST_FAILURES = 3
 _MOST_LINES = 14
-_LONGEST_COMMAND = 200
 _WATCH_SECONDS = 0.2
 
 
@@ -125,9 +124,9 @@ class Check:
             )
         said = {
             "passed": "The tests do not notice the open holes.",
-            "unproven": f"The tests succeed even with a wrong answer in {self._places()}, so they "
-            "prove nothing about your code there, which is still in the file. Write a test for "
-            "it, or name others with --test.",
+            "unproven": f"The tests pass, but they would miss a mistake in {self._places()}, so "
+            "they prove nothing about your code there, which is still in the file. Write a test "
+            "for it, or name others with --test.",
             "failed": "The tests fail.",
             "timed_out": f"The tests were stopped after {self.timeout:g} s. Look for a loop that "
             "never ends, or allow longer with --timeout.",
@@ -138,6 +137,12 @@ class Check:
             return f"{said} A hole is open until its marker and its placeholder are both gone."
         if self.tests in ("failed", "timed_out"):
             return said
+        if self.is_original and self.tests == "unproven":
+            return (
+                f"What you wrote is the same as the original. No test proves it, since they would "
+                f"miss a mistake in {self._places()}.\n"
+                f"To record it as right, run `learner fill done {name} --verdict ok`."
+            )
         same = "What you wrote is the same as the original. " if self.is_original else ""
         return (
             f"No hole is left. {same}{said}\nOr compare with `learner fill diff {name}`, then end "
@@ -228,7 +233,7 @@ class _Trial:
             ):
                 return
             last_time = " (as you gave it before)" if each.scope == "remembered" else ""
-            self._tell(f"Running {each.command[:_LONGEST_COMMAND]}{last_time}")
+            self._tell(f"Running {testrun.shortened(each.command)}{last_time}")
             run = self._on_the_attempt(each.command)
             if run.status in ("no_tests", "cannot_run"):
                 result.run = result.run or run

@@ -57,7 +57,7 @@ class Control:
             return dict.fromkeys(holes, "unknown")
         found: dict[int, Verdict] = {}
         for number in holes:
-            self._tell(f"Checking in a copy that the tests notice a wrong answer in hole {number}")
+            self._tell(f"Would the tests catch a mistake in hole {number}? Trying some in a copy")
             seen: set[Verdict] = set()
             for ways in self._wrong_answers(self._exercise.holes[number - 1]):
                 seen.add(verdict_on(ways))

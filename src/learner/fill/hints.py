@@ -85,7 +85,7 @@ def purpose_of(exercise: Exercise, hole: Hole) -> str:
     for test in sorted(about_it, key=lambda test: -scores[test])[:3]:
         text = text_in(f"{exercise.root}/{test}")
         if titles := _tests_of(text, name.rpartition(".")[2], hole.answer_in(exercise.original)):
-            said.append(f"It has to satisfy {_in_words(titles)}, in {test}.")
+            said.append(f"Its tests include {_in_words(titles)}, in {test}.")
             break
     if users and len(said) < 2:
         said.append(f"See what {users[0][1]} in {users[0][0]}, which names it, needs from it.")

@@ -16,7 +16,7 @@ TASKS = {
     "update": "bring the running value up to date",
     "items": "say what the loop goes over",
     "return": "write the value to return",
-    "result": "write the value that this comes to",
+    "result": "write the result of this block or callback",
     "value": "work out this value",
     "action": "write the call that belongs here",
     "lines": "write the missing lines",

@@ -133,7 +133,7 @@ class Suite:
         scores = self.scores(file, function)
         # Tests inside the file share its words with the function itself.
         texts = (self._words_of(test) for test in scores if test != file)
-        return any(_called(function) in words for words in texts)
+        return any(_called(self._outermost(file, function)) in words for words in texts)
 
     def users(self, file: str, function: str) -> list[tuple[str, str]]:
         """The functions outside the tests that name this one, each with its file."""
@@ -236,11 +236,15 @@ class Suite:
         if not function:
             symbols = self._sources[self._position[file]].symbols
             return [{_called(symbol.name) for symbol in symbols}]
-        # A function inside another is reached through that one.
-        outer = [f.name for f in self._functions_in(file) if function.startswith(f"{f.name}.")]
-        first = [*self.users(file, function), *((file, name) for name in outer)][:_MOST_USERS]
+        function = self._outermost(file, function)
+        first = self.users(file, function)[:_MOST_USERS]
         second = [user for each in first for user in self.users(*each)]
         return [{_called(name) for _, name in each} for each in ([("", function)], first, second)]
+
+    def _outermost(self, file: str, function: str) -> str:
+        """A function inside another is reached through that one."""
+        around = (f.name for f in self._functions_in(file) if function.startswith(f"{f.name}."))
+        return next(around, function)
 
     def _functions_in(self, file: str, source: bytes = b"") -> list[Function]:
         if file not in self._functions:

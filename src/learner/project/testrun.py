@@ -41,6 +41,7 @@ _DID_NOT_BUILD = re.compile(
     r"|unittest\.loader\._FailedTest|Test suite failed to run|^✖ \d+ problems? \([1-9]",
     re.MULTILINE,
 )
+_LONGEST_COMMAND = 160
 _SHELL_CANNOT_RUN = (126, 127)
 
 
@@ -109,6 +110,10 @@ def run(
         ran = Ran("".join(line for line in lines if report not in line), report, folder, since)
         cases, output = framework.read(ran) if framework else ([], ran.output)
     return TestRun(command, _status(done, output, cases), output, tuple(cases), seconds)
+
+
+def shortened(command: str) -> str:
+    return command if len(command) <= _LONGEST_COMMAND else f"{command[:_LONGEST_COMMAND]}…"
 
 
 def _framework_in(command: str) -> Framework | None:

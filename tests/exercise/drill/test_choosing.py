@@ -60,6 +60,17 @@ def test_old_code_that_uses_a_name_which_has_gone_is_no_drill(sandbox):
     assert "1 broke the build" in refusal["error"]
 
 
+def test_a_fix_of_several_functions_comes_back_only_when_history_is_asked_for(sandbox):
+    old = CART.replace(">=", ">").replace("paid - price", "-price + paid")
+    repo = sandbox.repo(SHOP | {"shop/cart.py": old, "tests/test_cart.py": ""})
+    repo.write("shop/cart.py", CART)
+    repo.write("tests/test_cart.py", CART_TESTS)
+    repo.git("commit", "-qam", MESSAGE)
+    assert start(sandbox, repo)[0]["from"] == "planted"
+    sandbox.run("drill", "abandon", cwd=repo)
+    assert start(sandbox, repo, "--from", "history")[0]["from"] == "history"
+
+
 def test_either_source_can_be_asked_for(sandbox, mended):
     assert start(sandbox, mended, "--from", "planted")[0]["from"] == "planted"
     refusal, _ = start(sandbox, sandbox.repo(SHOP, name="new"), "--from", "history", expect=1)
