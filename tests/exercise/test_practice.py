@@ -78,6 +78,17 @@ def test_the_run_widens_only_for_a_hole_that_goes_unnoticed(sandbox):
     assert "test_far" not in first and "test_far" in second and done.json["control"] == "noticed"
 
 
+def test_wider_tests_that_fail_with_the_original_too_are_not_held_against_the_answer(sandbox):
+    near = "import unittest\nfrom cart import total\nclass T(unittest.TestCase):\n"
+    near += "    def test_empty(self): total([], 1)\n"
+    far = "import unittest, cart\nclass T(unittest.TestCase):\n    def test_it(self): self.fail()\n"
+    repo = sandbox.repo({"cart.py": CART, "test_cart.py": near, "test_far.py": far})
+    fill(sandbox, repo, "cut", "cart.py", "--function", "total")
+    answer(repo / "cart.py", *RIGHT)
+    done = fill(sandbox, repo, "check", "--json", expect=1)
+    assert "test_far" in done.err and done.json["tests"] == "unproven"
+
+
 @pytest.mark.parametrize("flags", [(), ("ship.py",), ("ship.py", "--function", "price_of")])
 def test_the_hole_goes_on_the_agents_line_and_elsewhere_next_time(sandbox, flags):
     sandbox.configure(level="C", blanksPerExercise=1)

@@ -78,6 +78,17 @@ def test_a_function_inside_another_is_reached_through_that_one(sandbox):
     assert near.tests == ("test_a.py",)
 
 
+@pytest.mark.parametrize(
+    "setting", ["norecursedirs = .git typed", "addopts = --ignore=tests/typed"]
+)
+def test_a_file_that_pytest_is_told_to_pass_over_is_not_named(sandbox, setting):
+    test = "from tax import rate\ndef test(): rate()\n"
+    files = {"tax.py": "def rate(): return 2\n", "pytest.ini": f"[pytest]\n{setting}\n"}
+    repo = sandbox.repo(files | {"tests/typed/test_tax.py": test, "tests/test_a.py": test})
+    found = Suite(inventory(repo)).selections("tax.py", "rate")
+    assert [each.tests for each in found] == [("tests/test_a.py",), ()]
+
+
 def test_what_worked_is_remembered_in_format_1_until_it_is_forgotten(sandbox, data):
     other = "import unittest\nfrom shop import cart\ndef test(): pass\n"
     project = inventory(sandbox.repo(SHOP | {"tests/test_other.py": other}))

@@ -184,7 +184,8 @@ class Candidates:
 
     def _from_fix(self, fix: Fix) -> Candidate | None:
         """The largest change in a function stands for the fix. None for a feature or a message."""
-        found, outermost = [], set()
+        found = []
+        outermost: set[tuple[str, str]] = set()
         for name, data in fix.undone.items():
             today = files.read(self._repository.absolute(name)) or b""
             functions = functions_in(name, data)

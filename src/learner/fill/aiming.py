@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import os
 import random
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
@@ -25,8 +27,6 @@ _MOST_PLACES = 20
 _MOST_FILES = 25
 # What a function's holes must come to: any function's, and one of the agent's.
 _WORTHWHILE, _WILL_DO = 4.0, 1.5
-# A test names the function, or is named after its file.
-_WELL_TESTED = 4
 # A test that calls the function shows what it is for, and is the likeliest to notice a hole.
 _CLEARER = 1.4
 
@@ -78,10 +78,13 @@ def best_place(repository: Repository, config: Config, count: int) -> tuple[str,
     suite = Suite(project)
     names = [
         name
-        for name in random.sample(project.sources, len(project.sources))
+        for name in project.sources
         if language_of(name) and name not in being_cut
         if not (testfiles.is_harness(name) or testfiles.is_aside(name))
     ]
+    # By chance, and the longer the likelier: that is where the logic is.
+    sizes = {name: os.lstat(f"{project.root}/{name}").st_size for name in names}
+    names.sort(key=lambda name: random.expovariate(1 + math.sqrt(sizes[name])))
     usable = (name for name in names if material.is_material(repository, name, config))
     found = [
         (promise, file, name)
@@ -91,9 +94,8 @@ def best_place(repository: Repository, config: Config, count: int) -> tuple[str,
     found.sort(key=lambda each: (each[1:] in done, -each[0]))
 
     def merit(promise: float, file: str, name: str) -> tuple[bool, bool, float]:
-        is_tested = max(suite.scores(file, name).values(), default=0) >= _WELL_TESTED
-        clarity = _CLEARER if suite.is_named(file, name) else 1
-        return is_tested, (file, name) not in done, promise * clarity
+        away = suite.calls_away(file, name)
+        return away is not None, (file, name) not in done, promise * (_CLEARER if away == 0 else 1)
 
     if found:
         return max(found[:_MOST_PLACES], key=lambda each: merit(*each))[1:]

@@ -221,6 +221,7 @@ class _Trial:
         self._tell, self._cleanup = tell, cleanup
         self._project = Inventory(repository.require(self._exercise.root))
         self._suite = Suite(self._project, given=given)
+        self._wrong, self._is_copy_built = Control(self._exercise, attempt, tell), False
 
     def run(self) -> None:
         result, file, function = self._result, self._exercise.file, self._exercise.function or ""
@@ -238,12 +239,14 @@ class _Trial:
             if run.status in ("no_tests", "cannot_run"):
                 result.run = result.run or run
                 continue
+            if result.controls and not run.passed and self._fails_anyway(each.command):
+                continue
             result.run = run
             if not run.passed or result.holes:
                 result.controls = {}
                 return
             left = result.unproven or list(range(1, len(self._exercise.holes) + 1))
-            result.controls |= self._control(each.command, left)
+            result.controls |= self._control(each.command, run.seconds, left)
             if result.control == "noticed":
                 self._suite.remember(file, function, each)
             if not result.unproven:
@@ -261,14 +264,25 @@ class _Trial:
             return self._copy.run(command, timeout)
         return testrun.run(command, project.root, timeout=timeout)
 
-    def _control(self, command: str, holes: list[int]) -> dict[int, Verdict]:
+    def _fails_anyway(self, command: str) -> bool:
+        """Whether the original fails these tests too, so that the attempt is not to blame."""
+        try:
+            self._copy.write(self._exercise.file, self._exercise.original)
+            return not self._copy.run(command, self._result.timeout).passed
+        except (LearnerError, OSError):
+            return False
+
+    def _control(self, command: str, seconds: float, holes: list[int]) -> dict[int, Verdict]:
         tests = self._fingerprint(command)
         known = [n for n in holes if f"{tests}:{n}" in self._exercise.unnoticed_by]
         if known:
             return {n: "unnoticed" if n in known else "noticed" for n in holes}
         try:
-            control = Control(self._exercise, self._attempt, self._tell)
-            found = control.run(self._copy, command, self._result.timeout, holes)
+            # Only a copy that has been built is as quick as the project.
+            seconds = seconds if self._is_copy_built else 0
+            timeout = self._result.timeout
+            found = self._wrong.run(self._copy, command, timeout, holes, seconds)
+            self._is_copy_built = True
         except (LearnerError, OSError):
             return dict.fromkeys(holes, "unknown")
         if set(found.values()) - {"noticed"} == {"unnoticed"}:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Literal
 
 from learner import textfile
@@ -11,6 +12,7 @@ from learner.cuts.snapshot import Exercise, Hole
 from learner.fill import choosing
 from learner.project import testfiles
 from learner.project.copies import Copy
+from learner.project.testrun import TestRun
 from learner.syntax import parsing, parts
 from learner.syntax.language import STAND_INS, Language
 from learner.syntax.languages import language_of
@@ -32,22 +34,39 @@ class Control:
     def __init__(self, exercise: Exercise, attempt: bytes, tell: Callable[[str], None]) -> None:
         self._exercise, self._attempt, self._tell = exercise, attempt, tell
         self._source = parsing.as_utf8(exercise.original)
+        # The wrong answers that narrower tests have caught already.
+        self._caught: set[bytes] = set()
 
-    def run(self, copy: Copy, command: str, timeout: float, holes: list[int]) -> dict[int, Verdict]:
-        """What becomes of each of these holes, numbered from 1."""
-        # A failure could come from the copy itself, so it has to pass first.
-        copy.write(self._exercise.file, self._attempt)
-        baseline = copy.run(command, timeout)
-        if not baseline.passed:
+    def run(
+        self, copy: Copy, command: str, timeout: float, holes: list[int], seconds: float = 0
+    ) -> dict[int, Verdict]:
+        """What becomes of each of these holes, numbered from 1.
+
+        Given the `seconds` that a pass takes, the attempt is run only if a wrong answer fails.
+        """
+
+        # A failure could come from the copy itself, so the attempt has to pass there.
+        @cache
+        def baseline() -> TestRun:
+            copy.write(self._exercise.file, self._attempt)
+            return copy.run(command, timeout)
+
+        if not seconds and not baseline().passed:
             return dict.fromkeys(holes, "unknown")
-        patience = min(timeout, _GRACE_SECONDS + _SLOWDOWN * baseline.seconds)
+        patience = min(timeout, _GRACE_SECONDS + _SLOWDOWN * (seconds or baseline().seconds))
 
         def verdict_on(ways: _Ways) -> Verdict:
+            if not self._caught.isdisjoint(ways):
+                return "noticed"
             for version in ways:
                 copy.write(self._exercise.file, version)
                 run = copy.run(command, patience)
                 if run.failed_a_test or run.status == "timed_out":
-                    return "noticed"
+                    # It has not hung if the attempt is about as slow.
+                    is_slow = run.status == "timed_out" and 2 * baseline().seconds > patience
+                    is_caught = baseline().passed and not (seconds and is_slow)
+                    self._caught.update([version] if is_caught else [])
+                    return "noticed" if is_caught else "unknown"
                 if run.passed or (run.built and run.cases):
                     return "unnoticed"
             return "unknown"

@@ -39,7 +39,8 @@ _BOILERPLATE = re.compile(
     rb"|(?:Ok|Some|Err)\([\w.()]*\)"
     rb"|(?:new |&)?[\w.:<>]+(?:\(\)|\{\})|make\(.*|[\w.]+(?:\+\+|--| [-+]= 1)|(?:\+\+|--)\w+"
     rb"|.*\b(?:Errorf|errors\.New|\w*(?:Error|Exception))\(.*"
-    rb"|append\([\w.]+, [\w.]+\)|let .*|[\w.\[\]]+ as \w+|(?:t\.)?cast\(.*",
+    rb"|(?:[\w$]+ \|\| ){2,}\S+|[a-z] > 0|append\([\w.]+, [\w.]+\)"
+    rb"|let .*|.* as [A-Z][^()]*|[\w.]+ as \w+|(?:t\.)?cast\(.*",
     re.DOTALL,
 )
 # One call, index or wrapping of one name, and a test for emptiness: right, but soon written.

@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from learner import paths, textfile, versioned
-from learner.project import import_graph, testrun
+from learner.project import import_graph, testfiles, testrun
 from learner.project.copy_contents import Inventory
 from learner.syntax import languages
 from learner.syntax.facts import text_in, upwards, words_in
@@ -22,9 +22,11 @@ VERSION = 1
 # As the value of --test, this forgets the command that was remembered.
 DETECT = "auto"
 _NEAR, _WIDE = 3, 24
-_MOST_USERS = 12
+_MOST_USERS, _DEEPEST = 12, 4
 # Files with fewer tests than this run whole, and so do those where many tests name the function.
 _MANY_TESTS, _MOST_NAMED = 30, 20
+# A function that many tests reach through its callers is not judged by fewer than this.
+_FEWEST_NAMED = 3
 _MOST_REMEMBERED = 500
 _VENDORED = re.compile(r"(?:^|/)(?:vendor|third[_-]?party)/")
 _NOT_RUN = re.compile(r"(?:^|/)(?:e2e|cypress|testdata|fixtures?|__mocks__)/")
@@ -61,6 +63,7 @@ class Suite:
         self._functions: dict[str, list[Function]] = {}
         self._narrows: dict[str, bool] = {}
         self.scores = cache(self._score_tests)
+        self.users = cache(self._find_users)
         self._runner_for = cache(self._find_runner)
         self._words: dict[str, set[str]] = {}
         key = hashlib.sha256(os.fsencode(project.main_root)).hexdigest()[:16]
@@ -128,14 +131,18 @@ class Suite:
                 found[test.path] = score
         return found
 
-    def is_named(self, file: str, function: str) -> bool:
-        """Whether a test that may reach the function also calls it by its name."""
-        scores = self.scores(file, function)
-        # Tests inside the file share its words with the function itself.
-        texts = (self._words_of(test) for test in scores if test != file)
-        return any(_called(self._outermost(file, function)) in words for words in texts)
+    def calls_away(self, file: str, function: str) -> int | None:
+        """0 if a test names the function, 1 if one names a caller, and so on. None if none does."""
+        words: set[str] = set()
+        for test in self.scores(file, function):
+            source = text_in(f"{self._project.root}/{test}").encode()
+            start = testfiles.start_of_inline_tests(test, source)
+            # Tests inside a source file are its last part.
+            words.update(words_in(source[start:] or source).split())
+        levels = self._called_as(file, function, _DEEPEST) if words else []
+        return next((steps for steps, names in enumerate(levels) if names & words), None)
 
-    def users(self, file: str, function: str) -> list[tuple[str, str]]:
+    def _find_users(self, file: str, function: str) -> list[tuple[str, str]]:
         """The functions outside the tests that name this one, each with its file."""
         if file not in self._position:
             return []
@@ -187,6 +194,8 @@ class Suite:
             names |= {group.name for group in groups if names & group.words and not group.tests}
             wider = [group for group in groups if group.tests and names & group.words]
             is_many = len(wider) > _MOST_NAMED or 2 * sum(group.tests for group in wider) > total
+            if is_many and sum(group.tests for group in chosen) < _FEWEST_NAMED:
+                return found
             if is_many or (chosen and steps > 1):
                 break
             chosen = wider
@@ -209,7 +218,7 @@ class Suite:
 
     def _select(self, file: str, tests: list[str], scope: str) -> Selection | None:
         """In a workspace, the package of the first test decides, and others' tests are left out."""
-        if found := self._runner_for(tests[0] if tests else file):
+        if found := next(filter(None, map(self._runner_for, tests or [file])), None):
             framework, place = found
             tests = sorted(test for test in tests if self._runner_for(test) == found)
             if command := framework.select(self._folder, place, tests):
@@ -231,15 +240,15 @@ class Suite:
             and any(map(_DEFINES_TESTS.match, self._words_of(test)))
         )
 
-    def _called_as(self, file: str, function: str) -> list[set[str]]:
-        """The names that call a function, those that call its callers, and those that call them."""
+    def _called_as(self, file: str, function: str, depth: int = 2) -> list[set[str]]:
+        """The names that call a function, then those that call its callers, and so on."""
         if not function:
             symbols = self._sources[self._position[file]].symbols
             return [{_called(symbol.name) for symbol in symbols}]
-        function = self._outermost(file, function)
-        first = self.users(file, function)[:_MOST_USERS]
-        second = [user for each in first for user in self.users(*each)]
-        return [{_called(name) for _, name in each} for each in ([("", function)], first, second)]
+        levels = [[(file, self._outermost(file, function))]]
+        for _ in range(depth):
+            levels.append([user for each in levels[-1][:_MOST_USERS] for user in self.users(*each)])
+        return [{_called(name) for _, name in level} for level in levels]
 
     def _outermost(self, file: str, function: str) -> str:
         """A function inside another is reached through that one."""

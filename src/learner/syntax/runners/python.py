@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+from fnmatch import fnmatch
 
 from learner import paths
 from learner.syntax.facts import text_in
@@ -11,6 +12,7 @@ from learner.syntax.runners import Case, Framework, Ran, junit, matches, within
 
 _PROJECTS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
 _FILES = r"(?:^|/)(?:test[^/]*|[^/]*_test)\.py$"
+_LEFT_OUT = re.compile(r"(?:^norecursedirs *=|--ignore(?==))(=[^\s\"']+|.*(?:\n[ \t]+.*)*)", re.M)
 _FAILURE = re.compile(
     r"^(?:FAIL|ERROR): (\S+) \((\S+?)\).*?\n-{70}\n(.*?)(?=^={70}$|^-{70}\nRan )", re.M | re.S
 )
@@ -52,10 +54,19 @@ def _pytest(top: str, place: str, tests: list[str]) -> str | None:
     command = whole_suite(folder, top) or ""
     if " -m pytest" not in command:
         return None
-    settings = (text_in(f"{each}/{name}") for each in (folder, top) for name in _PROJECTS)
+    settings = [text_in(f"{each}/{name}") for each in (folder, top) for name in _PROJECTS]
+    if any(_is_left_out(test, "\n".join(settings)) for test in tests):
+        return None
     # A coverage gate fails any run of a few tests. The flag exists only with the plugin.
     measures = any(re.search(r"addopts\s*=(?:(?!\n\S+ *=|\n\[)[\s\S])*--cov", t) for t in settings)
     return within(place, f"{command} --tb=short{' --no-cov' if measures else ''}", tests)
+
+
+def _is_left_out(test: str, settings: str) -> bool:
+    """pytest runs a file that is named, even one that its settings tell it to pass over."""
+    lists = " ".join(_LEFT_OUT.findall(settings))
+    patterns = (word.removeprefix("./").rstrip("/") for word in re.findall(r"[\w.*?/-]+", lists))
+    return any(fnmatch(f"/{test}/", f"*/{each}/*") for each in patterns if each[:1] not in ".*")
 
 
 def _unittest(top: str, place: str, tests: list[str]) -> str | None:
