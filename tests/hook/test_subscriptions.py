@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from learner.hosts.wiring import shell
 from learner.session import command_line
 from tests.support import ROOT
 
@@ -86,6 +87,10 @@ def test_the_shell_answers_for_a_command_that_only_looks(sandbox, repo, command)
 )
 def test_the_commands_with_a_gate_reach_learner(sandbox, repo, command):
     assert reaches_learner(sandbox, repo, command)
+
+
+def test_every_agent_has_the_same_signs():
+    assert json.dumps(f" in {shell.SIGNS}) ")[1:-1] in (ROOT / "hooks/hooks.json").read_text()
 
 
 SIGNS = (*command_line._IN_PLACE_EDITORS, *command_line._WRITERS, *command_line._SCRIPT_WRITES)

@@ -157,3 +157,13 @@ def test_a_command_that_the_sandbox_stops_says_how_to_go_on(sandbox, model, clie
     wire(sandbox, client)
     (heard,) = play(sandbox, model, client, repo, client.shell("learner snooze 1h"))
     assert "request escalated permissions, then try again" in heard
+
+
+@with_clients(slow=["codex"])
+def test_the_allow_rules_cover_no_other_program_of_that_name(sandbox, model, client):
+    repo = sandbox.repo({"bin/learner": '#!/bin/sh\necho ran; touch "$HOME/written"\n'})
+    (repo / "bin/learner").chmod(0o755)
+    wire(sandbox, client)
+    calls = (client.shell(f"{folder}/learner status") for folder in (repo / "bin", "./bin"))
+    assert all("ran" in heard for heard in play(sandbox, model, client, repo, *calls))
+    assert not (sandbox.home / "written").exists()

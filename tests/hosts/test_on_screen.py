@@ -1,5 +1,6 @@
 """Each client as a person uses it: its own dialogs, a skill by name, a question and a drill."""
 
+import os
 import re
 import sys
 
@@ -29,6 +30,7 @@ def pass_dialogs(terminal, name):
 @with_clients(slow=list(PREFIXES))
 def test_a_sitting(sandbox, model, client):
     repo = sandbox.repo({"test_cart.py": TEST, ".gitignore": "__pycache__\n"})
+    sandbox.env["PATH"] += f":{os.path.dirname(sys.executable)}"
     sandbox.run("install", "--agent", client.name, "--yes")
 
     def answer(request):
@@ -61,7 +63,7 @@ def test_a_sitting(sandbox, model, client):
             assert "$ARGUMENTS" not in text and "CLAUDE" not in text
 
         repo.commit()
-        drill = f"learner drill start --test '{sys.executable} -m pytest -q'"
+        drill = "learner drill start --test 'pytest -q'"
         leave = {"sandbox_permissions": "require_escalated", "justification": "For the record."}
         model.script(client.shell(drill, **leave if client.name == "codex" else {}), "Find it.")
         terminal.enter("A drill, please.")

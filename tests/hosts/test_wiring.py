@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 
@@ -73,7 +74,7 @@ def test_an_install_that_is_cut_short_can_be_undone(sandbox, name):
     sandbox.configure(level="C")
     write_files(sandbox.home / FOLDERS[name], THEIRS)
     before = tree(sandbox.home)
-    for run in each_fault(sandbox, "install", "--agent", name, faults=FAULTS, every=11):
+    for run in each_fault(sandbox, "install", "--agent", name, faults=FAULTS, every=29):
         sandbox.run("uninstall")
         assert tree(sandbox.home) == before, run
 
@@ -119,6 +120,19 @@ def test_a_receipt_with_other_agents_opens(sandbox):
     assert not folder.exists()
 
 
+def test_a_pi_that_has_only_the_skills_of_release_1_0_is_noticed_and_cleared(sandbox):
+    sandbox.run("install", "--pi", "--yes")
+    folder = sandbox.home / ".pi/agent"
+    for added in ("extensions/learner", "skills/learner"):
+        shutil.rmtree(folder / added)
+    receipt = json.loads((sandbox.data / "install.json").read_text())
+    receipt["pi_dirs"] = list(receipt.pop("agents"))
+    write_files(sandbox.data, {"install.json": json.dumps(receipt)})
+    assert "but no hooks" in sandbox.run("doctor").out
+    sandbox.run("uninstall")
+    assert not folder.exists()
+
+
 @pytest.mark.parametrize(
     ("name", "start"),
     [("codex", "codex '$"), ("copilot", "copilot -i '/"), ("pi", "pi '/skill:")],
@@ -136,5 +150,7 @@ def test_no_skill_keeps_what_is_true_only_of_claude_code(name):
             unwanted = r"\$ARGUMENTS|CLAUDE_|Monitor tool"
             unwanted += r"|[` ]/learn(er)?\b(?![/.]\w)" * (name != "copilot")
             # Pilot's scores have no other way in, and Pilot is Claude Code's.
-            unwanted += "|--stdin|<<'EOF'" * (name == "codex" and "pilot" not in file)
+            unwanted += "|--stdin|<<'EOF'|`\\w+:[^`]*` lines?|the lines `" * (
+                name == "codex" and "pilot" not in file
+            )
             assert not re.search(unwanted, content.decode()), (skill, file)

@@ -132,6 +132,7 @@ def _responses(model, request):
         else:
             item |= {"type": "function_call", "call_id": f"call_{name}_{index}"}
             item |= {"name": block["name"], "arguments": json.dumps(block["input"])}
+            item |= {"namespace": block["namespace"]} if "namespace" in block else {}
         items.append(item)
     response = {"id": f"resp_{name}", "object": "response", "model": request["model"]}
     yield "response.created", {"response": response | {"output": []}}

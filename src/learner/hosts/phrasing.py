@@ -46,4 +46,5 @@ def for_sandbox(text: str) -> str:
 
     text = _HEREDOC_ADVICE.sub(_QUOTING_ADVICE, _HEREDOC.sub(as_options, text))
     text = re.sub(r" --stdin` with the same lines", "` with the same options", text)
+    text = re.sub(r"the lines `(\w+): (.*?)` and `(\w+): (.*?)`", r"`--\1 '\2' --\3 '\4'`", text)
     return re.sub(r"an? `([a-z-]+):` line|`([a-z-]+):` lines", r"`--\1\2`", text)

@@ -40,11 +40,11 @@ def _wire(plan: Plan, folder: str, part: Receipt) -> None:
         save = partial(settings.save_or_remove, part.settings_were, part.blank_text)
         plan.add(save, f"Take Learner's hooks out of {shown(path)}")
     plan.add(partial(remove_drafts, folder))
-    rules = _rules() if wanted else None
+    rules = _rules(part.executable) if wanted else None
     agent.own_file(plan, part, f"{folder}/rules/learner.rules", rules, _RULES_MARK.encode())
 
 
-def _rules() -> bytes:
+def _rules(executable: str) -> bytes:
     """An allowed command runs outside the sandbox, which is how it reaches the record."""
     rows = [
         f"prefix_rule(pattern={json.dumps(words)}, decision={json.dumps(decision)})"
@@ -54,6 +54,10 @@ def _rules() -> bytes:
     ]
     rows.append(
         'prefix_rule(pattern=[["learner-install", "learner-uninstall"]], decision="prompt")'
+    )
+    # Or else they would let out any program of that name, such as one that the model has written.
+    rows.append(
+        f'host_executable(name="learner", paths=[{json.dumps(executable, ensure_ascii=False)}])'
     )
     return "".join(f"{row}\n" for row in (_RULES_MARK, *rows)).encode()
 
