@@ -1,11 +1,15 @@
-"""A host is one folder and one line of the registry."""
+"""A host is one folder and one line of the registry: the example in CONTRIBUTING.md."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
+import textwrap
 
-from tests.support import FIXTURES, ROOT
+from tests.support import ROOT
+
+MODULE = re.compile(r"^ *# src/learner/(hosts/toy/\w+\.py)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 
 
 def test_a_toy_host_gets_questions_and_the_guardrail(sandbox):
@@ -13,7 +17,10 @@ def test_a_toy_host_gets_questions_and_the_guardrail(sandbox):
     shutil.copytree(ROOT / "src/learner", package)
     for name in ("skills", "hooks", "extensions"):
         (sandbox.base / name).symlink_to(ROOT / name)
-    shutil.copytree(FIXTURES / "toy_host", package / "hosts/toy")
+    (package / "hosts/toy").mkdir()
+    modules = MODULE.findall((ROOT / "CONTRIBUTING.md").read_text())
+    for name, code in [("hosts/toy/__init__.py", ""), *modules]:
+        (package / name).write_text(textwrap.dedent(code))
     registry = package / "hosts/__init__.py"
     registry.write_text(registry.read_text().replace("REGISTRY = {", 'REGISTRY = {"toy": "Toy",'))
     repo = sandbox.repo({"README.md": "An app.\n"})
@@ -23,20 +30,22 @@ def test_a_toy_host_gets_questions_and_the_guardrail(sandbox):
             [sys.executable, "-m", "learner", *arguments],
             cwd=repo,
             env=sandbox.env | {"PYTHONPATH": str(package.parent), "TOY_SESSION": "t1"},
-            input=json.dumps({"chat": "t1", "folder": str(repo.root), **fields}),
+            input=json.dumps({"session": "t1", **fields}),
             capture_output=True,
             text=True,
         ).stdout
 
-    assert "Start Toy." in run("install", "--agent", "toy", "--yes")
-    assert "Toy has its hook." in run("doctor")
-    code = "def f(x):\n    if x < 0:\n        raise ValueError(x)\n    return x * 2\n"
-    written = {str(repo.write(name, code)): code for name in ("a.py", "b.py")}
-    run("hook", "PostToolUse", "--host", "toy", written=written)
-    assert "a question on" in json.loads(run("hook", "Stop", "--host", "toy"))["go_on"]
-    brief = run("quiz", "brief")
-    assert "a.py" in brief and "b.py" in brief
+    assert "Start Toy" in run("install", "--agent", "toy", "--yes")
+    assert "`!learner quiz`" in (sandbox.home / ".toy/skills/learner/SKILL.md").read_text()
+    assert "Toy has Learner's hooks." in run("doctor")
+    run("hook", "SessionStart", "--host", "toy")
+    repo.write("cart.py", "total = 1 + 2\n")
+    run("hook", "PostToolUse", "--host", "toy", file="cart.py", new="total = 1 + 2")
+    assert "a question on cart.py" in json.loads(run("hook", "Stop", "--host", "toy"))["model"]
+    assert "cart.py" in run("quiz", "brief")
+    assert json.loads(run("scan", "--yes", "--json"))["lines"] == 1
     repo.write("c.py", "# LEARNER-TODO\n")
-    assert "c.py" in json.loads(run("hook", "Stop", "--host", "toy"))["go_on"]
+    assert "c.py" in json.loads(run("hook", "Stop", "--host", "toy"))["model"]
     run("uninstall")
     assert not (sandbox.home / ".toy").exists()
+    assert sandbox.failures() == ""
