@@ -191,6 +191,15 @@ def test_holes_that_an_editor_saves_after_the_restore_name_the_command(sandbox, 
     assert (repo / "cart.py").read_text() == CART
 
 
+def test_markers_that_were_deleted_and_come_back_block_afresh(sandbox):
+    repo, name = cut_cart(sandbox)
+    whole = (repo / "cart.py").read_text()
+    for text in (re.sub(r".*# LEARNER.*\n", "", whole), whole):
+        repo.write("cart.py", text)
+        told = [f"restore {name}" in stop(sandbox, repo) for _ in range(3)]
+        assert told == [True, True, False]
+
+
 def test_staged_holes_under_a_new_name_are_told_the_restore_command(sandbox):
     repo, name = cut_cart(sandbox)
     (repo / "cart.py").rename(repo / "basket.py")

@@ -111,15 +111,18 @@ def _renamed_files(
 
 
 def _keys(holes: list[Hole]) -> list[str]:
-    """What tells one hole from the next: its file, and its exercise or its marker's words."""
+    """What tells one hole from the next: its file, its exercise, and its marker's words."""
     keys = [ascii(hole.path) + (hole.exercise.id if hole.exercise else "") for hole in holes]
-    for hole in [hole for hole in holes if not hole.exercise][:MOST_NAMED]:
+    for hole in sorted(holes, key=lambda hole: bool(hole.exercise))[: 2 * MOST_NAMED]:
+        from learner.cuts.marker import MARKER
         from learner.cuts.snapshot import marks_in
 
         marks = marks_in(_content(hole))
         own = [mark for exercise in hole.owners for mark in exercise.own(marks)]
-        others = [mark.text.strip()[-200:] for mark in marks if mark not in own]
-        keys += [ascii((hole.path, words)) for words in others[:MOST_NAMED]]
+        its = [mark for mark in marks if mark not in own]
+        if hole.exercise:
+            its = [mark for mark in hole.exercise.own(marks) if MARKER in mark.text]
+        keys += [ascii((hole.path, mark.text.strip()[-200:])) for mark in its[:MOST_NAMED]]
     return keys
 
 
