@@ -127,6 +127,7 @@ def test_the_function_comes_before_its_tests_and_the_chores_are_left_out(sandbox
         ("core/src/main/java/poet/test/TestKit.java", substance.LOGIC),
         ("src/test/java/poet/CartSpec.java", substance.TEST),
         ("tests/sample/src/main/java/Cart.java", substance.TEST),
+        ("packages/nuxt/playground/store.ts", substance.TEST),
         ("src/main/window.test.ts", substance.TEST),
     ],
 )

@@ -88,9 +88,8 @@ def role_of(file: str) -> int:
     is_hidden = name.startswith(".") or (role == CONFIGURATION and file.startswith("."))
     if is_hidden or ".config." in name or name in _TOOLING.split():
         return TOOLING
-    if role == LOGIC and (is_test(file) or _BESIDE_THE_PRODUCT.intersection(folders[:1])):
-        return TEST
-    return role
+    is_beside = _BESIDE_THE_PRODUCT.intersection(folders[:1]) or "playground" in folders
+    return TEST if role == LOGIC and (is_beside or is_test(file)) else role
 
 
 def hunks(file: str, text: str, before: str | None, lines: list[int] | None) -> list[Hunk]:

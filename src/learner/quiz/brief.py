@@ -140,9 +140,10 @@ def _changes(places: list[Pick], room: int) -> list[str]:
     for place in places[:_MOST_PLACES_IN_TEXT]:
         if place.removed or (place.diff and place.first_line not in place.changed):
             whole = rows = _with_gaps(place)
-            if len(rows) > _MOST_LINES_OF_A_PLACE:
-                rows = [f"-{row}" for row in place.removed] or rows
-            shown = [f"The change in {place}:", *(_brief(row, 120) for row in rows)]
+            title = "The change in"
+            if len(rows) > _MOST_LINES_OF_A_PLACE and place.removed:
+                title, rows = "What was removed from", [f"-{row}" for row in place.removed]
+            shown = [f"{title} {place}:", *(_brief(row, 120) for row in rows)]
             while len(shown) > _MOST_LINES_OF_A_PLACE + 1 or _size([*kept, *shown, "…"]) > room:
                 if len(shown) <= 2:
                     return kept
