@@ -293,9 +293,8 @@ def test_a_function_that_its_twin_gives_away_is_not_suggested_first(sandbox, sho
     assert found[0]["rebuild"]["function"] == "shipping"
 
 
-@pytest.mark.parametrize(
-    "name", ["node", *(pytest.param(n, marks=pytest.mark.full) for n in ("go", "cargo", "maven"))]
-)
+@pytest.mark.full
+@pytest.mark.parametrize("name", ["node", "go", "cargo", "maven"])
 def test_each_toolchain_proves_and_grades(sandbox, name):
     shop, (repo, env) = SHOPS[name], opened(sandbox, name)
     sandbox.env |= env

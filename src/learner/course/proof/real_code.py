@@ -25,10 +25,10 @@ from learner.syntax import languages, parsing
 from learner.syntax.parsing import UnparsableError
 from learner.syntax.runners import within
 
-SECONDS = 600
+SECONDS, _REBUILD_SECONDS = 600, 60
 _MOST_BREAKS, _MOST_TRIES = 5, 10
 # A broken solution may take this many times as long as the right one before it counts as caught.
-_PATIENCE, _LEAST_PATIENCE_SECONDS = 10, 20
+_PATIENCE, _LEAST_PATIENCE_SECONDS = 5, 5
 
 
 @dataclass
@@ -122,8 +122,11 @@ class Prover:
             remedy = "Install the project's dependencies, or give the exercise a narrower `test`."
             evidence.failures.append(f"{objection(real)}\n{remedy}")
             return trial
-        patience = min(self._seconds, max(_LEAST_PATIENCE_SECONDS, _PATIENCE * real.seconds))
-        untouched = self._run(command, start, start.given, patience)
+        # The real code's run may have been cached, so only this one shows what a build takes.
+        limit = max(_REBUILD_SECONDS, 2 * _PATIENCE * real.seconds)
+        untouched = self._run(command, start, start.given, min(self._seconds, limit))
+        usual = max(real.seconds, untouched.seconds * (untouched.status != "timed_out"))
+        patience = min(self._seconds, max(_LEAST_PATIENCE_SECONDS, _PATIENCE * usual))
         evidence.scaffold_fails, trial.start_builds = not untouched.passed, untouched.built
         if untouched.passed:
             evidence.failures.append(
