@@ -60,9 +60,20 @@ def test_a_missed_checkpoint_comes_back(course_with_checkpoint, sandbox):
         terminal.wait_for("come back")
     assert "Which way does `tax` round?" in due(course)
     assert f"`learner course checkpoint {STEP}`" in advice(course)["message"]
-    course.run("checkpoint", STEP, "--verdict", "ok")
+    assert "Downwards" in course.run("checkpoint", STEP, "--verdict", "ok").out
     assert advice(course)["action"] == "start"
     assert "is no checkpoint" in course.run("checkpoint", "1.1:read-tax", expect=1).err
+
+
+def test_a_checkpoint_is_named_on_the_way_and_a_failing_exercise_comes_before_it(finished):
+    slot = "<!-- step:1.1:exercise-01 -->"
+    finished.edit("curriculum.md", slot, f"{CHECKPOINT}\n{slot}")
+    assert STEP not in finished.run("status").out
+    assert f"checkpoint {STEP}" in finished.run("tick", "1.1:read-tax").out
+    finished.run("checkpoint", STEP, "--verdict", "revisit")
+    finished.type_into("scaffold", "def gross(c):\n    return 0")
+    finished.check(1, expect=1)
+    assert advice(finished)["message"].startswith("Exercise 1 does not pass yet.")
 
 
 def test_a_miss_in_a_quiz_on_a_section_steers_too(finished, sandbox):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import asdict
 
 import click
@@ -10,7 +11,8 @@ from learner.cli import output
 from learner.cli.course import learn_dir_option
 from learner.course import curriculum as curricula
 from learner.course import folder, markdown, progress
-from learner.course.curriculum import Curriculum
+from learner.course.curriculum import Curriculum, Step
+from learner.course.folder import CURRICULUM, Course
 from learner.course.web import ticks
 
 _BAR_WIDTH = 20
@@ -22,7 +24,8 @@ _BAR_WIDTH = 20
 @output.json_option
 def status(with_steps: bool, learn_dir: str | None, as_json: bool) -> None:
     """Show your progress, section by section."""
-    curriculum = curricula.load(folder.locate(learn_dir))
+    course = folder.locate(learn_dir)
+    curriculum = curricula.load(course)
     sections = progress.by_section(curriculum)
     if as_json:
         steps = [
@@ -47,7 +50,7 @@ def status(with_steps: bool, learn_dir: str | None, as_json: bool) -> None:
             box = " ? " if step.box is None else "[x]" if step.done else "[ ]"
             if step.section == section.id:
                 output.say(f"{'':15}{box} {step.id}")
-    _summarise(curriculum)
+    summarise(course, curriculum)
 
 
 @click.command("next")
@@ -55,11 +58,14 @@ def status(with_steps: bool, learn_dir: str | None, as_json: bool) -> None:
 @output.json_option
 def next_step(learn_dir: str | None, as_json: bool) -> None:
     """Say the one thing to do next."""
-    curriculum, advice = progress.advise(folder.locate(learn_dir))
+    course = folder.locate(learn_dir)
+    curriculum, advice = progress.advise(course)
     if as_json:
         output.print_json(progress.counts(curriculum) | asdict(advice))
     else:
-        output.prose(markdown.plain(advice.message))
+        output.prose(_plain(advice.message))
+        if advice.action == "continue" and (step := progress.next_task(curriculum)):
+            _show_the_way(course, curriculum, step, lead="")
 
 
 @click.command()
@@ -68,19 +74,35 @@ def next_step(learn_dir: str | None, as_json: bool) -> None:
 @learn_dir_option
 @output.json_option
 def tick(step: str, undo: bool, learn_dir: str | None, as_json: bool) -> None:
-    """Tick STEP, which is named SECTION:slug. No other byte of the curriculum changes."""
-    curriculum = ticks.tick(folder.locate(learn_dir), step, done=not undo)
+    """Tick STEP, which is named SECTION:slug. In a shared course, ticks are kept outside git."""
+    course = folder.locate(learn_dir)
+    curriculum = ticks.tick(course, step, done=not undo)
     if as_json:
         output.print_json(progress.counts(curriculum))
     else:
         output.say(f"{'Unticked' if undo else 'Ticked'} {step}.")
-        _summarise(curriculum)
+        summarise(course, curriculum)
 
 
-def _summarise(curriculum: Curriculum) -> None:
+def summarise(course: Course, curriculum: Curriculum) -> None:
     done, total = sum(step.done for step in curriculum.tasks), len(curriculum.tasks)
     bar = ("█" * (_BAR_WIDTH * done // max(total, 1))).ljust(_BAR_WIDTH, "░")
     output.say(f"{bar} {done} of {output.counted(total, 'step')} done")
     if step := progress.next_task(curriculum):
         output.say(f"Next: {step.id}")
-        output.prose(markdown.plain(step.text), lead="      ")
+        output.prose(_plain(step.text), lead="      ")
+        _show_the_way(course, curriculum, step, lead="      ")
+
+
+def _show_the_way(course: Course, curriculum: Curriculum, step: Step, *, lead: str) -> None:
+    lines = [f"It is at {course.shown(CURRICULUM)}:{step.line + 1}."]
+    lines += [
+        f"A checkpoint comes first: `learner course checkpoint {each.id}{course.option}`"
+        for each in progress.checkpoints_before(curriculum, step)
+    ]
+    for line in lines:
+        output.prose(line, lead=lead, colour="dim")
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"(?<!\S)\*\*(\w[^*]*)\*\*", r"\1", markdown.plain(text))

@@ -60,7 +60,11 @@ def reset(number: int | None, learn_dir: str | None, yes: bool, as_json: bool) -
 
 @click.command()
 @click.argument("step")
-@click.option("--verdict", type=click.Choice(VERDICTS), help="Record how it was answered.")
+@click.option(
+    "--verdict",
+    type=click.Choice(VERDICTS),
+    help="Record whether you had it (ok) or not, and show the answer.",
+)
 @learn_dir_option
 @output.json_option
 def checkpoint(step: str, verdict: str | None, learn_dir: str | None, as_json: bool) -> None:
@@ -70,16 +74,28 @@ def checkpoint(step: str, verdict: str | None, learn_dir: str | None, as_json: b
     judge = MODEL if verdict else PERSON
     if not (verdict or as_json):
         output.prose(question.prompt, bold=True)
-    if not (verdict or as_json) and output.has_terminal():
+    answer = question.expected or "The course gives no answer. Check against the code."
+    if verdict and not as_json:
+        output.prose(answer, lead="The answer: ")
+    elif not (as_json or output.has_terminal()):
+        output.warn(
+            "With no terminal, nothing is asked. Compare your answer with the curriculum's, then "
+            "run this again with `--verdict ok` or `--verdict revisit`."
+        )
+    elif not as_json:
         click.prompt("Your answer", default="", show_default=False)
-        output.prose(question.expected or "The course gives no answer. Check against the code.")
+        output.prose(answer)
         verdict = "ok" if output.confirm("Did you have it?") else "revisit"
     if verdict:
         mistakes.record(course, question, verdict, judge)
     if as_json:
         output.print_json({"ok": True, "question": question.prompt, "verdict": verdict})
     elif verdict:
-        output.say("Recorded." if verdict == "ok" else "It will come back in `learner review`.")
+        output.say(
+            "Recorded."
+            if verdict == "ok"
+            else "It will come back in `learner review`, from tomorrow."
+        )
 
 
 def _counted(moved: Moved) -> str:

@@ -10,8 +10,10 @@ import click
 
 from learner.cli import output
 from learner.cli.course import exercise_number, learn_dir_option
+from learner.cli.course_follow import summarise
 from learner.cli.course_prove import python_option, read_input, timeout_option
 from learner.course import attempts, folder
+from learner.course import curriculum as curricula
 from learner.course.attempts import Started
 from learner.course.folder import NOTEBOOKS, Course
 from learner.course.grading import Grade
@@ -57,6 +59,8 @@ def check(
     course = folder.locate(learn_dir)
     grade = attempts.check(course, number, Options(python, seconds), output.progress, code)
     _show_grade(number, grade, as_json, is_saved=answer is None)
+    if grade.step and not as_json:
+        summarise(course, curricula.load(course))
     return 0 if grade.passed else 1
 
 
@@ -102,9 +106,8 @@ def _show_start(course: Course, started: Started, as_json: bool) -> None:
         where = os.path.relpath(f"{started.folder}/{next(iter(started.files))}")
         notebooks = shlex.quote(os.path.relpath(course.path(NOTEBOOKS)))
         output.say(f"Exercise {started.number} is the notebook {where}", bold=True)
-        output.say(
-            f"Open it in your editor, or in JupyterLab:\n  learner course env{course.option}"
-        )
+        output.say(f"First install its environment, once:\n  learner course env{course.option}")
+        output.say("Open it in your editor, or in JupyterLab:")
         output.say(f"  (cd {notebooks} && {OPEN_COMMAND})")
     else:
         output.prose(f"Exercise {started.number}: {task.title}", bold=True)
@@ -133,7 +136,7 @@ def _show_grade(number: int, grade: Grade, as_json: bool, *, is_saved: bool = Tr
     if grade.is_unanswered:
         output.prose(f"There is no answer in {grade.where} yet. Write yours there, and save it.")
     elif is_saved:
-        output.prose(f"That is {grade.where}, as it was last saved.", colour="dim")
+        output.prose(f"Graded as last saved: {grade.where}", colour="dim")
     failed = [each for each in grade.checks if not each["ok"]]
     if len(grade.checks) > 1:
         output.say(f"{len(grade.checks) - len(failed)} of {len(grade.checks)} checks pass.")
@@ -144,6 +147,8 @@ def _show_grade(number: int, grade: Grade, as_json: bool, *, is_saved: bool = Tr
         else:
             output.prose(each["expected"], lead="    expected: ")
             output.prose(each["got"], lead="    got:      ")
+    if len(failed) > _MOST_SHOWN:
+        output.say(f"  … and {len(failed) - _MOST_SHOWN} more.", colour="dim")
     if grade.printed:
         output.say("It printed:", colour="dim")
         output.say(textwrap.indent(grade.printed, "  "))

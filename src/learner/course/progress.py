@@ -37,6 +37,12 @@ def next_task(curriculum: Curriculum) -> Step | None:
     return next((step for step in curriculum.tasks if not step.done), None)
 
 
+def checkpoints_before(curriculum: Curriculum, step: Step) -> list[Step]:
+    """Those since the task before it. With no box to tick, they are easily passed over."""
+    since = max((task.line for task in curriculum.tasks if task.line < step.line), default=0)
+    return [each for each in curriculum.checkpoints if since < each.line < step.line]
+
+
 def counts(curriculum: Curriculum) -> dict[str, object]:
     step, steps = next_task(curriculum), curriculum.tasks
     return {"done": sum(s.done for s in steps), "total": len(steps), "next": step and step.id}
@@ -74,11 +80,16 @@ def _advice(course: Course, curriculum: Curriculum) -> Advice:
         )
     step = next_task(curriculum)
     if missed := mistakes.open_ones(course, curriculum, manifest):
-        then = f" After that: {step.text}" if step and step != missed[0].step else ""
-        return Advice("revisit", _revisiting(missed[0], manifest) + then)
+        # An exercise that was left failing is work in hand, so it comes before a missed question.
+        first = min(missed, key=lambda each: not (each.step and each.step.box is not None))
+        then = f" After that: {step.text}" if step and step != first.step else ""
+        return Advice("revisit", _revisiting(first, manifest) + then)
     if step is None:
         return Advice(
-            "quiz", caller.phrase("Every step is done. /learn quiz --full shows what has stuck.")
+            "quiz",
+            caller.phrase(
+                "Every step is done. In your agent, /learn quiz --full shows what has stuck."
+            ),
         )
     if not any(task.done for task in curriculum.tasks):
         where = f"{course.shown(CURRICULUM)} or in a browser with `learner course serve --open`"
@@ -92,7 +103,11 @@ def _revisiting(mistake: Mistake, manifest: Manifest) -> str:
         again = f"`learner course checkpoint {step.id}`"
     for entry in manifest.entries.values():
         if step and entry.step == step.id:
-            again = f"`learner course check {entry.number}`"
+            return (
+                f"Exercise {entry.number} does not pass yet. Reread Section {mistake.section} and "
+                f"the hints, then try `learner course check {entry.number}`. "
+                f"`learner course start {entry.number}` shows where your answer is."
+            )
     return (
         f"You missed this: “{mistake.concept}” Reread Section {mistake.section}, then try {again}."
     )

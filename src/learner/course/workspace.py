@@ -26,7 +26,6 @@ from learner.project.testrun import TestRun
 
 VERSION = 1
 _STATE = "exercise.json"
-_MOST_FAILURES = 20
 Tell = Callable[[str], None]
 
 
@@ -137,9 +136,9 @@ def grade(course: Course, entry: Entry, seconds: float, tell: Tell) -> Grade:
         raise LearnerError(
             f"The tests have changed, so nothing was graded: {', '.join(changed[:5])}.\n"
             f"Undo that in {work.folder}, where `git diff` shows it, or run "
-            f"`learner course reset {number}`."
+            f"`learner course reset {number}`, which saves your answer and starts again."
         )
-    tell(f"Running {_short(work.command)}")
+    tell(f"Running {', '.join(work.tests) or task.test or work.command}")
     run = isolation.run(work.command, work.folder, isolation.Moves(work.moves), seconds)
     if not run.passed and not work.is_sound:
         _require_sound(course, number, task, work, seconds, tell)
@@ -151,19 +150,19 @@ def grade(course: Course, entry: Entry, seconds: float, tell: Tell) -> Grade:
         _note(course, entry, task, run)
     cases = [
         {"ok": False, "check": case.name, "expected": None, "got": case.message}
-        for case in run.failures[:_MOST_FAILURES]
+        for case in run.failures
     ]
     where = ", ".join(f"{work.folder}/{name}" for name in work.given)
     printed = "" if run.passed or (cases and run.built) else run.tail(30)
     cases += [{"ok": True}] * sum(case.outcome == "passed" for case in run.cases)
-    return Grade(run.passed, _verdict(run, seconds), where, is_untouched, printed, cases)
+    return Grade(run.passed, _verdict(run, task, seconds), where, is_untouched, printed, cases)
 
 
 def _require_sound(
     course: Course, number: int, task: Task, work: Workspace, seconds: float, tell: Tell
 ) -> None:
     """Nobody is told that they are wrong until the real code is seen to pass on this machine."""
-    tell("Running the same tests on the real code, once, to see that they work here")
+    tell("Making sure, once, that these tests pass on the real code on this machine")
     with real_code.prover(course, seconds, tell) as prover:
         begin = tasks.start_of(course, task)
         run = prover.copy.run(_tests(course, number, task, begin, prover.suite)[0], seconds)
@@ -189,7 +188,7 @@ def _widened(
     course: Course, task: Task, work: Workspace, seconds: float, tell: Tell
 ) -> TestRun | None:
     """Nothing proved the wider tests, so a failure counts only if the real code is free of it."""
-    tell("Those pass. Running the other tests that may reach this code")
+    tell("The nearest tests pass. Running the others that may reach this code")
     run = isolation.run(work.wider, work.folder, isolation.Moves(work.moves), seconds)
     if run.passed:
         return run
@@ -252,16 +251,13 @@ def _tests(
     return ways[-1].command, list(ways[-1].tests)
 
 
-def _verdict(run: TestRun, seconds: float) -> str:
+def _verdict(run: TestRun, task: Task, seconds: float) -> str:
     if run.passed:
-        return ""
+        real = f"`git show {task.commit[:10]}`" if task.commit else task.file
+        return f"Tests can miss a mistake, so compare your answer with the real one: {real}"
     if run.status == "timed_out":
         return f"The tests were still running after {seconds:g} s."
     return "The tests fail." if run.built else "The code does not build."
-
-
-def _short(command: str) -> str:
-    return command if len(command) <= 100 else f"{command[:99]}…"
 
 
 def _home(course: Course, number: int) -> str:

@@ -18,7 +18,9 @@ def test_only_the_learners_own_right_answer_ticks_the_step(finished):
     finished.type_into("scaffold", "helper = lambda c: c + tax(c)", new_cell_above=True)
     finished.type_into("scaffold", "an_experiment_that_fails", new_cell_above=True)
     notebook = finished.notebook().read_bytes()
-    assert finished.check(1).out == "Well done\nExercise 1 passes. Ticked 1.1:exercise-01.\n"
+    said = finished.check(1).out
+    assert said.startswith("Well done\nExercise 1 passes. Ticked 1.1:exercise-01.\n")
+    assert "1 of 2 steps done\nNext: 1.1:read-tax\n" in said
     assert (finished / "curriculum.md").read_text() == before.replace("[ ] [Exer", "[x] [Exer")
     assert finished.notebook().read_bytes() == notebook
 
@@ -32,7 +34,7 @@ def test_only_the_learners_own_right_answer_ticks_the_step(finished):
 )
 def test_a_wrong_answer_is_told_its_line(finished, answer, said):
     finished.type_into("scaffold", answer)
-    assert said + "That is learn/notebooks/" in finished.check(1, expect=1).out
+    assert said + "Graded as last saved: learn/notebooks/" in finished.check(1, expect=1).out
 
 
 def test_a_notebook_that_grades_itself_is_run_once(finished, sandbox):
