@@ -13,7 +13,7 @@ from typing import Any
 from learner import textfile
 from learner.authorship import attribution, conversion, lines, material, understanding
 from learner.authorship.attribution import Credit, Traced
-from learner.authorship.ledger_index import LedgerIndex
+from learner.authorship.ledger_index import TELLING, LedgerIndex
 from learner.authorship.understanding import Span
 from learner.config.layers import Config
 from learner.git import listing
@@ -29,6 +29,7 @@ from learner.syntax.languages import ending_of
 MOST_OTHERS = 5000
 # Finding a passage that has moved costs a pass over its file.
 _MOST_PASSAGES = 30
+_MOST_GUESSES = 2
 
 
 class Assessment:
@@ -246,7 +247,7 @@ def _key_of(anchor: Anchor) -> tuple[Any, ...]:
 
 
 def _holders(strays: list[Anchor], traced: Mapping[str, Traced]) -> dict[Anchor, list[str]]:
-    """The files that have half of each anchor's lines."""
+    """The files that have half of each anchor's lines; if its own file is gone, the likeliest."""
     sought: dict[int, list[Anchor]] = {}
     for anchor in strays:
         for mark in set(anchor.own_marks):
@@ -261,4 +262,20 @@ def _holders(strays: list[Anchor], traced: Mapping[str, Traced]) -> dict[Anchor,
                 tracing.weight_of(set(anchor.own_marks)), 24
             ):
                 found.setdefault(anchor, []).append(file)
-    return found
+    homeless = [anchor for anchor in strays if anchor.file not in traced and anchor not in found]
+    return found | _likeliest(homeless, traced)
+
+
+def _likeliest(strays: list[Anchor], traced: Mapping[str, Traced]) -> dict[Anchor, list[str]]:
+    """By how their lines begin, since a formatter may have wrapped them all anew."""
+    sought: dict[int, list[tuple[Anchor, int]]] = {}
+    for anchor in strays:
+        for mark in set(anchor.own_marks):
+            if (size := tracing.size_of(mark)) >= TELLING:
+                sought.setdefault(tracing.head_of(mark), []).append((anchor, size))
+    weights: dict[Anchor, Counter[str]] = {}
+    for file, each in sorted(traced.items()) if sought else ():
+        for head in sought.keys() & map(tracing.head_of, tracing.unpacked(each.marks)):
+            for anchor, size in sought[head]:
+                weights.setdefault(anchor, Counter())[file] += size
+    return {a: [file for file, _ in w.most_common(_MOST_GUESSES)] for a, w in weights.items()}

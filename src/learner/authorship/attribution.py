@@ -28,6 +28,7 @@ Stretch = tuple[dict[int, Credit], list[int], tuple[str, float, int], list[int]]
 
 _MOST_LEADS = 8
 _MOST_VANISHED = 20
+_WIDEST_PARTING = 12
 # What must match, surroundings included, for code to have moved; and for a file to be renamed.
 _LEAST_MOVED, _LEAST_RENAMED = 60, 24
 
@@ -91,7 +92,7 @@ def settle(
         if not (
             is_renamed and is_sure and (weight >= _LEAST_RENAMED or count == traced[file].size)
         ):
-            free = [s for s in free if len(s[0]) > 1 and tracing.weight_of(s[1]) >= _LEAST_MOVED]
+            free = _weighty(free)
         free = [stretch for stretch in free if not past.had(file, other, stretch)]
         if free and home is None and count < traced[file].size and past.is_on_another_branch(other):
             continue
@@ -195,6 +196,17 @@ class _Past:
         if len(gone) > _MOST_VANISHED:
             gone = [name for name in gone if _same_name(name, file)]
         return gone[:_MOST_VANISHED]
+
+
+def _weighty(stretches: list[Stretch]) -> list[Stretch]:
+    """Those that tell of a move, together with the ones that only a few lines part from them."""
+    groups: list[list[Stretch]] = []
+    for stretch in stretches:
+        if not groups or min(stretch[0]) - max(groups[-1][-1][0]) > _WIDEST_PARTING:
+            groups.append([])
+        groups[-1].append(stretch)
+    told = (g for g in groups if sum(tracing.weight_of(s[1]) for s in g) >= _LEAST_MOVED)
+    return [stretch for group in told for stretch in group]
 
 
 def _is_mostly_in(marks: list[int], others: set[int]) -> bool:

@@ -24,7 +24,7 @@ from learner.syntax.tracing import WRITTEN, Run
 # A shorter piece is no reason to look for a file's code in another.
 TELLING = 12
 _LAYOUT = 1
-# What an agent takes out of one file and puts into another within this time was moved.
+# What an agent takes out of one place and puts into another within this time was moved.
 _MOVE_SECONDS = 600
 _LEAST_MOVED = 60
 _BATCH = 2000
@@ -109,7 +109,7 @@ class LedgerIndex:
         return found
 
     def without_moved(self, file: str, written: Written) -> Run:
-        """A run, less what the agent only brought there from another file."""
+        """A run, less what the agent only brought there from another place."""
         run, at = written.run, written.evidence.at
         if (
             written.evidence.source == ledger.CONVERTED
@@ -117,11 +117,19 @@ class LedgerIndex:
         ):
             return run
         sql = (
-            "SELECT taken FROM edits JOIN files ON file = id WHERE at BETWEEN ? AND ?"
-            " AND taken IS NOT NULL AND name != ? ORDER BY abs(at - ?) LIMIT 20"
+            "SELECT name, at, taken FROM edits JOIN files ON file = id WHERE at BETWEEN ? AND ?"
+            " AND taken IS NOT NULL ORDER BY abs(at - ?) LIMIT 20"
         )
-        rows = self._query(sql, at - _MOVE_SECONDS, at + _MOVE_SECONDS, file, at)
-        taken = {mark for (stored,) in rows for mark in tracing.unpacked(stored)}
+        taken: set[int] = set()
+        for name, when, stored in self._query(sql, at - _MOVE_SECONDS, at + _MOVE_SECONDS, at):
+            marks = set(tracing.unpacked(stored)).intersection(run.marks)
+            # What is removed afterwards was the original only if it stood there already, and no
+            # other edit is likelier to have taken it.
+            if name == file and when >= at:
+                marks = marks.difference(run.novel()) if when > at else set()
+            elif marks and when > at:
+                marks -= self._added_nearer(when, at)
+            taken |= marks
         kinds, first = bytearray(run.kinds), 0
         for stop, mark in enumerate([*run.marks, 0] if taken else ()):
             if mark not in taken:
@@ -151,6 +159,13 @@ class LedgerIndex:
     def telling_marks(self, file: str) -> list[int]:
         marks = (mark for each in self.written_in(file) for mark in each.run.written())
         return [mark for mark in marks if tracing.size_of(mark) >= TELLING]
+
+    def _added_nearer(self, moment: float, than: float) -> set[int]:
+        """What was written nearer to a moment than an earlier time is."""
+        sql = "SELECT added FROM edits WHERE at > ?2 AND at < 2 * ?1 - ?2 ORDER BY abs(at - ?1)"
+        rows = self._query(f"{sql} LIMIT 20", moment, than)
+        runs = (Run(*run[1:]) for (added,) in rows for run in marshal.loads(added))
+        return {mark for run in runs for mark in run.written()}
 
     def _query(self, sql: str, *values: object) -> list[Any]:
         return self._database.execute(sql, values).fetchall()

@@ -76,7 +76,7 @@ def ever_had(repository: Repository, file: str) -> bool:
 def added_on_other_branches(repository: Repository) -> set[str]:
     """The files that the latest unmerged branches have added since they parted from HEAD."""
     latest = ("--no-merged=HEAD", "--sort=-committerdate", "--count=20", "--format=%(objectname)")
-    query = ("diff-tree", "-rz", "--name-only", "--diff-filter=A", "--merge-base", "HEAD")
+    query = ("diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", "--merge-base", "HEAD")
     tips = _printed(repository, "for-each-ref", *latest, "refs/heads").split()
     return {name for tip in tips for name in _printed(repository, *query, tip).split("\0")}
 

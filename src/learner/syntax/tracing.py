@@ -8,6 +8,7 @@ are there. This needs no grammar and no `re`, so a hook can afford it.
 
 from __future__ import annotations
 
+from _bisect import bisect_left, insort_left
 from binascii import a2b_base64, b2a_base64, crc32
 
 TYPE_CHECKING = False
@@ -24,9 +25,10 @@ _NOVEL, _NOVEL_JOIN = 2, 4
 
 _LAYOUT = b" \t\r\f\v'\"\\;|"
 _AS_COMMAS = bytes.maketrans(b"()", b",,")
+_AS_ZEROS = bytes.maketrans(b"123456789X", b"000000000x")
 _WIDEST_LINE = 79
 _HEAD = 8
-_SURROUNDINGS = 2
+_SURROUNDINGS, _MOST_SURROUNDINGS = 2, 16
 # A piece that occurs more often than this cannot tell where its neighbours are.
 _COMMON = 8
 _MOST_TRIES = 200
@@ -34,6 +36,8 @@ _MOST_TRIES = 200
 _TELLING = 24
 _WIDEST_GAP = 60
 _OPEN_END = 4
+# How many bytes may have been put between a rare piece and its neighbours.
+_LEEWAY = 600
 
 
 class Text:
@@ -45,7 +49,8 @@ class Text:
         data = text.removeprefix("\ufeff").encode(errors="replace")
         self.rows = data.split(b"\n")
         pieces, self.numbers = [], []
-        for number, bare in enumerate(data.translate(_AS_COMMAS, _LAYOUT).split(b"\n"), 1):
+        bare_rows = _plain_numbers(data).translate(_AS_COMMAS, _LAYOUT).split(b"\n")
+        for number, bare in enumerate(bare_rows, 1):
             is_wide = len(self.rows[number - 1]) > _WIDEST_LINE
             for piece in bare.split(b",") if is_wide else (bare.replace(b",", b""),):
                 if piece:
@@ -66,15 +71,15 @@ class Text:
                 self._places.setdefault(mark, []).append(start)
         return self._places
 
+    def is_rare(self, mark: int) -> bool:
+        """Whether a piece tells a place: it is more than a brace, and stands here once at most."""
+        return mark >> 16 & 0xFFFF >= _HEAD and len(self.places.get(mark, ())) <= 1
+
     def piece_at(self, offset: int) -> int:
         """The first piece that starts at an offset or later."""
-        from _bisect import bisect_left
-
         return bisect_left(self.starts, offset)
 
     def marks_in(self, first_line: int, last_line: int) -> list[int]:
-        from _bisect import bisect_left
-
         ends = (bisect_left(self.numbers, number) for number in (first_line, last_line + 1))
         return self.marks[slice(*ends)]
 
@@ -90,15 +95,22 @@ class Text:
         """Give lines such as `);`, which have no piece, to the owner of what they close or open."""
         has_piece, filled = set(self.numbers), dict(owners)
         latest_at: dict[int, int] = {}
+        open_quote = 0
         for number, row in enumerate(self.rows if owners else (), 1):
             if not (bare := row.lstrip()):
                 continue
-            depth = len(row) - len(bare)
+            depth, opener = len(row) - len(bare), None
+            if (bare.count(b'"""') + bare.count(b"'''")) % 2:
+                opener, open_quote = open_quote or None, 0 if open_quote else number
+            elif bare[:1] == b")":
+                opener = latest_at.get(depth)
             if number in has_piece:
                 latest_at[depth] = number
-            elif (opener := latest_at.get(depth) if bare[:1] == b")" else None) is not None:
-                if opener in owners:
-                    filled[number] = owners[opener]
+            elif opener is not None:
+                if opener in filled and number - 1 in filled:
+                    filled[number] = filled[opener]
+            elif open_quote == number:
+                filled |= {number: owners[number + 1]} if number + 1 in owners else {}
             elif near := filled.get(number - 1) or owners.get(number + 1):
                 filled[number] = near
         return filled
@@ -115,6 +127,9 @@ class Run:
 
     def written(self) -> list[int]:
         return [mark for mark, kind in zip(self.marks, self.kinds, strict=True) if kind & WRITTEN]
+
+    def novel(self) -> list[int]:
+        return [mark for mark, kind in zip(self.marks, self.kinds, strict=True) if kind & _NOVEL]
 
     def stored(self) -> str:
         return f"{self.kinds.hex()[1::2]}:{packed(self.marks)}"
@@ -144,6 +159,11 @@ def unpacked(stored: str) -> list[int]:
 
 def size_of(mark: int) -> int:
     return mark >> 16 & 0xFFFF
+
+
+def head_of(mark: int) -> int:
+    """The same for pieces that begin alike."""
+    return mark & 0xFFFF
 
 
 def weight_of(marks: Iterable[int]) -> int:
@@ -190,15 +210,28 @@ def runs_of(text: Text, numbers: Collection[int], other: Text) -> list[Run]:
 
     runs = []
     for first, stop in spans:
-        around = range(max(first - _SURROUNDINGS, 0), min(stop + _SURROUNDINGS, len(text.marks)))
+        around = range(_reach(text, first - 1, -1), _reach(text, stop, 1) + 1)
         runs.append(Run(bytes(map(kind_of, around)), text.marks[around.start : around.stop]))
     return runs
 
 
+def _reach(text: Text, start: int, step: int) -> int:
+    """The last piece of a run's surroundings on one side: far enough to tell the place."""
+    side = [
+        at for n in range(_MOST_SURROUNDINGS) if 0 <= (at := start + n * step) < len(text.marks)
+    ]
+    told = next((n for n, at in enumerate(side) if text.is_rare(text.marks[at])), len(side))
+    return side[min(max(told, _SURROUNDINGS - 1), len(side) - 1)] if side else start - step
+
+
 def trace(text: Text, runs: Sequence[Run]) -> list[Found]:
-    """Where each run's pieces stand. Each stands in one place at most."""
+    """Where the pieces of each run stand, in one place at most. The oldest run comes first."""
     finder = Finder(text, [mark for run in runs for mark in run.marks])
-    return [finder.align(run.marks, _test_of(run)) for run in runs]
+    found, beside = [], set[int]()
+    for run in reversed(runs):
+        found.append(places := finder.align(run.marks, _test_of(run, beside)))
+        beside.update(start for at, start in places.items() if not run.kinds[at] & WRITTEN)
+    return found[::-1]
 
 
 def owners_of(text: Text, traced: Iterable[tuple[int, Run, Found]]) -> dict[int, int]:
@@ -244,7 +277,9 @@ class Finder:
         taken: bytearray | None = None,
         more_seeds: Iterable[tuple[int, int]] = (),
     ) -> Found:
-        """Place the longest stretches first, and then what lies in order between them.
+        """Place the stretches that tell their place, then those in order with them, then the rest.
+
+        Each time the longest come first, and last come the single pieces between them.
 
         `is_evidence` is given a stretch's first mark, the one after its last, and its offset.
         """
@@ -253,17 +288,30 @@ class Finder:
         if not seeds:
             return found
         taken = bytearray(len(self._text.stream)) if taken is None else taken
-        for _, first, offsets in sorted(self._stretches(marks, seeds)):
-            free = first
-            for at in range(first, first + len(offsets)):
-                start, end = offsets[at - first], offsets[min(at - first + 1, len(offsets) - 1)]
-                if start == end or at in found or taken.find(1, start, end) >= 0:
-                    if free < at and is_evidence(free, at, offsets[free - first]):
-                        found.update(zip(range(free, at), offsets[free - first :], strict=False))
-                        taken[offsets[free - first] : start] = b"\1" * (
-                            start - offsets[free - first]
+        stretches, placed = sorted(self._stretches(marks, seeds)), list[int]()
+
+        def is_told(first: int, stop: int, offset: int) -> bool:
+            return any(map(self._text.is_rare, marks[first:stop])) and is_evidence(
+                first, stop, offset
+            )
+
+        def is_in_order(first: int, stop: int, offset: int) -> bool:
+            if not placed:
+                return is_evidence(first, stop, offset)
+            leeway = _LEEWAY * any(map(self._text.is_rare, marks[first:stop]))
+            return _fits_between(marks, found, placed, range(first, stop), offset, leeway)
+
+        for test in (is_told, is_in_order, is_evidence):
+            for _, first, offsets in stretches if len(found) < len(marks) else ():
+                for start, stop in _free_parts(first, offsets, found, taken):
+                    begin, end = offsets[start - first], offsets[stop - first]
+                    if test(start, stop, begin):
+                        found.update(
+                            zip(range(start, stop), offsets[start - first :], strict=False)
                         )
-                    free = at + 1
+                        taken[begin:end] = b"\1" * (end - begin)
+                        insort_left(placed, start)
+                        insort_left(placed, stop - 1)
         if 0 < len(found) < len(marks):
             self._fill_gaps(marks, found, taken)
         return found
@@ -331,8 +379,44 @@ class Finder:
                     found[ats[i]], taken[start:end] = start, b"\1" * (end - start)
 
 
-def _test_of(run: Run) -> Callable[[int, int, int], bool]:
-    """A stretch must be whole, or else be telling and be something that the edit brought about."""
+def _free_parts(
+    first: int, offsets: list[int], found: Found, taken: bytearray
+) -> list[tuple[int, int]]:
+    """The parts of a stretch whose marks have no place yet, and whose places no marks."""
+    parts, free, stop = [], first, first + len(offsets) - 1
+    for at in range(first, stop + 1):
+        if at == stop or at in found or taken.find(1, *offsets[at - first : at - first + 2]) >= 0:
+            if free < at:
+                parts.append((free, at))
+            free = at + 1
+    return parts
+
+
+def _fits_between(
+    marks: Sequence[int], found: Found, placed: list[int], part: range, offset: int, leeway: int
+) -> bool:
+    """Whether a part would lie about where its placed neighbours lead one to expect it."""
+    size, at = weight_of(marks[part.start : part.stop]), bisect_left(placed, part.start)
+    slack = []
+    if at:
+        left = placed[at - 1]
+        room = offset - found[left] - size_of(marks[left])
+        slack.append((room, weight_of(marks[left + 1 : part.start])))
+    if at < len(placed):
+        right = placed[at]
+        slack.append((found[right] - offset - size, weight_of(marks[part.stop : right])))
+    return 2 * size >= _TELLING and any(
+        0 <= room <= 2 * was + 4 * size + leeway for room, was in slack
+    )
+
+
+def _test_of(run: Run, beside: set[int]) -> Callable[[int, int, int], bool]:
+    """A stretch must be whole, or else be telling and be something that the edit brought about.
+
+    A slight one will do at an offset `beside` a later edit, which may have replaced its neighbours.
+    """
+
+    total = min(weight_of(run.marks), weight_of(run.written()) + _TELLING)
 
     def is_evidence(first: int, stop: int, offset: int) -> bool:
         if stop - first == len(run.marks):
@@ -340,7 +424,8 @@ def _test_of(run: Run) -> Callable[[int, int, int], bool]:
         kinds = run.kinds[first:stop]
         is_novel = kinds[0] & _NOVEL or any(kind & (_NOVEL | _NOVEL_JOIN) for kind in kinds[1:])
         size = weight_of(run.marks[first:stop])
-        return bool(is_novel) and (size >= _TELLING or 3 * size >= weight_of(run.marks))
+        is_vouched = size >= _HEAD and offset in beside and kinds[0] & _NOVEL
+        return bool(is_novel and (size >= _TELLING or is_vouched or 3 * size >= total))
 
     return is_evidence
 
@@ -402,6 +487,25 @@ def _slid(text: Text, numbers: set[int]) -> set[int]:
         slid.difference_update(order[first:stop])
         slid.update(order[first + shift : stop + shift])
     return slid
+
+
+def _plain_numbers(data: bytes) -> bytes:
+    """Formatters respell `0.50` as `0.5`, `.5` as `0.5`, and `0xFF` as `0xff` or the reverse."""
+    kinds, plain = data.translate(_AS_ZEROS), bytearray(data)
+    for sign, digits in ((b"0.0", b"0123456789"), (b"0x", b"0123456789abcdefABCDEF")):
+        at = kinds.find(sign)
+        while at >= 0:
+            tail = data[at + 2 : at + 42]
+            tail = tail[: len(tail) - len(tail.lstrip(digits))]
+            # Blanks keep the offsets, and are dropped with the rest of the layout.
+            if sign == b"0x":
+                plain[at + 1 : at + 2 + len(tail)] = b"x" + tail.lower()
+            else:
+                plain[at + 2 : at + 2 + len(tail)] = tail.rstrip(b"0").ljust(len(tail))
+                if data[at] == ord("0") and kinds[at - 1 : at] != b"0":
+                    plain[at] = ord(" ")
+            at = kinds.find(sign, at + 2)
+    return bytes(plain)
 
 
 def _head(piece: bytes) -> int:
