@@ -1,6 +1,8 @@
 import json
 import os
 
+import pytest
+
 from learner import clock
 from learner.authorship import devlines, ledger
 from learner.git import repository
@@ -66,9 +68,10 @@ def test_the_estimate_leaves_out_old_files_generated_files_and_claudes_shell_edi
     assert pilot.end(typed("hello"))["dev_lines"] == "1"
 
 
-def test_a_subagents_edits_are_claudes(pilot):
+@pytest.mark.parametrize("folder", ["subagents", "subagents/workflows/w1"])
+def test_a_subagents_edits_are_claudes(pilot, folder):
     row = calls("Write", content="a\nb\n") | {"timestamp": clock.stamp(START + 5)}
-    path = pilot.transcript().with_suffix("") / "subagents/agent-a1.jsonl"
+    path = pilot.transcript().with_suffix("") / folder / "agent-a1.jsonl"
     path.parent.mkdir(parents=True)
     path.write_text(json.dumps(typed("the task", isSidechain=True)) + "\n" + json.dumps(row))
     entry = pilot.end(typed("delegate it"))
