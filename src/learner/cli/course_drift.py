@@ -96,7 +96,7 @@ def _show(found: dict[str, Any]) -> None:
     for exercise in found["exercises"]:
         named = f"{exercise['exercise']}, {exercise['title']} ({exercise['step']})"
         if exercise["gone"]:
-            named += ". Its code is gone, so /learn must replace it."
+            named += caller.phrase(". Its code is gone, so /learn must replace it.")
         elif exercise["changed"]:
             again = f"learner course validate {exercise['exercise']}"
             named += f". {exercise['changed']} has changed since its proof: run `{again}`."
