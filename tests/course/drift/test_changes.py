@@ -1,10 +1,13 @@
 """Cited code that changed: its diff, its kind of change, and where accepting points the link."""
 
+import shutil
+
 import pytest
 
 from learner.course.drift import changes
 from learner.course.drift.fingerprint import Source
 from tests.course.drift.conftest import CURRICULUM, FILES, HEAD, LEND, LOANS, TAIL, drift, first
+from tests.support import ROOT
 from tests.support.sandbox import snapshot
 
 EDITED_AND_MOVED = "import os\n" * 20 + LOANS.replace("    shelf[title] -= 1", "    a()\n    b()")
@@ -85,6 +88,15 @@ def test_code_that_was_cited_before_its_commit_gets_its_diff_too(sandbox):
     repo.commit({"shelf/loans.py": LOANS})
     repo.commit({"shelf/loans.py": LOANS.replace("== 0", "<= 0")})
     assert "-    if shelf[title] == 0:" in drift(sandbox, repo)["citations"][0]["diff"]
+
+
+def test_a_project_that_was_copied_out_of_another_gets_its_diff_too(sandbox):
+    repo = sandbox.repo()
+    shutil.copytree(ROOT / "examples/tally", repo, dirs_exist_ok=True)
+    repo.commit()
+    repo.write("split.js", (repo / "split.js").read_text().replace("RangeError", "Error"))
+    changed = [c for c in drift(sandbox, repo)["citations"] if c["status"] == "changed"]
+    assert changed and all("RangeError" in citation["diff"] for citation in changed)
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ class Code:
         self.course = course
         self.history = History(course)
         self._sources: dict[tuple[str, str], Source | None] = {}
-        self._versions: dict[str, list[Source]] = {}
+        self._versions: dict[frozenset[str], list[Source]] = {}
         self._hashes: dict[str, frozenset[int]] = {}
 
     def source(self, file: str, commit: str = "") -> Source | None:
@@ -45,10 +45,11 @@ class Code:
         source = self.source(file) if file else None
         return fingerprint.take(source, lines, file, self.history.head) if file and source else None
 
-    def as_cited(self, mark: Fingerprint, lines: tuple[int, int]) -> Source | None:
+    def as_cited(self, mark: Fingerprint, lines: tuple[int, int], now: str) -> Source | None:
         """The file in which a fingerprint was taken, if git has it.
 
-        Code that was not committed at the time has often been committed since.
+        Code that was not committed at the time has often been committed since, perhaps only under
+        the name that its file has `now`.
         """
 
         def fits(source: Source | None) -> bool:
@@ -57,10 +58,11 @@ class Code:
 
         if mark.commit and fits(source := self.source(mark.file, mark.commit)):
             return source
-        if mark.file not in self._versions:
-            versions = self.history.versions(mark.file)
-            self._versions = {mark.file: [Source(lines_of(data)) for data in versions]}
-        return next(filter(fits, self._versions[mark.file]), None)
+        names = frozenset([mark.file, now])
+        if names not in self._versions:
+            versions = (data for name in sorted(names) for data in self.history.versions(name))
+            self._versions = {names: [Source(lines_of(data)) for data in versions]}
+        return next(filter(fits, self._versions[names]), None)
 
     def when_cited(self, citations: list[Citation]) -> dict[Key, Fingerprint]:
         """The fingerprints of those citations that a commit added, taken at that commit."""

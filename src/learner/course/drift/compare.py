@@ -84,7 +84,7 @@ def compare(course: Course, citations: list[Citation]) -> list[Finding]:
 def _change(code: Code, mark: Fingerprint, cited: Lines, file: str, about: Lines) -> Change:
     new = code.source(file)
     assert new
-    if old := code.as_cited(mark, cited):
+    if old := code.as_cited(mark, cited, file):
         return changes.between(file, old, cited, new, about)
     return changes.from_fingerprint(mark, cited, new, about)
 
