@@ -71,7 +71,9 @@ def read(root: Node, source: bytes) -> Facts:
             _read_members(node, source, names)
     code = _NOT_CODE.sub("0", source[start:].decode(errors="replace"))
     names.named = " ".join({"".join(name.split()) for name in set(_DOTTED.findall(code))})
-    names.calls = " ".join(_calls(_GENERIC.sub("", code)))
+    # Calls are slow to read, and a test reaches their types through the files that it names.
+    if not any(name.endswith(".Test") for name in facts.imports):
+        names.calls = " ".join(_calls(_GENERIC.sub("", code)))
     return facts
 
 
