@@ -21,7 +21,7 @@ see its source.</p>
 <h3>What uses what</h3>
 <p class="muted">Point at a folder to light the arrows to all that it uses.</p>
 <div id="ui-diagram"></div>"""
-_DIALOGS = """<div id="ui-module" role="region" tabindex="-1" hidden></div>
+_DIALOGS = """<section id="ui-module" tabindex="-1" hidden></section>
 <dialog id="ui-search" aria-label="Search"><div>
 <input type="text" role="searchbox" aria-label="Search the course and the code" autocomplete="off"
 placeholder="A word, a module or a function"><p id="ui-found" class="muted" role="status"></p>
