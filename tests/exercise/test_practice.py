@@ -127,6 +127,12 @@ def test_with_no_file_and_no_agent_it_picks_code_that_has_tests(sandbox):
             "def f(a, b):\n  if a.size > b.size: pass\n"
             "  x = 0 if a.size > b.size else 1\n  return a*b + a\n",
         ),
+        ("a.py", "def f(a, b):\n  if i < 0 or i >= len(a): return\n  return a*b + a\n"),
+        (
+            "a.py",
+            "def f(a, b):\n  if len(a.old) != len(a.kept): return\n  return a*b + a\n"
+            "X = len(a.new) != len(a.kept)\n",
+        ),
         ("a.py", "def f(a, b):\n  if a.size > 211: return\n  return a*b + a\n"),
         ("a.py", "def f(a, b):\n  if a is None or b is None: return\n  return a*b + a\n"),
         (

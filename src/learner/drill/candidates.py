@@ -38,12 +38,14 @@ _LIKELY_ENOUGH = 0.3
 _UNSEEN = re.compile(r"(?i)\b(?:types?|typings?|windows|deno|bun)\b")
 # Comments and messages. A fix of those alone leaves nothing to debug.
 _WORDING = re.compile(r"""(?m)^\s*(?:#\s|//|/?\*).*|(["'`])\w+ \w+ .*\1""")
+_DOCUMENTS = re.compile(r'\s*(?:"""|///|/\*\*|\* )')
 
 
 class Candidate(NamedTuple):
     """`changes` has each file with the bug in it. `fix` is the past commit that was undone.
 
-    A bug `is_spread` if it lies in several functions, of which a hint can name only one.
+    A fix `is_doubtful` if it changed several functions, of which a hint can name only one, or
+    their documentation, which makes it a change of mind and not the end of a bug.
     """
 
     file: str
@@ -54,7 +56,7 @@ class Candidate(NamedTuple):
     planted: str
     changes: dict[str, bytes]
     fix: Fix | None = None
-    is_spread: bool = False
+    is_doubtful: bool = False
 
 
 def objection(repository: Repository, file: str, config: Config, command: str) -> str | None:
@@ -178,13 +180,13 @@ class Candidates:
                 continue
             fix = past_fixes.undo(self._repository, commit)
             candidate = fix and set(fix.undone) <= set(self._names) and self._from_fix(fix)
-            if candidate and fits(candidate) and (any_commit or not candidate.is_spread):
+            if candidate and fits(candidate) and (any_commit or not candidate.is_doubtful):
                 self._commits.remove(commit)
                 yield candidate
 
     def _from_fix(self, fix: Fix) -> Candidate | None:
         """The largest change in a function stands for the fix. None for a feature or a message."""
-        found = []
+        found, is_redefined = [], False
         outermost: set[tuple[str, str]] = set()
         for name, data in fix.undone.items():
             today = files.read(self._repository.absolute(name)) or b""
@@ -197,13 +199,22 @@ class Candidates:
                 texts = "\n".join(new[c:d]), "\n".join(old[a:b])
                 place = name, around[-1] if around else "", a + 1
                 was, now = (_WORDING.sub("", text).split() for text in texts)
+                if old[a:b] != new[c:d] and _is_documentation(new, c, d):
+                    is_redefined = True
                 if was != now:
                     found.append((bool(around), len(was) + len(now), place, texts))
                     outermost.update((name, each) for each in around[:1])
         if not found:
             return None
         *_, place, texts = max(found)
-        return Candidate(*place, HISTORY, *texts, fix.undone, fix, len(outermost) > 1)
+        return Candidate(
+            *place, HISTORY, *texts, fix.undone, fix, is_redefined or len(outermost) > 1
+        )
+
+
+def _is_documentation(lines: list[str], start: int, end: int) -> bool:
+    is_in_docstring = sum(line.count('"""') for line in lines[:start]) % 2 == 1
+    return is_in_docstring or any(map(_DOCUMENTS.match, lines[start:end]))
 
 
 def _in_turn(queues: Iterable[Iterator[Candidate]]) -> Iterator[Candidate]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 import random
+import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 
@@ -19,16 +20,18 @@ from learner.fill.choosing import Aim
 from learner.git.repository import Repository
 from learner.project import testfiles
 from learner.syntax import parsing
-from learner.syntax.functions import functions_in
+from learner.syntax.functions import Function, functions_in
 from learner.syntax.languages import language_of
 
 _SIZES = {"S": "statement", "E": "body"}
 _MOST_PLACES = 20
 _MOST_FILES = 25
 # What a function's holes must come to: any function's, and one of the agent's.
-_WORTHWHILE, _WILL_DO = 4.0, 1.5
+_WORTHWHILE, _WILL_DO = 3.0, 1.5
 # A test that calls the function shows what it is for, and is the likeliest to notice a hole.
-_CLEARER = 1.4
+_CLEARER = 1.3
+_PROSE = re.compile(rb'(?s:""".*?""")|(?m:^\s*(?:#|//).*)')
+_LOOP = re.compile(rb"(?m)^\s*(?:for|while|loop|do)\b")
 
 
 def aim_at(repository: Repository, config: Config, file: str) -> Aim:
@@ -118,8 +121,16 @@ def _promises(
         is_wanted = only in (None, function.name) and names.count(function.name) == 1
         if language and is_wanted and not testfiles.is_test_function(function.name):
             promise = choosing.promise(language, function, source, count, aim)
+            promise *= _substance(function, source) if only is None else 1
             if promise >= (_WORTHWHILE if only is None else _WILL_DO):
                 yield promise, function.name
+
+
+def _substance(function: Function, source: bytes) -> float:
+    """A few lines seldom hold an idea of the project's own, and a loop often does."""
+    body = _PROSE.sub(b"", parsing.bytes_of(function.body, source))
+    lines = sum(len(line.strip()) > 1 for line in body.splitlines())
+    return min(1, 0.4 + lines / 16) * (1.3 if _LOOP.search(body) else 1)
 
 
 def _earlier(repository: Repository) -> list[Exercise]:

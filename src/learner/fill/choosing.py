@@ -156,7 +156,7 @@ def _aimed(valued: list[tuple[float, Part]], source: bytes, aim: Aim) -> list[tu
     return [
         pair
         for at, pair in enumerate(fresh[:_MOST_COMPARED])
-        if len(texts[at]) < 25 or not get_close_matches(texts[at], texts[:at], 1, 0.75)
+        if len(texts[at]) < 14 or not get_close_matches(texts[at], texts[:at], 1, 0.75)
     ]
 
 

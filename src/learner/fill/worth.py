@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from difflib import get_close_matches
 from functools import lru_cache
+from operator import ne
 
 from learner.syntax.parsing import bytes_of
 from learner.syntax.parts import Part
@@ -22,7 +23,7 @@ _OF_KIND = {
 }
 # What a flaw leaves of a part's worth: such a part is cut only if there is nothing else.
 _FLAWED = 0.05
-_LONGEST_PART = 12
+_LONGEST_PART, _MOST_NAMES = 12, 20
 # How far around a part, in bytes, a reader's eye finds its answer.
 _IN_SIGHT, _CLOSE_BY = 1500, 400
 _ONE_WORD = re.compile(rb"""[-@$&*]?[\w.]*|"+[^"{]*"+|'[^']*'|\[\]|\{\}|\(\)""")
@@ -31,7 +32,7 @@ _NOTHING = rb"(?:nil|null|None|undefined|nullptr)"
 _IS_THERE = (
     rb"(?:[\w.#$]+ (?:[!=]==?|is|is not) " + _NOTHING + rb"|(?:!|not )[\w.#$]+"
     rb"|!?[\w.]+\.(?:isEmpty|is_empty|is_none|is_some)\(\)|[\w.]+ [!=]==? (?:\"\"|'')"
-    rb"|typeof [\w.]+ [!=]==? .\w+.)"
+    rb"|[\w.]+\([\w.]*\) [!=]= nil|typeof [\w.]+ [!=]==? .\w+.)"
 )
 _BOILERPLATE = re.compile(
     _IS_THERE + rb"(?: (?:&&|\|\||and|or) " + _IS_THERE + rb")*"
@@ -40,13 +41,15 @@ _BOILERPLATE = re.compile(
     rb"|(?:new |&)?[\w.:<>]+(?:\(\)|\{\})|make\(.*|[\w.]+(?:\+\+|--| [-+]= 1)|(?:\+\+|--)\w+"
     rb"|.*\b(?:Errorf|errors\.New|\w*(?:Error|Exception))\(.*"
     rb"|(?:[\w$]+ \|\| ){2,}\S+|[a-z] > 0|append\([\w.]+, [\w.]+\)"
-    rb"|let .*|.* as [A-Z][^()]*|[\w.]+ as \w+|(?:t\.)?cast\(.*",
+    rb"|\w+ < 0 (?:\|\||or) \w+ >= [\w.()]+|[\w.]+\.length !==? [\w.]+\.length|\w+ = .*"
+    rb"|(?:iter|next)\(\w+\)|let .*|.* as [A-Z][^()]*|[\w.]+ as \w+|(?:t\.)?cast\(.*",
     re.DOTALL,
 )
 # One call, index or wrapping of one name, and a test for emptiness: right, but soon written.
 _THIN = re.compile(
     rb"(?:await |new |[&!*]|not )?[\w.#:$]*(?:\(\))?[(\[{][&*]?(?:[\w.#$]+|\".{0,3}\")?[)\]}]\??"
     rb"|[\w.#$()]+ (?:[<>]|[!=]==?) 0|\w+ ===? \w+"
+    rb"|[\w.]+ [!=]==? \"[^\"]*\"|\"[^\"]*\" (?:not )?in \w+"
 )
 _RAISES = re.compile(rb"\b(?:raise|throw|panic|Errorf)\b")
 _TEXT = re.compile(rb""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`""")
@@ -91,14 +94,15 @@ def _is_given_away(part: Part, text: bytes, source: bytes) -> bool:
     *above, before = source[max(0, start - _IN_SIGHT) : start].split(b"\n")
     after, *below = source[end : end + _IN_SIGHT].split(b"\n")
     comments = _COMMENT.findall(after)
-    for line in reversed(above):
+    # A comment speaks for the first two lines under it.
+    for line in reversed(above if _COMMENT.match(b"".join(above[-1:]).strip()) else above[:-1]):
         if not (found := _COMMENT.match(line.strip())):
             break
         comments.append(found[1])
     if part.kind == "condition" and below and (found := _COMMENT.match(below[0].strip())):
         comments.append(found[1])
     wanted, said = _words(text), _words(b" ".join(comments))
-    if comments and 3 * len(wanted & said) >= len(wanted):
+    if wanted & said and 3 * len(wanted & said) >= len(wanted):
         return True
     told = b"".join(below[:1])
     if (
@@ -113,9 +117,21 @@ def _is_given_away(part: Part, text: bytes, source: bytes) -> bool:
     same = re.compile(rb"(?<![\w.])%s(?!\w)" % re.escape(text))
     if len(same.findall(source, max(0, start - 3 * _IN_SIGHT), end + 3 * _IN_SIGHT)) > 1:
         return True
+    if _has_twin(text, source[max(0, start - 3 * _IN_SIGHT) : end + 3 * _IN_SIGHT]):
+        return True
     whole = (before + text + after).strip()
     nearby = [line.strip() for line in above[-30:] + below[:30]]
     return len(text) > 15 and bool(get_close_matches(whole, nearby, 1, 0.85))
+
+
+def _has_twin(text: bytes, around: bytes) -> bool:
+    """Whether code nearby is the same but for a third of its names at most."""
+    names = _NAME.findall(text)
+    if not 4 <= len(names) <= _MOST_NAMES:
+        return False
+    shape = re.compile(rb"\b" + rb"(\w+)".join(map(re.escape, _NAME.split(text))))
+    changes = (sum(map(ne, names, other)) for other in shape.findall(around))
+    return any(0 < 3 * count <= len(names) for count in changes)
 
 
 def _has_magic_number(part: Part, text: bytes, source: bytes) -> bool:

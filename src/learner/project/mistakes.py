@@ -16,8 +16,8 @@ PLAUSIBLE = 0.5
 
 _BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 _OPERATORS = {
-    "+=": ("=", 0.6),
-    "|=": ("=", 0.6),
+    "+=": ("=", 0.4),
+    "|=": ("=", 0.4),
     "-=": ("+=", 0.2),
     "*": ("+", 0.1),
     "&&": ("||", 0.4),
@@ -84,7 +84,9 @@ def in_operation(language: Language, node: Node, source: bytes) -> Iterator[Mist
     if moved := language.boundaries.get(operator) or _BOUNDARIES.get(operator):
         # Nobody asks whether a length is at least 0.
         is_silly = _IS_EMPTY.search(bytes_of(node, source))
-        yield Mistake("boundary", *sign, moved.encode(), 0.1 if is_silly else 0.75)
+        # A limit that is written out was thought about; one between two variables is easily missed.
+        odds = 0.4 if _LITERAL.match(one) or _LITERAL.match(other) else 0.65
+        yield Mistake("boundary", *sign, moved.encode(), 0.1 if is_silly else odds)
     if operator in ("+", "-") and other == b"1":
         yield Mistake("boundary", *whole, one, 0.8)
     joins_text = "string" in left.type + right.type and operator in ("+", "*")
@@ -93,12 +95,16 @@ def in_operation(language: Language, node: Node, source: bytes) -> Iterator[Mist
         # Nobody means `count += 1` and writes `count = 1`.
         odds = min(odds, 0.3) if _LITERAL.match(other) else odds
         yield Mistake("operator", *sign, wrong.encode(), odds)
+    # People forget the last case of a list, and not one in its middle.
+    beside = node.parent.children[1:2] if node.parent and node.parent.type == node.type else []
+    is_inner = any(each.type == middle.type for each in beside)
     if operator in ("&&", "and"):
-        yield Mistake("guard", *whole, other, 0.3 if _NARROWS.search(one) else 0.65)
+        is_unlikely = is_inner or _NARROWS.search(one) or f" {operator} ".encode() in one
+        yield Mistake("guard", *whole, other, 0.3 if is_unlikely else 0.6)
     if operator in ("&&", "and", "||", "or"):
         # What is left must be a test in its own right, and not just the way clear for one.
         is_bare = operator in ("&&", "and") and _NARROWS.search(one)
-        yield Mistake("guard", *whole, one, 0.45 if is_bare else 0.8)
+        yield Mistake("guard", *whole, one, 0.45 if is_bare or is_inner else 0.8)
     if operator in _ORDERED and one != other and not (_LITERAL.match(one) or _LITERAL.match(other)):
         swapped = other + source[left.end_byte : right.start_byte] + one
         yield Mistake("swap", *whole, swapped, 0.35 if operator in ("-", "/") else 0.05)

@@ -60,8 +60,9 @@ def test_old_code_that_uses_a_name_which_has_gone_is_no_drill(sandbox):
     assert "1 broke the build" in refusal["error"]
 
 
-def test_a_fix_of_several_functions_comes_back_only_when_history_is_asked_for(sandbox):
-    old = CART.replace(">=", ">").replace("paid - price", "-price + paid")
+@pytest.mark.parametrize("also", [("paid - price", "-price + paid"), ("Prices.", "Old prices.")])
+def test_a_fix_of_more_than_one_functions_code_comes_back_only_when_asked_for(sandbox, also):
+    old = CART.replace(">=", ">").replace(*also)
     repo = sandbox.repo(SHOP | {"shop/cart.py": old, "tests/test_cart.py": ""})
     repo.write("shop/cart.py", CART)
     repo.write("tests/test_cart.py", CART_TESTS)
