@@ -213,6 +213,15 @@ def test_wider_tests_judge_too_but_not_those_that_fail_on_the_real_code(sandbox,
     assert course.run("check", 1, "--json").json["ticked"]
 
 
+def test_a_replay_runs_only_the_tests_that_lead_to_its_change(sandbox, shop):
+    one = "class Other{}(unittest.TestCase):\n    def test_it(self):\n        pass\n"
+    shop.write("tests/test_cart.py", TESTS + AT_THE_LIMIT + "".join(map(one.format, range(40))))
+    course = planned(sandbox, shop, spec(1, replay={"commit": "HEAD"}))
+    course.run("validate")
+    started(course)
+    assert "2 of 3 checks pass" in course.run("check", 1, expect=1).out
+
+
 def test_more_breaks_are_tried_on_request(built):
     [found] = built.run("validate", 1, "--breaks", 3, "--json").json["notebooks"]
     assert found["breaks"]["caught"] + len(found["breaks"]["missed"]) == 3

@@ -70,6 +70,14 @@ class Start:
         found = SequenceMatcher(None, given, real, autojunk=False).get_opcodes()
         return [(range(a, b), range(c, d)) for kind, a, b, c, d in found if kind != "equal"]
 
+    @property
+    def function(self) -> str:
+        """The function of the first file in which the work begins, if it begins in one."""
+        file = next(iter(self.real))
+        line = self.place(file)[1]
+        known = functions.functions_in(file, parsing.as_utf8(self.real[file]))
+        return next((f.name for f in known if f.first_line <= line <= f.last_line), "")
+
     def place(self, file: str) -> tuple[int, int]:
         """The line where the work begins, in the given file and the real one. Imports aside."""
         changes = self.changes(file)

@@ -240,7 +240,8 @@ def _tests(
         )
     tests = [tasks.from_top(course, str(name)) for name in proof.get("tests", ())]
     # The nearest tests were narrowed to those that lead to the function, and wider ones were not.
-    function = task.function if proof.get("scope") == "near" else ""
+    narrowed_to = {"near": task.function, real_code.CHANGED: begin.function}
+    function = narrowed_to.get(str(proof.get("scope")), "")
     chosen = suite.select(next(iter(begin.real)), tests, function)
     ways = [chosen] if chosen else list(real_code.selections(course, suite, task, begin))
     if not ways:

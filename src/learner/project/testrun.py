@@ -112,6 +112,11 @@ def run(
     return TestRun(command, _status(done, output, cases), output, tuple(cases), seconds)
 
 
+def until_a_failure(command: str) -> str:
+    """A command of a framework's `select`, for a run that need only show whether a test fails."""
+    return command + (framework.stop if (framework := _framework_in(command)) else "")
+
+
 def shortened(command: str) -> str:
     return command if len(command) <= _LONGEST_COMMAND else f"{command[:_LONGEST_COMMAND]}…"
 

@@ -15,7 +15,7 @@ from learner.course import tasks
 from learner.course.folder import CONFIG, Course
 from learner.course.proof.report import Break, Evidence
 from learner.course.tasks import Start, Task
-from learner.project import copies, import_graph, testfiles
+from learner.project import copies, import_graph, testfiles, testrun
 from learner.project.bugs import Source
 from learner.project.copies import Copy
 from learner.project.copy_contents import Inventory
@@ -26,6 +26,8 @@ from learner.syntax.parsing import UnparsableError
 from learner.syntax.runners import within
 
 SECONDS, _REBUILD_SECONDS = 600, 60
+# The scope of a replay's tests, when only those that lead to the changed function are run.
+CHANGED = "changed"
 _MOST_BREAKS, _MOST_TRIES = 5, 10
 # A broken solution may take this many times as long as the right one before it counts as caught.
 _PATIENCE, _LEAST_PATIENCE_SECONDS = 5, 5
@@ -64,6 +66,9 @@ def selections(course: Course, suite: Suite, task: Task, start: Start) -> Iterat
         return
     file = next(iter(start.real))
     own = suite.select(file, start.tests)
+    narrowed = suite.select(file, start.tests, start.function) if own else None
+    if narrowed and narrowed != own:
+        yield narrowed._replace(scope=CHANGED)
     yield from [own] if own else []
     for each in suite.selections(file, task.function):
         # What one person once typed is not on a teammate's machine.
@@ -122,6 +127,7 @@ class Prover:
             remedy = "Install the project's dependencies, or give the exercise a narrower `test`."
             evidence.failures.append(f"{objection(real)}\n{remedy}")
             return trial
+        command = testrun.until_a_failure(command) if selection.tests else command
         # The real code's run may have been cached, so only this one shows what a build takes.
         limit = max(_REBUILD_SECONDS, 2 * _PATIENCE * real.seconds)
         untouched = self._run(command, start, start.given, min(self._seconds, limit))

@@ -41,6 +41,7 @@ class Framework(NamedTuple):
     variable: str = ""  # takes the flags instead
     # Given a command of `select`, the one that runs only these top-level tests or classes of them.
     narrow: Callable[[str, list[str]], str] | None = None
+    stop: str = ""  # ends a command of `select` at its first failure
 
 
 def matches(place: str, *patterns: str) -> list[str]:

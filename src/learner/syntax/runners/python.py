@@ -115,5 +115,8 @@ PYTEST = Framework(
     " --junitxml={report}",
     "PYTEST_ADDOPTS",
     _narrow_pytest,
+    " -x",
 )
-UNITTEST = Framework(_unittest, _FILES, r"-m unittest\b", _read_unittest, narrow=_narrow_unittest)
+UNITTEST = Framework(
+    _unittest, _FILES, r"-m unittest\b", _read_unittest, narrow=_narrow_unittest, stop=" -f"
+)
