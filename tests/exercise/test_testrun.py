@@ -81,3 +81,9 @@ def test_the_tests_end_when_learner_is_told_to(sandbox):
             time.sleep(0.02)
         os.kill(learner.pid, signal.SIGTERM)
     assert process.birthmark(int((repo / "pid").read_text())) is None
+
+
+def test_the_tests_are_not_told_to_leave_out_colours(tmp_path, monkeypatch):
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    run = testrun.run(r"""test -z "$NO_COLOR" && printf '\033[31mred\033[0m'""", str(tmp_path))
+    assert run.passed and run.output == "red"

@@ -139,8 +139,8 @@ class Check:
             return said
         if self.is_original and self.tests == "unproven":
             return (
-                f"What you wrote is the same as the original. No test proves it, since they would "
-                f"miss a mistake in {self._places()}.\n"
+                f"What you wrote is the same as the original. The tests that ran do not prove it, "
+                f"since they would miss a mistake in {self._places()}.\n"
                 f"To record it as right, run `learner fill done {name} --verdict ok`."
             )
         same = "What you wrote is the same as the original. " if self.is_original else ""

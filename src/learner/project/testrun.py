@@ -91,7 +91,7 @@ def run(
 ) -> TestRun:
     """Run a shell command in a folder. `env` adds to the environment. No process outlives it."""
     # Python trusts a .pyc whose source has the same size and second, as after a quick fix.
-    usual = {"PYTHONDONTWRITEBYTECODE": "1", "CI": "1", "NO_COLOR": "1"}
+    usual = {"PYTHONDONTWRITEBYTECODE": "1", "CI": "1"}
     if sources := python_sources(folder):
         usual["PYTHONPATH"] = ":".join(filter(None, [sources, os.environ.get("PYTHONPATH")]))
     env = {**os.environ, **usual, **(env or {})}
@@ -109,6 +109,8 @@ def run(
         lines = _COLOURS.sub("", done.output).splitlines(keepends=True)
         ran = Ran("".join(line for line in lines if report not in line), report, folder, since)
         cases, output = framework.read(ran) if framework else ([], ran.output)
+    # Colours are removed afterwards, since NO_COLOR would fail tests of coloured output.
+    cases = [case._replace(message=_COLOURS.sub("", case.message)) for case in cases]
     return TestRun(command, _status(done, output, cases), output, tuple(cases), seconds)
 
 

@@ -22,6 +22,10 @@ _TAKE_A_VALUE = (
     *("-c", "--config", "--project", "--root", "--dir", "--env", "--environment", "--mode"),
     *("--import", "--require", "-r", "--loader", "--conditions", "--rootDir", "--env-file"),
 )
+# Node puts a failure inside an error of its own, which then says it all again.
+_WRAPPING = re.compile(
+    r"(?s)^\[?Error \[ERR_TEST_FAILURE\]: |\s*\] \{\s+code: 'ERR_TEST_FAILURE'.*"
+)
 _UNWANTED = re.compile(r"--(?:.*(?:[cC]overage|watch|reporter)|typecheck|ui$|run$|outputFile)")
 
 
@@ -86,6 +90,11 @@ def _read_junit(ran: Ran) -> tuple[list[Case], str]:
     ), ran.output
 
 
+def _read_node(ran: Ran) -> tuple[list[Case], str]:
+    cases, output = _read_junit(ran)
+    return [case._replace(message=_WRAPPING.sub("", case.message)) for case in cases], output
+
+
 def _read_jest(ran: Ran) -> tuple[list[Case], str]:
     try:
         results: list[dict[str, Any]] = orjson.loads(files.read(ran.report) or b"")["testResults"]
@@ -121,7 +130,7 @@ NODE = Framework(
     _node,
     _FILES,
     r"\bnode(?!.*--test-reporter)(?: [^&;|]*)? --test(?= |$)",
-    _read_junit,
+    _read_node,
     " --test-reporter=spec --test-reporter-destination=stdout"
     " --test-reporter=junit --test-reporter-destination={report}",
 )
