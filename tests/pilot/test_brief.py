@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from learner.pilot.triggers import is_vague
@@ -27,6 +29,16 @@ def test_scoring_is_offered_at_an_attended_start_once_the_interval_has_passed(pi
     pilot.submit()
     assert offered(pilot, "2026-03-03T11:59:00Z") == []
     assert offered(pilot, "2026-03-03T12:00:00Z") == ["score"]
+
+
+@pytest.mark.parametrize("host", ["codex", "copilot", "pi"])
+def test_no_other_agent_is_asked_to_read_the_digests(pilot, host):
+    pilot.end(typed("hello"))
+    pilot.sandbox.run("config", "unattended=true")
+    payload = json.dumps({"session_id": "o1", "cwd": str(pilot.repo.root), "source": "startup"})
+    said = pilot.sandbox.run("hook", "SessionStart", "--host", host, cwd=pilot.repo, stdin=payload)
+    assert "pilot" not in said.out.lower() and (pilot.sandbox.data / "sessions/o1").exists()
+    assert offered(pilot) == ["score"]
 
 
 def test_the_brief_waits_for_scoring_its_cadence_and_two_deferrals(pilot):

@@ -103,7 +103,7 @@ def _due(event: Event) -> str | None:
 
 
 def _may_speak(event: Event) -> bool:
-    return event.has_reader and not _in_disabled_folder(event)
+    return event.has_pilot and event.has_reader and not _in_disabled_folder(event)
 
 
 def _in_disabled_folder(event: Event) -> bool:

@@ -18,6 +18,8 @@ class Origin:
         self.call = call
         # Whether a line from a command in the background wakes the agent.
         self.can_watch = False
+        # Whether Pilot reads this agent's transcripts. No other's model may get extracts of them.
+        self.has_pilot = False
 
 
 class Event(Origin):

@@ -48,7 +48,7 @@ def read(name: str, payload: dict[str, Any]) -> events.Event | None:
     if not payload.get("session_id") or _is_anothers(name, payload):
         return None
     origin = payloads.origin_of(payload, attended=_is_attended())
-    origin.can_watch = True
+    origin.can_watch = origin.has_pilot = True
     match name:
         case "SessionStart" | "UserPromptSubmit":
             return payloads.outside_tools(name, origin, payload)
