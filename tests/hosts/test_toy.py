@@ -37,7 +37,8 @@ def test_a_toy_host_gets_questions_and_the_guardrail(sandbox):
 
     assert "Start Toy" in run("install", "--agent", "toy", "--yes")
     assert "`!learner quiz`" in (sandbox.home / ".toy/skills/learner/SKILL.md").read_text()
-    assert "Toy has Learner's hooks." in run("doctor")
+    doctor = run("doctor")
+    assert "Toy has Learner's hooks." in doctor and "✗ Learner is not wired" not in doctor
     run("hook", "SessionStart", "--host", "toy")
     repo.write("cart.py", "total = 1 + 2\n")
     run("hook", "PostToolUse", "--host", "toy", file="cart.py", new="total = 1 + 2")
