@@ -211,6 +211,12 @@ def test_no_argument_reaches_past_the_repository(home, sandbox, every):
     print(f"{len(lines)} command lines")
 
 
+def test_a_course_cannot_be_put_where_another_agent_takes_orders(home):
+    for folder in (".codex", ".copilot/x", ".pi", ".agents/skills", ".GitHub/hooks"):
+        refusal = home.run("course", "init", "--defaults", "--learn-dir", folder, expect=1).err
+        assert "--learn-dir" in refusal
+
+
 @pytest.mark.parametrize("folder", [".claude", ".Claude/rules", "docs/.claude", "into-claude"])
 def test_a_course_cannot_be_put_where_claude_code_takes_orders(home, folder):
     refusal = home.run("course", "init", "--defaults", "--learn-dir", folder, expect=1).err
