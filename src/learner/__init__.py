@@ -1,3 +1,3 @@
 """Stay able to explain, debug and write the code that an AI writes for you."""
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
