@@ -289,6 +289,9 @@ class Finder:
             return found
         taken = bytearray(len(self._text.stream)) if taken is None else taken
         stretches, placed = sorted(self._stretches(marks, seeds)), list[int]()
+        # Of most old runs only the surroundings are left.
+        if not any(is_evidence(at, at + len(ends) - 1, ends[0]) for _, at, ends in stretches):
+            return found
 
         def is_told(first: int, stop: int, offset: int) -> bool:
             return any(map(self._text.is_rare, marks[first:stop])) and is_evidence(
