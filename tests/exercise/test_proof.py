@@ -359,6 +359,17 @@ def test_a_live_exercise_excuses_only_its_own_holes(sandbox, cut, committed):
     assert sandbox.run("check", "--json", cwd=repo, expect=1).json["leftovers"] == ["cart.py"]
 
 
+def test_a_live_exercise_does_not_excuse_an_older_ones_holes_in_the_same_places(sandbox):
+    repo = sandbox.repo({"cart.py": CART})
+    cut_by_1_0_0(sandbox, repo)
+    holes = (repo / "cart.py").read_text() + "# Stashed.\n"
+    repo.write("cart.py", CART)
+    moved = Repo(repo.root.rename(sandbox.home / "moved"), sandbox.env)
+    cut_now(sandbox, moved)
+    moved.write("cart.py", holes)
+    assert "holes are still open in cart.py" in stop(sandbox, moved, minutes=1)
+
+
 @pytest.mark.parametrize("encodings", [("latin-1", "utf-8"), ("utf-8", "latin-1")])
 def test_a_file_saved_in_another_encoding_is_never_mixed(sandbox, encodings):
     text = "# Café\n" + CART.replace("price > limit", 'price > len("é")')

@@ -53,7 +53,7 @@ def attributed(
         for exercise in owners:
             places = [exercise.path, *(p for p, others in holders.items() if exercise in others)]
             holes.append(Hole(path, exercise, owners, is_live=exercise.is_live(now, places)))
-        if _has_other_marker(path, owners, is_new=path in marked):
+        if _has_other_marker(path, owners, exercises, is_new=path in marked):
             holes.append(Hole(path, None, owners))
     return sorted(holes, key=lambda hole: hole.path)
 
@@ -136,14 +136,24 @@ def in_index(repository: Repository) -> OpenHoles:
     return consult(repository, staged_holes)
 
 
-def _has_other_marker(path: str, owners: list[Exercise], *, is_new: bool) -> bool:
+def _has_other_marker(
+    path: str, owners: list[Exercise], exercises: list[Exercise], *, is_new: bool
+) -> bool:
     """Unless git says that the file's markers are new, those from before the cut are content."""
     from learner import files, textfile
     from learner.cuts.snapshot import content_of, lines_of, marks_in
 
     data = content_of(path) or b""
     marks = marks_in(data)
-    excused = {mark.line for exercise in owners for mark in exercise.own(marks)}
+    # Placeholders are alike in every exercise, so the words of a marker with no id weigh more.
+    others = {hole.marker for exercise in exercises for hole in exercise.holes}
+    others -= {hole.marker for exercise in owners for hole in exercise.holes}
+    excused = {
+        mark.line
+        for exercise in owners
+        for mark in exercise.own(marks)
+        if mark.tag or not mark.text.rstrip().endswith(tuple(others))
+    }
     for exercise in () if is_new else owners:
         before = marks_in(files.read(f"{exercise.folder}/original") or b"")
         texts = {mark.text.strip() for mark in before}
