@@ -100,3 +100,8 @@ def test_a_command_gives_up_on_a_course_that_another_holds(finished):
         error = finished.run("tick", "1.1:read-tax", expect=1).err
     assert f"has held {finished.folder} for 30 s" in error
     assert (finished / "curriculum.md").read_bytes() == before
+
+
+def test_a_no_break_space_in_a_heading_is_a_space():
+    [section] = curricula.parse("###\xa0Section\xa01.1:\xa0Totals\n".encode()).sections
+    assert section.title == "Totals"

@@ -9,6 +9,8 @@ from urllib.parse import quote
 
 from markdown_it import MarkdownIt
 
+from learner.page.prose import with_plain_headings
+
 _LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|$)")
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`).{1,1000}?(?<!`)\1(?!`)|<!--.{0,1000}?-->")
 _INLINE_LINK = re.compile(
@@ -102,7 +104,7 @@ class Document:
 
 def parse(text: str) -> Document:
     """Read Markdown whose line ends are still as they were saved."""
-    tokens = MarkdownIt("commonmark").disable("inline").parse(text)
+    tokens = MarkdownIt("commonmark").disable("inline").parse(with_plain_headings(text))
     fences, headings, indented = [], [], set[int]()
     for index, token in enumerate(tokens):
         if token.type == "fence" and token.map:

@@ -38,9 +38,14 @@ _STARTS_AFRESH = re.compile(r"</?details\b|<a (?:id|name)=", re.IGNORECASE)
 _INTERRUPTS = ["paragraph", "reference", "blockquote"]
 
 
+def with_plain_headings(text: str) -> str:
+    """On a Mac, the key that types `#` often turns the space after it into a no-break one."""
+    return re.sub("(?<![^\r\n])( {0,3}#{1,6})\xa0", r"\1 ", text)
+
+
 def parse(text: str) -> list[Token]:
     """The tokens of markdown-it, with `details_open`, `summary_open` and `anchor` among them."""
-    tokens = _PARSER.parse(storable(text))
+    tokens = _PARSER.parse(with_plain_headings(storable(text)))
     for token in tokens:
         if token.children:
             token.children = _paired(token.children)

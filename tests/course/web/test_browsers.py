@@ -18,7 +18,7 @@ PATIENT = {"timeout": 30_000}
 CHEATSHEET = "# S\n\n| Task | Where |\n|-|-|\n| **Renew** a loan | [lend](shelf/loans.py#L4-L7) |\n"
 EXTRAS = """
 <a id="s1.3"></a>
-### Section\u00a01.3:\u00a0The\u00a0desk
+###\u00a0Section\u00a01.3:\u00a0The\u00a0desk
 
 <!-- step:1.3:look -->
 - [ ] Look into [the package](shelf/) and at [lost.py:1-2](shelf/lost.py), thoroughly.
