@@ -51,6 +51,11 @@ def with_plain_newlines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def with_plain_headings(markdown: str) -> str:
+    """On a Mac, the key that types `#` often turns the space after it into a no-break one."""
+    return markdown.replace("#\xa0", "# ")
+
+
 def storable(text: str) -> str:
     """`text` with undecodable bytes shown as U+FFFD, since JSON cannot hold them."""
     if text.isascii():

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from markdown_it import MarkdownIt
 
-from learner.page.prose import with_plain_headings
+from learner.textfile import with_plain_headings
 
 _LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|$)")
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`).{1,1000}?(?<!`)\1(?!`)|<!--.{0,1000}?-->")

@@ -16,7 +16,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from learner.page.highlight import coloured_lines
-from learner.textfile import storable
+from learner.textfile import storable, with_plain_headings
 
 LONGEST_COMMENT_LINES = 200
 # HTML parsers take quadratic time on deep nesting. A tag inside this many of its kind is text.
@@ -36,11 +36,6 @@ _ATTRIBUTE = (
 _TAG = re.compile(rf"<(/?)([a-z]{{1,8}}+)((?:{_ATTRIBUTE}){{0,8}}+)\s{{0,40}}+/?>", re.IGNORECASE)
 _STARTS_AFRESH = re.compile(r"</?details\b|<a (?:id|name)=", re.IGNORECASE)
 _INTERRUPTS = ["paragraph", "reference", "blockquote"]
-
-
-def with_plain_headings(text: str) -> str:
-    """On a Mac, the key that types `#` often turns the space after it into a no-break one."""
-    return re.sub("(?<![^\r\n])( {0,3}#{1,6})\xa0", r"\1 ", text)
 
 
 def parse(text: str) -> list[Token]:
