@@ -60,7 +60,11 @@ def storable(text: str) -> str:
     """`text` with undecodable bytes shown as U+FFFD, since JSON cannot hold them."""
     if text.isascii():
         return text
-    return "".join("\ufffd" if "\ud800" <= letter <= "\udfff" else letter for letter in text)
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return "".join("\ufffd" if "\ud800" <= letter <= "\udfff" else letter for letter in text)
+    return text
 
 
 def read_text(path: str, *, limit: int = 64 * files.MEGABYTE) -> str | None:

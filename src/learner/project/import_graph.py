@@ -15,7 +15,7 @@ from tree_sitter import Tree
 from learner import files
 from learner.errors import LearnerError
 from learner.project import testfiles
-from learner.syntax import gaps, languages, parsing
+from learner.syntax import gaps, languages, outline, parsing
 from learner.syntax.facts import Facts, Project, Reader, Symbol, words_in
 from learner.syntax.imports import components
 
@@ -115,7 +115,7 @@ def _read(root: str, path: str) -> tuple[SourceFile, str, Facts] | Skipped | Non
         if is_component:
             name, source = components.scripts_in(source)
             language = languages.named(name)
-        tree = parsing.parse(language, source)
+        tree = outline.parse(language, source)
         if is_flawed := tree.root_node.has_error:
             tree = gaps.recovered(language, tree, source)
     except LearnerError as error:

@@ -28,6 +28,8 @@ class Grammar:
     # Patterns for valid code that the grammar lacks. It parses once each group is blanked, or is
     # made a semicolon if it is called `end`.
     gaps: tuple[bytes, ...] = field(default=(), kw_only=True)
+    # If the import graph needs no tree of bodies: a pattern whose group is a body's first brace.
+    before_body: bytes = field(default=b"", kw_only=True)
 
 
 class UnparsableError(LearnerError):

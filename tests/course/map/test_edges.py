@@ -125,3 +125,27 @@ def test_each_skipped_file_is_named_with_its_reason(sandbox):
     ]
     said = sandbox.run("course", "map", cwd=repo).out
     assert all(file["path"] in said and file["why"] in said for file in skipped)
+
+
+def test_a_brace_in_text_does_not_end_a_body(sandbox):
+    found = Mapped(
+        sandbox,
+        {
+            "go.mod": "module shelf\n",
+            "a.go": (
+                "package shelf\nfunc First() {\n\t_ = `\n}\nfunc Quoted() {\n`\n\t_ = '{' // {\n"
+                '\tLate("\\"{")\n}\nfunc Second() {\n\t/* } */\n}\ntype Third struct{}\n'
+            ),
+            "b.go": "package shelf\nfunc Late(string) {\n\tnot go at all\n}\n",
+            "A.java": (
+                'public class A {\n  public void first() { f("""\n  }" """, \'}\'); // }\n    }\n'
+                "    public void second() throws E { new R(1); /* { */\n  }\n}\n"
+            ),
+            "R.java": "public record R(int size) {\n  public int twice() { return 2; }\n}\n",
+        },
+    )
+    assert found.imports == {"a.go": ["b.go"], "A.java": ["R.java"]}
+    assert found.symbols("a.go") == ["First", "Second", "Third"]
+    assert [symbol["line"] for symbol in found.modules["a.go"]["symbols"]] == [2, 10, 13]
+    assert found.symbols("A.java") == ["A", "A.first", "A.second"]
+    assert found.symbols("R.java") == ["R", "R.twice"]

@@ -56,7 +56,7 @@ def described(found: Map, index: int, most: int | None) -> dict[str, Any]:
         "import_count": len(imports),
         "imported_by": len(found.importers[index]),
         "symbols": [
-            s._asdict() | {"tests": found.test_count(index, s)}
+            {"name": s.name, "kind": s.kind, "line": s.line, "tests": found.test_count(index, s)}
             for s in sorted(chief, key=lambda s: s.line)
         ],
         "symbol_count": len(file.symbols),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from os.path import dirname
 
 from learner.course.map.ranking import Map
@@ -19,13 +20,20 @@ def grouped(found: Map) -> dict[str, list[int]]:
     folders = {index: dirname(found.files[index].path) for index in found.ranked}
     weights = {index: 1 / (10 + place) for place, index in enumerate(found.ranked)}
     groups = {"": list(found.ranked)}
-    while len(groups) < MOST_GROUPS:
-        choices = [
+
+    # A round changes two groups, so the others' choices stand. A group only ever shrinks.
+    @cache
+    def splits(parent: str, _size: int) -> list[tuple[float, str, str, list[int]]]:
+        held = groups[parent]
+        if parent and all(found.roles[index] == Role.ASIDE for index in held):
+            return []
+        return [
             (sum(weights[index] for index in members), parent, child, members)
-            for parent, held in groups.items()
-            if not parent or any(found.roles[index] != Role.ASIDE for index in held)
             for child, members in _subfolders(parent, held, folders).items()
         ]
+
+    while len(groups) < MOST_GROUPS:
+        choices = [split for parent, held in groups.items() for split in splits(parent, len(held))]
         if not choices:
             break
         _, parent, child, members = max(choices, key=lambda choice: choice[0])

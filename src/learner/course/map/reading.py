@@ -23,8 +23,9 @@ _LIBRARY = ("the package ", "the crate ")
 _FEWEST_EXPORTS = 3
 _AFFIXES = re.compile(r"^(?:go|py|python|node)[-_]|[-_.](?:go|py|js|rs|java|core)$|/v\d+$")
 _WORD = re.compile(r"\w++")
-_COMMENT = re.compile(r'''(?://|#\s)[^\n]*+|/\*.*?(?:\*/|\Z)|""".*?(?:"""|\Z)''', re.S)
-_PARENT = re.compile(r"\bextends ([\w.]++)|^class \w++\(([\w.]++)", re.M)
+_COMMENT = re.compile(r'''//[^\n]*+|#\s[^\n]*+|/\*.*?(?:\*/|\Z)|""".*?(?:"""|\Z)''', re.S)
+# A search is quick if it knows the first letters, so what stands before them is checked afterwards.
+_PARENT = re.compile(r"extends(?<!\wextends) ([\w.]++)|class(?<!.class) \w++\(([\w.]++)")
 # What programmers call the parts that run the others.
 _CENTRAL_NAME = re.compile(
     r"(?:(?<![a-zA-Z])|(?=[A-Z]))(?i:main|app|application|core|base|engine|client|server"
@@ -236,10 +237,11 @@ class Reading:
     def _mentions(self, user: int, used: int) -> int:
         file, words = self._files[used], self._words(user)[0]
         names = {s.name for s in file.symbols} | {basename(file.path).partition(".")[0]}
-        return 1 + sum(words[name] for name in names)
+        return 1 + sum(words[name] for name in words.keys() & names)
 
     def _extends(self, user: int, used: int) -> bool:
-        return any(symbol.name in self._words(user)[1] for symbol in self._files[used].symbols)
+        parents = self._words(user)[1]
+        return any(symbol.name in parents for symbol in self._files[used].symbols)
 
     def _read_words(self, index: int) -> tuple[Counter[str], set[str]]:
         """How often a module has each word, and the classes that its own classes extend."""

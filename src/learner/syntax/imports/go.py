@@ -7,6 +7,8 @@ gathered, from those that it names through the results and fields that it uses.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
+from itertools import product
 from os.path import basename, dirname
 
 from tree_sitter import Node
@@ -22,11 +24,13 @@ _NOT_CODE = re.compile(
 )
 # `a`, `a.b`, `.b` and `a:`: a name, a member of a name, any other member, and a key. A member ends
 # in `()` if it is called with no argument, and in `(` if with some.
-_USE = re.compile(r"\.\.\.|\w*+\.\s*+\w++(?:\(\)?)?|\w++(?::(?!=))?")
+_MEMBER = r"\s*+\w++(?:\(\)?|)"
+_USE = re.compile(rf"[\w.](?:(?<=\w)\w*+(?:\.{_MEMBER}|:(?!=)|)|\.\.|{_MEMBER})")
 _NAME = re.compile(r"\w++(?:\.\w++)?")
-# Go writes `a *b` and `a []b` only to declare `a`.
+# Go writes `a *b` and `a []b` only to declare `a`. A search is quick if it knows the first letters.
 _DECLARED = re.compile(
-    r"(?:[(,]\s*+|\b(?:var|const) )(\w++(?:, \w++){0,20}) (?:[\w\[(]|\*\S|\.\.\.|<-chan|= )"
+    r"(?:\(\s*+|,\s*+|var(?<!\wvar) |const(?<!\wconst) )"
+    r"(\w++(?:, \w++){0,20}) (?:[\w\[(]|\*\S|\.\.\.|<-chan|= )"
 )
 _ASSIGNED = re.compile(r"=: ?(\w++(?: ?,\w++){0,20})")
 _CONSTRAINT = re.compile(r"^//go:build (.*)", re.M)
@@ -75,7 +79,8 @@ def read(root: Node, source: bytes) -> Facts:
                     _read_spec(spec, declared[-1].name, source, names, used)
         elif kind != "comment":
             used |= _uses(text_of(node, source))
-    names.used = " ".join(used)
+    # A member may stand on the line after its dot.
+    names.used = "".join("|".join(used).split())
     facts.symbols = [s for s in declared if all(p[:1].isupper() for p in s.name.split("."))]
     if facts.package == "main" and "main" in names.leads:
         facts.entry = "has func main"
@@ -123,16 +128,17 @@ def _read_spec(spec: Node, name: str, source: bytes, names: _Names, used: set[st
     is_struct = written.type == "struct_type" and written.named_child_count
     used |= _uses(field_text(spec, "type_parameters", source) + field_text(spec, "value", source))
     for member in (written.named_children[-1] if is_struct else written).named_children:
-        own = [text_of(n, source) for n in member.children_by_field_name("name") if n.is_named]
-        result = field_text(member, "type", source) or field_text(member, "result", source)
         if member.type == "comment":
             continue
+        own = [text_of(n, source) for n in member.children_by_field_name("name") if n.is_named]
+        result = field_text(member, "type", source) or field_text(member, "result", source)
         if not own:
             result = result or text_of(member, source)
             embedded += _NAME.findall(result)
             own = [inner.rpartition(".")[2] for inner in _NAME.findall(result)[:1]]
         ways = (each + ending for each in own for ending in _endings(member, source))
-        names.members += [(name, way, _NAME.findall(result)) for way in ways]
+        leads = _NAME.findall(result)
+        names.members += [(name, way, leads) for way in ways]
         used |= _uses(f"{field_text(member, 'parameters', source)} {result}")
 
 
@@ -148,12 +154,13 @@ def _uses(text: str) -> set[str]:
     """What one declaration uses, without the names that it declares for itself."""
     code = _NOT_CODE.sub('""', text)
     # Read backwards, `a, b :=` begins with what is rare, and is quick to find.
-    assigned = " ".join(_ASSIGNED.findall(code[::-1]))[::-1]
+    assigned = " ".join(_ASSIGNED.findall(code[::-1]))[::-1] if ":=" in code else ""
     own = set(" ".join([assigned, *_DECLARED.findall(code)]).replace(",", " ").split())
     found = set(_USE.findall(code)) - own
-    hidden = {use for use in found if "." in use and use.partition(".")[0] in own}
+    if not own:
+        return found
     # A parameter often takes the name of its type's package, as in `log *log.Logger`.
-    return {"".join(use.split()) for use in found - hidden} | {f"?{use}" for use in hidden}
+    return {f"?{use}" if "." in use and use.partition(".")[0] in own else use for use in found}
 
 
 def _specs(declaration: Node) -> Iterator[Node]:
@@ -169,6 +176,7 @@ class Resolver:
         for folder, text in project.manifests("go.mod"):
             if module := MODULE.search(text):
                 self._modules.setdefault(module[1], []).append(folder)
+        self._name = cache(self._find_name)
         self._chief: dict[str, str] = {}
         # Build tags let several files of a package declare one name.
         self._declared: dict[_Name, list[tuple[str, list[str]]]] = {}
@@ -191,17 +199,19 @@ class Resolver:
         named: set[_Name] = set()
         selected: set[str] = set()
         keys: set[str] = set()
-        for use in names.used.split():
+        bare: set[str] = set()
+        for use in names.used.split("|"):
             first, _, second = use.lstrip("?").rstrip(":").partition(".")
             if second and first in scope:
                 named.add((scope[first], second.rstrip("()")))
             elif use.endswith(":"):
                 keys.add(first)
             elif first and use[0] != "?":
-                named.update((folder, first) for folder in (here, scope.get(".", here)))
+                bare.add(first)
             if second and (first not in scope or use[0] == "?"):
                 selected.add(second)
-        named = {name for name in named if name in self._declared}
+        named.update(product({here, scope.get(".", here)}, bare))
+        named = self._declared.keys() & named
         own = {(here, name) for name in names.leads}
         files, fields = self._through_members(named | own, selected | keys)
         yield from files
@@ -224,6 +234,8 @@ class Resolver:
         """The files that declare the selected members, and which members were found."""
         files, found, seen, known = set[str](), set[str](), set(named), list(named)
         for name in known:
+            if name not in self._declared and name not in self._members:
+                continue
             declarations = list(self._declared.get(name, ()))
             members = self._members.get(name, {})
             for member in members.keys() & selected:
@@ -243,7 +255,7 @@ class Resolver:
         size = len(facts.detail.leads) + len(facts.detail.members)
         return basename(path) == f"{facts.package}.go" and size > 0, size
 
-    def _name(self, path: str, written: str) -> _Name:
+    def _find_name(self, path: str, written: str) -> _Name:
         alias, _, name = written.rpartition(".")
         return (self._scope(path).get(alias, "/") if alias else dirname(path)), name
 

@@ -6,6 +6,8 @@ Calls are matched by name and number of arguments, among the types that a file c
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from itertools import starmap
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -24,7 +26,9 @@ _NOT_CODE = re.compile(
     r'''//[^\n]*+|/\*.*?(?:\*/|\Z)|""".*?(?:"""|\Z)|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]|\\.){1,6}\'''',
     re.S,
 )
-_DOTTED = re.compile(r"\.\s*+[\w$]++|[\w$]++(?:\.[\w$]++)*+")
+_DOTTED = re.compile(r"\.[\w$]++|[\w$]++(?:\.[\w$]++)*+")
+_LOOSE_DOT = re.compile(r"\.\s++")
+_NAME_BYTES = bytes(b if b > 127 or chr(b).isalnum() or b in b"_$." else 32 for b in range(256))
 _TYPE = re.compile(r"(?<![\w.@])(?:[a-z]\w*+\.)*+[A-Z]\w*+")
 _GENERIC = re.compile(r"<[\w\s.,?&\[\]<>]{0,300}>")
 _PUNCTUATION = re.compile(r"([(){},])")
@@ -45,12 +49,12 @@ class _Member(NamedTuple):
 
 @dataclass(slots=True)
 class _Names:
-    """Nested types count as part of their file."""
+    """Nested types count as part of their file. `members` has written types and parameters."""
 
     static: list[str] = field(default_factory=list)
     types: set[str] = field(default_factory=set)
     parents: list[str] = field(default_factory=list)
-    members: dict[str, list[_Member]] = field(default_factory=dict)
+    members: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
     named: str = ""
     calls: str = ""
 
@@ -70,11 +74,17 @@ def read(root: Node, source: bytes) -> Facts:
             _read_public(node, source, facts)
             _read_members(node, source, names)
     code = _NOT_CODE.sub("0", source[start:].decode(errors="replace"))
-    names.named = " ".join({"".join(name.split()) for name in set(_DOTTED.findall(code))})
+    names.named = " ".join(_dotted_names(code))
     # Calls are slow to read, and a test reaches their types through the files that it names.
     if not any(name.endswith(".Test") for name in facts.imports):
         names.calls = " ".join(_calls(_GENERIC.sub("", code)))
     return facts
+
+
+def _dotted_names(code: str) -> set[str]:
+    """`a`, `a.b` and `.b`. Most are repeats, and splitting drops those faster than a pattern."""
+    runs = set(_LOOSE_DOT.sub(" .", code).encode().translate(_NAME_BYTES).split())
+    return set(_DOTTED.findall(b" ".join(runs).decode()))
 
 
 def _read_public(node: Node, source: bytes, facts: Facts) -> None:
@@ -110,15 +120,19 @@ def _read_members(outermost: Node, source: bytes, names: _Names) -> None:
         elif kind == "enum_body_declarations":
             stack += node.named_children
         elif kind.endswith("_declaration") and "private" not in _modifiers(node):
-            written = field_text(node, "type", source)
-            listed = _GENERIC.sub("", field_text(node, "parameters", source))
-            count = listed.count(",") + bool(listed.strip("() ")) if "..." not in listed else _ANY
-            result = _TYPE.findall(written.partition("<")[0])
-            types = (_TYPE.findall(listed), result, _TYPE.findall(written))
-            member = _Member(count, *map(tuple, types))
+            listed = field_text(node, "parameters", source)
+            member = field_text(node, "type", source), listed
             for named in node.children_by_field_name("declarator") or [node]:
                 key = field_text(named, "name", source) + "(" * bool(listed)
                 names.members.setdefault(key, []).append(member)
+
+
+@lru_cache(maxsize=4096)
+def _member(written: str, parameters: str) -> _Member:
+    listed = _GENERIC.sub("", parameters)
+    count = listed.count(",") + bool(listed.strip("() ")) if "..." not in listed else _ANY
+    types = (listed, written.partition("<")[0], written)
+    return _Member(count, *(tuple(_TYPE.findall(text)) for text in types))
 
 
 def _calls(code: str) -> set[str]:
@@ -155,7 +169,8 @@ class Resolver:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._packages: dict[str, dict[str, list[str]]] = {}
-        self._found: dict[tuple[str, str], str | None] = {}
+        self._type = cache(self._search)
+        self._scope = cache(self._read_scope)
         for path, facts in project.facts.items():
             for name in facts.defines:
                 self._packages.setdefault(facts.package, {}).setdefault(name, []).append(path)
@@ -163,7 +178,7 @@ class Resolver:
     def imports(self, path: str) -> Iterator[str | None]:
         names: _Names = self._project.facts[path].detail
         written = names.named.split()
-        named = {self._type(path, found[0]) for name in written if (found := _TYPE.match(name))}
+        named = {self._type(path, found[0]) for found in filter(None, map(_TYPE.match, written))}
         named |= {self._qualified(path, name) for name in names.static}
         yield from named
         calls: dict[str, set[int]] = {}
@@ -172,7 +187,7 @@ class Resolver:
             calls.setdefault(f"{name}(", set()).add(int(count))
         for parent in names.parents:
             calls.setdefault(f"{parent}(", set()).update(calls.get("super(", ()))
-        fields = {part for name in written for part in name.split(".")[1:]}
+        fields = {part for name in written if "." in name for part in name.split(".")[1:]}
         family = self._with_ancestors(path)
         # An inherited field needs no dot before it.
         bare = {name.partition(".")[0] for name in written}
@@ -200,7 +215,7 @@ class Resolver:
             names: _Names = self._project.facts[path].detail
             further = list(names.parents)
             for key in names.members.keys() & wanted:
-                for member in names.members[key]:
+                for member in starmap(_member, names.members[key]):
                     counts = calls.get(key, {0})
                     for count in counts if member.arity == _ANY else counts & {member.arity}:
                         types = {self._type(path, t) for t in member.parameters + member.result}
@@ -212,24 +227,25 @@ class Resolver:
         for choices in meanings.values():
             yield from set.intersection(*choices)
 
-    def _type(self, path: str, written: str) -> str | None:
-        """The file of a type as `path` writes it, by the compiler's order of scopes."""
-        if (path, written) not in self._found:
-            self._found[path, written] = self._search(path, written)
-        return self._found[path, written]
+    def _read_scope(self, path: str) -> tuple[dict[str, str], list[dict[str, list[str]]]]:
+        """A file's imports by their last names, and the packages that it sees whole."""
+        facts = self._project.facts[path]
+        imports = reversed(facts.imports + facts.detail.static)
+        # A wildcard import is stored as the name of its package.
+        packages = filter(None, map(self._packages.get, (facts.package, *facts.imports)))
+        return {name.rpartition(".")[2]: name for name in imports if "." in name}, list(packages)
 
     def _search(self, path: str, written: str) -> str | None:
-        facts = self._project.facts[path]
+        """The file of a type as `path` writes it, by the compiler's order of scopes."""
         if "." in written:
             return self._qualified(path, written)
-        if written in facts.detail.types:
+        if written in self._project.facts[path].detail.types:
             return path
-        for imported in facts.imports + facts.detail.static:
-            if imported.endswith(f".{written}"):
-                return self._qualified(path, imported)
-        # A wildcard import is stored as the name of its package.
-        for package in (facts.package, *facts.imports):
-            if paths := self._packages.get(package, {}).get(written):
+        imports, packages = self._scope(path)
+        if written in imports:
+            return self._qualified(path, imports[written])
+        for package in packages:
+            if paths := package.get(written):
                 return nearest(paths, path)
         return None
 

@@ -62,6 +62,7 @@ LANGUAGE = Language(
     grammar="tree_sitter_go.language",
     sample="package a\nfunc f() {}\n",
     gaps=(rb"(?m)^func \([^()]*+\) \w++(\[[^()]{1,200}\])\(",),
+    before_body=rb"""\nfunc [^\n/"'`]*(\{)(?=\r?\n)""",
     stub='panic("Write this function")',
     tidy=_without_idle_imports,
     nodes={

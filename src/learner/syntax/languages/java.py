@@ -27,6 +27,8 @@ LANGUAGE = Language(
     grammar="tree_sitter_java.language",
     sample="class A { void f() {} }",
     gaps=(rb"\b(value) (?:class|record) |\bimport (module) |\bcase (final) |(@\w++) ?\.\.\.",),
+    # A record's members follow a bracket too, so from the first record on, all is kept.
+    before_body=rb"record\s++[^\s(<=;,)]++\s*+[(<].*|\)\s*+(?:throws [\w., ]++)?(\{)",
     stub='throw new UnsupportedOperationException("Write this function");',
     nodes={
         "functions": "method_declaration constructor_declaration compact_constructor_declaration",
