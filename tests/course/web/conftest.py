@@ -2,6 +2,8 @@ import json
 import signal
 import subprocess
 from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import unquote, urlparse
 
 import pytest
 
@@ -104,8 +106,16 @@ def box(page, step):
     return page.locator(f'input[data-step="{step}"]')
 
 
+def choose(page, path):
+    with page.expect_file_chooser() as asked:
+        page.get_by_label("choose the course's current").click()
+    asked.value.set_files(path)
+
+
 def exported(page):
     page.get_by_role("button", name="Export Markdown").click()
+    if page.url.startswith("file:"):
+        choose(page, Path(unquote(urlparse(page.url).path)).with_name("curriculum.md"))
     data = downloaded(page, page.get_by_role("button", name="Download"))
     page.get_by_role("dialog").get_by_role("button", name="Close").click()
     return data

@@ -73,6 +73,16 @@ def test_no_export_undoes_a_tick_made_elsewhere(sandbox, repo, visit):
     assert ticked(page) == ["0:skim", "1.2:read-loans", "1.2:give-back"]
 
 
+def test_no_export_undoes_a_tick_made_by_hand(repo, visit):
+    page = visit()
+    box(page, "1.2:try-it").check()
+    expect(page.get_by_text("2 of 4 steps")).to_be_visible(**PATIENT)
+    path = repo / "learn/curriculum.md"
+    by_hand = path.read_text().replace("[ ] Read", "[x] Read").replace("[x] Skim", "[ ] Skim")
+    path.write_text(by_hand)
+    assert exported(page).decode() == by_hand.replace("[ ] Try", "[x] Try")
+
+
 def test_courses_keep_their_own_ticks_whatever_their_titles(sandbox, repo, either):
     pages = []
     for number, title in enumerate(["Learn Shelf", "Learn Shelf", "本棚", "Полка"]):

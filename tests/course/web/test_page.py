@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from tests.course.building import PROJECT, SOLUTION, Course, exercise
 from tests.course.indexes import index_env
-from tests.course.web.conftest import CURRICULUM, LOANS, box, exported, ticked
+from tests.course.web.conftest import CURRICULUM, LOANS, box, choose, exported, serving, ticked
 from tests.support import OUTER_ENV
 from tests.support.browser import PHONE
 
@@ -108,9 +108,50 @@ def test_a_notebook_s_commands_work_in_a_fresh_clone_of_a_pip_course(
     assert ticked(page) == ["1.1:exercise-01"]
 
 
-def test_the_export_goes_to_the_clipboard(browser, built):
+def test_a_page_on_disk_offers_no_file_that_is_behind_the_curriculum(repo, built, browser):
+    page = browser.open(built())
+    dialog, download = page.get_by_role("dialog"), page.get_by_role("button", name="Download")
+    box(page, "1.2:try-it").check()
+    page.get_by_role("button", name="Export Markdown").click()
+    expect(dialog).to_contain_text("learner course tick 1.2:try-it", timeout=30_000)
+    expect(download).to_be_hidden()
+
+    ticked_too = CURRICULUM.replace("[ ] Read", "[x] Read")
+    for pulled in (ticked_too.replace("one loan", "two days"), f"Pulled.\n\n{ticked_too}"):
+        path = repo.write("learn/curriculum.md", pulled)
+        choose(page, path)
+        expect(dialog).to_contain_text(
+            'more than its ticks. Run "learner course html"', timeout=30_000
+        )
+        expect(download).to_be_hidden()
+        built()
+        choose(page, path)
+        expect(download).to_be_visible(timeout=30_000)
+        expect(dialog.locator("textarea")).to_have_value(pulled.replace("[ ] Try", "[x] Try"))
+        dialog.get_by_role("button", name="Close").click()
+        page.get_by_role("button", name="Export Markdown").click()
+
+    choose(page, path)
+    expect(download).to_be_visible(timeout=30_000)
+    path.write_text(pulled.replace("[ ] Write", "[x] Write"))
+    download.click()
+    expect(dialog).to_contain_text("has changed or cannot be read", timeout=30_000)
+    expect(download).to_be_hidden()
+
+
+def test_a_page_whose_server_has_stopped_offers_no_file(sandbox, repo, browser):
+    with serving(sandbox, repo) as server:
+        page = browser.open(server.url)
+    page.get_by_role("button", name="Export Markdown").click()
+    expect(page.get_by_role("dialog")).to_contain_text("server is not answering", timeout=30_000)
+    expect(page.get_by_role("button", name="Download")).to_be_hidden()
+
+
+def test_the_export_goes_to_the_clipboard(browser, built, repo):
     page = browser.open(built(), permissions=["clipboard-read", "clipboard-write"])
     page.get_by_role("button", name="Export Markdown").click()
+    choose(page, repo / "learn/curriculum.md")
+    page.get_by_role("dialog").get_by_role("button", name="Copy", exact=True).click()
     expect(page.get_by_text("Copied to the clipboard.")).to_be_visible()
     assert page.evaluate("navigator.clipboard.readText()") == CURRICULUM
 

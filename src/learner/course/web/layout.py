@@ -31,9 +31,10 @@ placeholder="A word, a module or a function"><p id="ui-found" class="muted" role
 <p id="ui-all-saved">The course already has every tick that you made here.</p>
 <div id="ui-commands"><p>Run this in the repository. It changes these steps and nothing else, so it
 is safe at any time.</p><div></div></div>
-<div class="file"><p>Or put this in place of <code>curriculum.md</code> now. It has your ticks and
-those that Learner made, but no edit made by hand or by git since the page was written.</p>
-<p id="ui-stale" hidden>The page could not look for newer ticks, so this file may lack some.</p>
+<p id="ui-pick"><label>For a whole file, choose the course's current <code>curriculum.md</code>.
+Your ticks are added to those that it has. <input type="file" accept=".md"></label></p>
+<p id="ui-refused" role="status"></p>
+<div class="file"><p>Put this in place of <code>curriculum.md</code> now.</p>
 <textarea readonly rows="8" aria-label="curriculum.md with your ticks"></textarea></div>
 <div class="actions"><span id="ui-copied" class="muted" role="status"></span>
 <button type="button" id="ui-copy" class="file">Copy</button>
