@@ -111,7 +111,7 @@ def test_doctor_goes_on_past_an_agent_with_broken_settings(sandbox):
 
 
 def test_a_receipt_with_other_agents_opens(sandbox):
-    stored = (FIXTURES / "formats/install-v1/agents.json").read_text()
+    stored = (FIXTURES / "formats/install-agents-v1/install.json").read_text()
     hook = {"command": "[ -x /bin/learner ] || exit 0; /bin/learner hook Stop --host codex"}
     folder = sandbox.home / "elsewhere"
     write_files(folder, {"hooks.json": json.dumps({"hooks": {"Stop": [{"hooks": [hook]}]}})})
