@@ -144,7 +144,14 @@ class Map:
         substance = math.log2(2 + min(file.lines, 1000) / 20)
         reach = math.log2(1 + centrality) + 0.5 * math.log2(1 + len(self.imports[index]))
         interest = reach + 0.5 * math.log2(1 + file.commits)
-        weight = _WEIGHTS[self.roles[index]] * (0.1 if self._is_hollow(index) else 1)
+        weight = _WEIGHTS[self.roles[index]]
+        # What a third of the project is built on matters, even in a folder of helpers.
+        users = len(self.importers[index])
+        if self.roles[index] != Role.ASIDE and 3 * users >= max(
+            len(self.files) - len(self.tests), 30
+        ):
+            weight = 1.0
+        weight *= 0.1 if self._is_hollow(index) else 1
         return interest * substance * weight
 
 
