@@ -200,6 +200,15 @@ def test_markers_that_were_deleted_and_come_back_block_afresh(sandbox):
         assert told == [True, True, False]
 
 
+def test_a_resume_abandons_the_cut_of_a_session_that_began_before_the_install(sandbox):
+    repo = sandbox.repo({"cart.py": CART})
+    name = cut_now(sandbox, repo, env=IN_SESSION)
+    sandbox.hook("SessionStart", repo, "s1", source="compact")
+    assert stop(sandbox, repo, minutes=1) == ""
+    sandbox.hook("SessionStart", repo, "s1", source="resume")
+    assert f"restore {name}" in stop(sandbox, repo, minutes=1)
+
+
 def test_staged_holes_under_a_new_name_are_told_the_restore_command(sandbox):
     repo, name = cut_cart(sandbox)
     (repo / "cart.py").rename(repo / "basket.py")

@@ -25,6 +25,8 @@ _MOST_NAMED = 10
 def at_session_start(event: Started, reply: Reply) -> None:
     """Announce the abandoned exercises here, and drop the snapshots that are past their time."""
     now = clock.now()
+    if event.source == "resume":
+        _end_earlier_run(event)
     exercises = store.in_real_files()
     if exercises and not event.config.disabled and event.source != "compact":
         root = event.repository.root if event.repository else event.cwd
@@ -58,6 +60,15 @@ def at_session_end(event: Event, reply: Reply) -> None:
                     exercise.save()
             except LearnerError:
                 log_failure(f"restoring exercise {exercise.id}")
+
+
+def _end_earlier_run(event: Event) -> None:
+    """Where the process that made a cut was never known, only a resume shows that it has gone."""
+    if any(not (exercise.client or exercise.owner_ended) for exercise in _owned_by(event)):
+        with store.lock(wait=_LOCK_WAIT_SECONDS):
+            for exercise in _owned_by(event):
+                exercise.owner_ended |= not exercise.client
+                exercise.save()
 
 
 def _owned_by(event: Event) -> list[Exercise]:
