@@ -89,7 +89,7 @@ def test_every_command_has_a_man_page_that_renders_cleanly(unpacked):
     assert pages.keys() == {"learner", *(f"learner-{name}" for name in COMMANDS)}
     assert not [name for name, text in pages.items() if "troff:" in text]
     assert re.search(
-        r"learner fill cut \[OPTIONS\] FILE.*--function NAME", pages["learner-fill"], re.S
+        r"learner fill cut \[OPTIONS\] \[FILE\].*--function NAME", pages["learner-fill"], re.S
     )
     assert "learner-install [OPTIONS]" in pages["learner-install"]
 
