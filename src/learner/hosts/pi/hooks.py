@@ -1,4 +1,4 @@
-"""The payloads of extensions/companion.ts, which passes on Pi's events, and the replies to it."""
+"""The payloads of hooks/pi.ts, which passes on Pi's events, and the replies to it."""
 
 from __future__ import annotations
 

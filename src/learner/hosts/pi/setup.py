@@ -47,7 +47,7 @@ def _wire(plan: Plan, folder: str, part: Receipt) -> None:
     if part.executable:
         hooks = {"hooks": shell.groups("pi", part.executable, _MATCHERS)}
         wanted["learner"] = {
-            "index.ts": bundled.text("extensions/companion.ts").encode(),
+            "index.ts": bundled.text("hooks/pi.ts").encode(),
             "hooks.json": (json.dumps(hooks, indent=2) + "\n").encode(),
         }
         if package := _package(folder):
