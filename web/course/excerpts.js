@@ -76,7 +76,8 @@ function startExcerpts(map) {
       event.preventDefault();
       const open = link.ariaExpanded !== "true";
       link.ariaExpanded = open;
-      const shown = await (made ??= map.then((ready) => make(link, ready)));
+      made ??= map.then((ready) => make(link, ready));
+      const shown = await made;
       if (!open) return shown.remove();
       const block =
         link.closest("table") ?? link.closest("p, li, summary, h2, h3, h4, h5, h6") ?? link;

@@ -27,7 +27,8 @@ function flowArrows(statement, names) {
     const sign = link?.[1] ? "↔" : link?.[3] ? "→" : "—";
     for (const a of from) arrows.push(...nodes.map((b) => [a, sign, b, link[2] ?? link[4]]));
     from = nodes;
-  } while ((link = take(LINK)));
+    link = take(LINK);
+  } while (link);
   if (take(/^:(.*)/) && arrows.length) arrows.at(-1)[3] = found.match[1];
   return rest ? undefined : arrows;
 }

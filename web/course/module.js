@@ -19,7 +19,9 @@ async function sourceOf(file) {
 function moduleSheet({ modules, prefix }) {
   const sheet = ui("module");
   const importers = modules.map(() => []);
-  modules.forEach(({ imports }, index) => imports.forEach((used) => importers[used].push(index)));
+  for (const [index, { imports }] of modules.entries()) {
+    for (const used of imports) importers[used].push(index);
+  }
   let opener;
 
   function close() {

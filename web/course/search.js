@@ -46,7 +46,11 @@ function startSearch(map) {
       text.slice(end, end + 110),
     ];
     const label = [element("span", {}, marked || text.slice(0, 160)), element("small", {}, where)];
-    return element("li", {}, button("", label, () => (dialog.close(), go())));
+    const choose = () => {
+      dialog.close();
+      go();
+    };
+    return element("li", {}, button("", label, choose));
   }
 
   async function look() {
@@ -63,7 +67,10 @@ function startSearch(map) {
     setText(ui("found"), words.length ? counted(found.length, "result") + cut : "");
   }
 
-  ui("search-open").addEventListener("click", () => (dialog.showModal(), field.select()));
+  ui("search-open").addEventListener("click", () => {
+    dialog.showModal();
+    field.select();
+  });
   field.addEventListener("input", look);
   dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
   dialog.addEventListener("keydown", (event) => {

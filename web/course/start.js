@@ -18,6 +18,9 @@ if (location.search.startsWith(FRESH_COPY) && parent !== window) {
   addEventListener("beforeprint", () => {
     const closed = [...document.querySelectorAll("main details:not([open], .more)")];
     for (const details of closed) details.open = true;
-    addEventListener("afterprint", () => closed.forEach((d) => (d.open = false)), { once: true });
+    const closeAgain = () => {
+      for (const details of closed) details.open = false;
+    };
+    addEventListener("afterprint", closeAgain, { once: true });
   });
 }
