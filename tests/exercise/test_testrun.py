@@ -1,6 +1,7 @@
 """Finding a project's tests, and telling how they went."""
 
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -33,8 +34,8 @@ PROJECTS = [
     ({"package.json": "{"}, "a.js", None),
 ]
 EMPTY_SUITES = [
-    ({}, f"{sys.executable} -m pytest"),
-    ({}, f"{sys.executable} -m unittest discover"),
+    ({}, f"{shlex.quote(sys.executable)} -m pytest"),
+    ({}, f"{shlex.quote(sys.executable)} -m unittest discover"),
     ({}, "node --test"),
     ({"go.mod": "module a\n", "a.go": "package a\n"}, "go test ./..."),
     ({"Cargo.toml": '[package]\nname = "a"\nversion = "0.1.0"\n', "src/lib.rs": ""}, "cargo test"),

@@ -76,7 +76,9 @@ def test_where_the_build_fails_the_wheel_does_the_main_job(fresh, model):
 
 def test_scripts_test_passes_on_debian_13(fresh):
     """It takes as long as the whole suite. Debian 12 is what CI runs."""
-    said = fresh("trixie", "root").as_root(f"cd {CLONE} && scripts/test", timeout=7200)
+    # Claude Code 2.1.112 loses the PATH when its own path has a quote in it.
+    script = f"mv {CLONE} learner && cd learner && scripts/test"
+    said = fresh("trixie", "root").as_root(script, timeout=7200)
     assert " passed" in said.splitlines()[-1]
 
 

@@ -1,5 +1,6 @@
 """A small workspace for each test runner: one file tests `rest`, and another is unrelated."""
 
+import shlex
 import subprocess
 import sys
 from typing import NamedTuple
@@ -63,7 +64,7 @@ SHOPS = {
             "    assert rest(1, 3) == 0\n",
             "def test_unrelated():\n    assert False\n",
         )
-        | {".venv/bin/python": f'#!/bin/sh\nexec {sys.executable} "$@"\n'},
+        | {".venv/bin/python": f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n'},
     ),
     "unittest": Shop(
         "shop/cart.py",

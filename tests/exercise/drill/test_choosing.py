@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -107,7 +108,9 @@ def test_a_coverage_gate_proves_no_bug(sandbox):
     )
     tests = "from shop import cart\ndef test_it():\n    cart.shipping(1, 2)\n"
     repo = sandbox.repo(SHOP | {"conftest.py": gate, "tests/test_cart.py": tests})
-    refusal, _ = start(sandbox, repo, "--test", f"{sys.executable} -m pytest", expect=1)
+    refusal, _ = start(
+        sandbox, repo, "--test", f"{shlex.quote(sys.executable)} -m pytest", expect=1
+    )
     assert "without failing a test" in refusal["error"]
 
 
