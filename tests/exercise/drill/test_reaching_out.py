@@ -72,7 +72,7 @@ def test_a_link_to_too_much_is_left_out_and_named_before_any_run(sandbox, outsid
     (repo / "data").symlink_to(outside)
     command = f"echo >data/report; {UNITTEST}"
     said = sandbox.run("drill", "start", "--test", command, cwd=repo, env=NO_FENCE).err
-    assert said.index("data is left out") < said.index("Trying")
+    assert said.index("data is left out") < said.index("Running ")
     assert (outside / "report").read_text() == "precious"
 
 
@@ -84,7 +84,7 @@ def test_behind_the_fence_it_can_be_read_and_no_path_can_be_written(sandbox, out
     before = traces(repo), traces(outside)
     command = f"sh spoil.sh; grep precious data/report && {UNITTEST}"
     said = sandbox.run("drill", "start", "--test", command, cwd=repo).err
-    assert "data in the copy" in said
+    assert "the copy's data: it leads to your real files" in said
     sandbox.run("drill", "check", cwd=repo, expect=1)
     assert (traces(repo), traces(outside)) == before
 
@@ -97,7 +97,7 @@ def test_ways_out_that_cannot_be_closed_are_named_before_any_run(sandbox):
     script.write_text('allprojects { buildDir = "/tmp/builds" }\n')
     command = f"true install && {UNITTEST}"
     said = sandbox.run("drill", "start", "--test", command, cwd=repo, env=NO_FENCE).err
-    before = " ".join(said.partition("Trying")[0].split())
+    before = " ".join(said[: said.index("Running ")].split())
     assert "`install` in the test command" in before and "init.gradle names a build" in before
     assert "whose path is in shop/places.py" in before
 
@@ -170,7 +170,7 @@ def test_large_packages_are_shared_while_the_projects_own_lead_to_the_copy(sandb
     repo = with_packages(sandbox)
     before = traces(repo)
     said = sandbox.run("drill", "start", cwd=repo, env=QUIET | NO_FENCE).err
-    assert said.index("shares the packages in node_modules") < said.index("Trying")
+    assert said.index("shares the packages in node_modules") < said.index("Running ")
     [folder] = (sandbox.data / "drills").glob("*/app")
     assert (folder / "node_modules/big").is_symlink()
     assert fix(repo, folder) == "packages/sums/index.js"
