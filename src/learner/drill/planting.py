@@ -127,6 +127,7 @@ class Planter:
 
     def _baseline(self, command: str) -> TestRun:
         if command not in self._baselines:
+            self._copy.warn_of(command)
             self._tell(f"Running {shortened(command)}")
             run = self._baselines[command] = self._copy.run(command, self._timeout)
             if run.status == "timed_out":

@@ -87,12 +87,16 @@ class Copy:
             raise LearnerError(f"{file} leads out of {self.inventory.root}.\nChoose another file.")
         files.write(target, data, durable=False)
 
-    def run(self, command: str, timeout: float) -> TestRun:
-        """Run a command, whose paths may be the real project's, from the top of the copy."""
+    def warn_of(self, command: str) -> None:
+        """Name each way in which a command could reach the real project, once."""
         for warning in self._warnings(command):
             if warning not in self._told:
                 self._told.add(warning)
                 self._tell(warning)
+
+    def run(self, command: str, timeout: float) -> TestRun:
+        """Run a command, whose paths may be the real project's, from the top of the copy."""
+        self.warn_of(command)
         for language in languages.every():
             language.seed(self.inventory.root, command, isolation.build_folder(self.folder))
         return isolation.run(self.moves.command(command), self.folder, self.moves, timeout)
