@@ -207,7 +207,9 @@ def _with_depths(rows: list[str]) -> list[str]:
 def _with_new_names(old: dict[int, str], new: dict[int, str]) -> dict[int, str]:
     """The old lines, with each variable that was only renamed under its new name."""
     before, after = "\n".join(old.values()), "\n".join(new.values())
-    gone, come = _variables_only_in(before, after), _variables_only_in(after, before)
+    old_uses, new_uses = Counter(_NAME.findall(before)), Counter(_NAME.findall(after))
+    gone = [name for name in _variables_in(before, old_uses) if name not in new_uses]
+    come = [name for name in _variables_in(after, new_uses) if name not in old_uses]
     if not gone or len(gone) != len(come):
         return old
     names = dict(zip(gone, come, strict=True))
@@ -215,12 +217,11 @@ def _with_new_names(old: dict[int, str], new: dict[int, str]) -> dict[int, str]:
     return dict(zip(old, renamed.split("\n"), strict=True))
 
 
-def _variables_only_in(text: str, other: str) -> list[str]:
+def _variables_in(text: str, uses: Counter[str]) -> list[str]:
     """Those that are given a value and also read. A field or a named argument is seen elsewhere."""
-    uses, others = Counter(_NAME.findall(text)), set(_NAME.findall(other))
     statements = "\n".join(row for row in text.split("\n") if not row.endswith(","))
     bound = dict.fromkeys(re.findall(r"(?<![\w.@$])[a-z]\w*+(?= :?= )", statements))
-    return [name for name in bound if name not in others and uses[name] > 1]
+    return [name for name in bound if uses[name] > 1]
 
 
 def _differences(old: dict[int, str], new: dict[int, str]) -> list[Hunk]:

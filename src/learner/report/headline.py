@@ -40,7 +40,7 @@ class Headline:
         only: str | None = None,
     ) -> None:
         everywhere = share.all_places(repository, config)
-        self._launch = launch
+        self._launch, self._skill = launch, caller.phrase("/learner")
         self.by_agent = _by_agent(everywhere)
         self.places = everywhere if only is None else _places_of(only, everywhere)
         self.totals = lines_by_state(self.places)
@@ -63,7 +63,7 @@ class Headline:
             name = f"{place.first_line}-{place.last_line}"
         # The skill passes the name on to a command, which must not take it for an option.
         file = "./" * place.file.startswith("-") + place.file
-        return shlex.join(self._launch(f"{caller.phrase('/learner')} quiz {file}:{name}"))
+        return shlex.join(self._launch(f"{self._skill} quiz {file}:{name}"))
 
     def as_object(self) -> dict[str, object]:
         return {
