@@ -118,10 +118,11 @@ def _keys(holes: list[Hole]) -> list[str]:
         from learner.cuts.snapshot import marks_in
 
         marks = marks_in(_content(hole))
-        own = [mark for exercise in hole.owners for mark in exercise.own(marks)]
-        its = [mark for mark in marks if mark not in own]
         if hole.exercise:
             its = [mark for mark in hole.exercise.own(marks) if MARKER in mark.text]
+        else:
+            owned = [mark for exercise in hole.owners for mark in exercise.own(marks)]
+            its = [mark for mark in marks if mark not in owned]
         keys += [ascii((hole.path, mark.text.strip()[-200:])) for mark in its[:MOST_NAMED]]
     return keys
 

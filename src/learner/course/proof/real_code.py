@@ -207,16 +207,14 @@ def _breaks(start: Start) -> Iterator[tuple[Break, str, bytes]]:
 
 
 def _slips(file: str, data: bytes, numbers: set[int]) -> Iterator[tuple[Break, bytes]]:
+    if not (language := languages.language_of(file, data)):
+        return
     try:
-        source = (
-            Source(file, language, data)
-            if (language := languages.language_of(file, data))
-            else None
-        )
+        source = Source(file, language, data)
     except UnparsableError:
         return
-    for bug in source.bugs() if source else ():
-        if source and bug.line in numbers and source.parses_with(bug):
+    for bug in source.bugs():
+        if bug.line in numbers and source.parses_with(bug):
             before, after = (t.strip().partition("\n")[0][:80] for t in source.lines_around(bug))
             change = f"`{before}` becomes `{after}`" if after else f"`{before}` is left out"
             yield Break(bug.line, change), source.planted(bug)
