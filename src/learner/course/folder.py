@@ -83,6 +83,10 @@ class Course:
         name = self.own(name) if name == PAGE else name
         return os.path.relpath(os.path.join(self.folder, name), self.repository.root)
 
+    def from_top(self, name: str) -> str:
+        """A name that starts at the project, as one that starts at the top of the repository."""
+        return os.path.relpath(os.path.join(self.root, name), self.repository.root)
+
     def read(self, name: str, *, limit: int = TEXT_LIMIT) -> bytes | None:
         return files.read(self.path(name), limit=limit)
 

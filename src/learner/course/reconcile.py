@@ -116,21 +116,19 @@ def _proof(
         message = f"The manifest has no exercise {number}."
         remedy = "Add its entry and its marker, or move the notebook away."
         yield Failure("manifest", course.shown(notebook.name), 1, message, remedy)
-    if objection := reports.objection(
-        course, reports.load(course, number), notebook.fingerprint, number
-    ):
-        yield Failure("proof", course.shown(reports.name_for(number)), 1, *objection)
+    yield from _unproven(course, number, notebook.fingerprint)
 
 
 def _in_real_code(course: Course, number: int) -> Iterator[Failure]:
     try:
-        fingerprint = tasks.load(course, number).fingerprint
-        if objection := reports.objection(
-            course, reports.load(course, number), fingerprint, number
-        ):
-            yield Failure("proof", course.shown(reports.name_for(number)), 1, *objection)
+        yield from _unproven(course, number, tasks.load(course, number).fingerprint)
     except LearnerError as error:
         yield Failure.of("file", course.shown(tasks.name_for(number)), error)
+
+
+def _unproven(course: Course, number: int, fingerprint: str) -> Iterator[Failure]:
+    if objection := reports.objection(course, reports.load(course, number), fingerprint, number):
+        yield Failure("proof", course.shown(reports.name_for(number)), 1, *objection)
 
 
 def _outputs(course: Course) -> Iterator[Failure]:

@@ -52,9 +52,7 @@ def suggest(
 ) -> list[Suggestion]:
     """In teaching order: short rebuilds from the outside in, long ones, then replays by size."""
     found = Map(read_codebase(course))
-    order = dict.fromkeys([*(stop.module for stop in found.reading_order), *found.ranked])
-    top = course.repository.root
-    modules = [os.path.relpath(f"{course.root}/{found.files[i].path}", top) for i in order]
+    modules = [course.from_top(found.files[index].path) for index in found.in_order]
     with real_code.prover(course, real_code.SECONDS, tell) as prover:
         # The map reads only some of the languages that have a grammar.
         others = filter(languages.name_of, prover.copy.inventory.sources)

@@ -147,11 +147,6 @@ def in_repository(course: Course, file: str) -> str:
     raise LearnerError(f"The project has no source file {file}.\nCorrect the exercise's `file`.")
 
 
-def from_top(course: Course, name: str) -> str:
-    """A name that starts at the project, as one that starts at the top of the repository."""
-    return os.path.relpath(os.path.join(course.root, name), course.repository.root)
-
-
 def commit_of(course: Course, name: str) -> commits.Commit:
     found = [] if "\0" in name else commits.recent(course.repository, 1, name)
     # Given a merge, git would go on to the commit before it.

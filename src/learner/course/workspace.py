@@ -232,13 +232,13 @@ def _tests(
     course: Course, number: int, task: Task, begin: Start, suite: Suite
 ) -> tuple[str, list[str]]:
     """The command for the tests that were proven, as this machine spells it, and their files."""
-    proof = reports.proof_in(reports.load(course, number))
-    if not (proof and proof["passed"] and proof["fingerprint"] == task.fingerprint):
+    proof = reports.current_proof(reports.load(course, number), task.fingerprint)
+    if not (proof and proof["passed"]):
         raise LearnerError(
             f"Exercise {number} is not proven, so its tests are not known.\n"
             f"Run `learner course validate {number}`."
         )
-    tests = [tasks.from_top(course, str(name)) for name in proof.get("tests", ())]
+    tests = [course.from_top(str(name)) for name in proof.get("tests", ())]
     # The nearest tests were narrowed to those that lead to the function, and wider ones were not.
     narrowed_to = {"near": task.function, real_code.CHANGED: begin.function}
     function = narrowed_to.get(str(proof.get("scope")), "")

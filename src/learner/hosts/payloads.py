@@ -73,6 +73,14 @@ def patched(name: str, origin: events.Origin, patch: str) -> events.Event | None
     return events.Edited(origin, made) if made else None
 
 
+def permission(reply: Reply) -> dict[str, str]:
+    """The fields that refuse a tool call or put it to the person; none if it may go ahead."""
+    if not (reasons := reply.denials or reply.questions):
+        return {}
+    decision = "deny" if reply.denials else "ask"
+    return {"permissionDecision": decision, "permissionDecisionReason": joined(reasons)}
+
+
 def rendered(name: str, reply: Reply, *, stop_takes_context: bool) -> dict[str, object]:
     """A reply in Claude Code's shape."""
     answer: dict[str, object] = {}
@@ -84,9 +92,7 @@ def rendered(name: str, reply: Reply, *, stop_takes_context: bool) -> dict[str, 
         answer.update(decision="block", reason=joined(blocks))
     if contexts:
         specific["additionalContext"] = joined(contexts)
-    if reply.denials or reply.questions:
-        specific["permissionDecision"] = "deny" if reply.denials else "ask"
-        specific["permissionDecisionReason"] = joined(reply.denials or reply.questions)
+    specific |= permission(reply)
     if specific:
         answer["hookSpecificOutput"] = {"hookEventName": name, **specific}
     if reply.notices:

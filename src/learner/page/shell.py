@@ -22,6 +22,10 @@ def escape(text: str) -> str:
     return html.escape(storable(text))
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def data_block(name: str, value: object) -> str:
     """Plain data, for a script to read from the element whose id is `name`."""
     # Without a `<`, nothing in the data can end the element.

@@ -9,12 +9,12 @@ from typing import Any
 from learner import caller
 from learner.authorship.understanding import FADING, MISSED, NEVER_ASKED, SHOWN, STATES, Place
 from learner.page import shell
-from learner.page.shell import escape
+from learner.page.shell import counted, escape
 from learner.record.vocabulary import one_line, shortened
 from learner.report import panels
 from learner.report.headline import Headline, Suggestion, title_of
 from learner.report.overview import Overview
-from learner.report.panels import counted, short_date
+from learner.report.panels import short_date
 
 _NAMES = {SHOWN: "Shown", FADING: "Fading", MISSED: "Missed", NEVER_ASKED: "Never asked"}
 _MEANINGS = {

@@ -8,7 +8,7 @@ from typing import Any
 
 from learner import caller
 from learner.authorship.share import Share
-from learner.page.shell import escape
+from learner.page.shell import counted, escape
 from learner.record.vocabulary import one_line, shortened
 from learner.report.headline import title_of
 from learner.report.overview import DAYS_AHEAD, MOST_LISTED, WEEKS, Overview, day_of
@@ -37,10 +37,6 @@ def render(overview: Overview, pilot: Mapping[str, Any] | None) -> str:
         for name, (title, body) in panels.items()
     )
     return f'{_HATCH}<div class="panels">{sections}</div>'
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def short_date(moment: float | date, *, year: bool = False) -> str:

@@ -51,6 +51,11 @@ class Map:
         return sorted(scores, key=lambda index: -scores[index])
 
     @cached_property
+    def in_order(self) -> list[int]:
+        """Every module: the reading order, and then the rest by rank."""
+        return list(dict.fromkeys([*(stop.module for stop in self.reading_order), *self.ranked]))
+
+    @cached_property
     def entry_points(self) -> list[int]:
         """First where reading starts, then those in the main languages, and the declared ones."""
         found = [i for i in self.ranked if self.files[i].entry and not self._is_hollow(i)]

@@ -87,9 +87,9 @@ def proof_in(report: Report) -> dict[str, Any] | None:
     return proof if all(isinstance(proof.get(k), t) for k, t in _PROOF_TYPES.items()) else None
 
 
-def current_proof(report: Report, notebook: Notebook) -> dict[str, Any] | None:
+def current_proof(report: Report, fingerprint: str) -> dict[str, Any] | None:
     proof = proof_in(report)
-    return proof if proof and proof["fingerprint"] == notebook.fingerprint else None
+    return proof if proof and proof["fingerprint"] == fingerprint else None
 
 
 def objection(
@@ -186,7 +186,7 @@ def save(course: Course, number: int, report: Report) -> Report:
 def _student_fields(notebook: Notebook, previous: Report) -> Report:
     """The student's verdict lasts while the exercise is unchanged, whichever tool recorded it."""
     verdict = previous.get("validator_report")
-    if current_proof(previous, notebook):
+    if current_proof(previous, notebook.fingerprint):
         return {"validator_report": verdict, "student_passed": previous.get("student_passed")}
     from_earlier_tools = notebook.untouched_scaffold is None and "proof" not in previous
     if from_earlier_tools and isinstance(previous.get("validator_passed"), bool):

@@ -60,7 +60,7 @@ def record(course: Course, number: int, verdict: dict[str, Any]) -> tuple[str, s
     notebook = _notebook(course, number)
     with course.locked():
         report = reports.load(course, number)
-        if not reports.current_proof(report, notebook):
+        if not reports.current_proof(report, notebook.fingerprint):
             problem = reports.objection(course, report, notebook.fingerprint, number) or ()
             raise LearnerError("\n".join([*problem, "The verdict was not recorded."]))
         report["validator_report"] = {"exercise": notebook.title, **verdict}

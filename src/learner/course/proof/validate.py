@@ -136,9 +136,8 @@ def validate(
 
 
 def _still_holds(course: Course, report: Report, fingerprint: str) -> bool:
-    proof = reports.proof_in(report)
-    is_current = proof and proof["passed"] and proof["fingerprint"] == fingerprint
-    return bool(proof and is_current and not reports.changed_source(course, proof))
+    proof = reports.current_proof(report, fingerprint)
+    return bool(proof and proof["passed"] and not reports.changed_source(course, proof))
 
 
 def _python_for_blocks(course: Course, options: Options) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import zlib
 from functools import cached_property
 from typing import NamedTuple
@@ -105,9 +104,9 @@ def sources(course: Course, found: Map) -> dict[str, tuple[str, ...]]:
     """
     tracked = set(git.files_in(course.root, untracked=False))
     held, room, colouring = {}, SOURCE_BYTES, COLOURED_CHARACTERS
-    for index in dict.fromkeys([*(stop.module for stop in found.reading_order), *found.ranked]):
+    for index in found.in_order:
         path = found.files[index].path
-        file = os.path.relpath(f"{course.root}/{path}", course.repository.root)
+        file = course.from_top(path)
         lines = _text_of(course, file) if path in tracked else []
         colouring -= sum(map(len, lines))
         markup = _markup(file if colouring >= 0 else "", lines)

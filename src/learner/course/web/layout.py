@@ -7,7 +7,7 @@ from learner.course.map.ranking import Map
 from learner.course.web.article import Chapter
 from learner.course.web.links import SHEET
 from learner.course.web.state import ticks_file
-from learner.page.shell import THEME_BUTTON, escape
+from learner.page.shell import THEME_BUTTON, counted, escape
 
 MOST_SKIPPED = 100
 _MAP = """<section id="ui-map" class="chapter" aria-labelledby="ui-map-title">
@@ -117,14 +117,10 @@ def _map(found: Map) -> str:
         )
         more = "<li>For the rest: <code>learner course map --all</code></li>"
         content += (
-            f'<details id="ui-skipped"><summary>Not read: {_counted(len(skipped), "file")}'
+            f'<details id="ui-skipped"><summary>Not read: {counted(len(skipped), "file")}'
             f"</summary><ul>{''.join(items)}{more * (len(skipped) > MOST_SKIPPED)}</ul></details>"
         )
-    return _MAP.format(count=_counted(len(found.ranked), "module"), content=content)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return _MAP.format(count=counted(len(found.ranked), "module"), content=content)
 
 
 def _chapter(chapter: Chapter) -> str:

@@ -53,10 +53,7 @@ class Site:
         self._course = course
         self._curriculum = curricula.load(course)
         self._map = found
-        self._modules = {
-            os.path.relpath(f"{course.root}/{found.files[index].path}", course.repository.root)
-            for index in found.ranked
-        }
+        self._modules = {course.from_top(found.files[index].path) for index in found.ranked}
         self._rendering = threading.Lock()
         self._linked: set[str] = set()
         self.page_path = course.shown(PAGE)

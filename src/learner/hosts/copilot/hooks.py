@@ -77,10 +77,7 @@ def render(name: str, event: events.Event, reply: Reply) -> dict[str, object]:
         answer.update(decision="block", reason=reason if _MARK in reason else f"{_MARK}: {reason}")
     elif reply.contexts:
         answer["additionalContext"] = joined(reply.contexts)
-    if reply.denials or reply.questions:
-        answer["permissionDecision"] = "deny" if reply.denials else "ask"
-        answer["permissionDecisionReason"] = joined(reply.denials or reply.questions)
-    return answer
+    return answer | payloads.permission(reply)
 
 
 def _tool_call(name: str, origin: events.Origin, payload: dict[str, Any]) -> events.Event | None:
