@@ -115,6 +115,32 @@ def test_a_first_stop_reads_a_mostly_untracked_tree_without_git(sandbox):
     assert sandbox.hook("Stop", repo)["decision"] == "block"
 
 
+def test_a_first_stop_asks_nothing_about_a_folder_that_no_rule_names(sandbox):
+    repo = sandbox.repo({".gitignore": "# drafts\n\nnode_modules/\n*.py[cod]\n"})
+    for number in range(120):
+        repo.write(f"drafts/{number % 3}/f{number}.js", "2\n")
+    assert not asks_git(sandbox, repo)
+
+
+@pytest.mark.parametrize(
+    "rule",
+    ["*.egg-info", "[Aa]pp.*", "/src/App.egg-info/", "src/*", "**/A*", "\ufeffApp.egg-info\r"],
+)
+def test_a_folder_is_passed_over_however_its_rule_is_written(sandbox, rule):
+    repo = sandbox.repo({".gitignore": f"{rule}\n"})
+    repo.write("src/App.egg-info/deep/hole.js", HOLE)
+    assert asks_git(sandbox, repo)
+    assert "/deep/" not in calls_of_a_clean_stop(sandbox, repo)
+
+
+def test_a_hole_in_an_ignored_folder_that_was_read_does_not_count(sandbox):
+    repo = sandbox.repo({".gitignore": "[o-p]?[s-u]/\n"})
+    for number in range(120):
+        repo.write(f"out/deep/f{number}.js", HOLE)
+    assert asks_git(sandbox, repo)
+    assert not asks_git(sandbox, repo)
+
+
 def test_nothing_is_forked_on_macos(sandbox, monkeypatch):
     repo = sandbox.repo({"a.js": "1\n"})
     repo.write("new.js", HOLE)

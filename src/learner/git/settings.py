@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _SYSTEM_CONFIGS = ("/etc/gitconfig", "/usr/local/etc/gitconfig", "/opt/homebrew/etc/gitconfig")
 _KEYS_THAT_NAME_FILES = ("path", "excludesfile", "attributesfile")
 _MOST_CONFIGS = 100
+_WILDCARDS = str.maketrans("*?[]\\", "/////")
 
 
 def rule_files(repository: Repository) -> list[str]:
@@ -31,6 +32,16 @@ def rule_files(repository: Repository) -> list[str]:
                 configs += [] if path in configs else [path]
     rules = [f"{common}/info/exclude", f"{common}/info/attributes"]
     return [*rules, f"{user}/ignore", f"{user}/attributes", *configs]
+
+
+def fixed_words(rule_file: str) -> set[str]:
+    """The plain parts of the names that a file's rules end in. A rule with none gives ""."""
+    words: set[str] = set()
+    for line in _text(rule_file).removeprefix("\ufeff").lower().splitlines():
+        if (rule := line.strip().rstrip("/")) and rule[0] != "#":
+            parts = rule.rpartition("/")[2].translate(_WILDCARDS).split("/")
+            words |= set(filter(None, parts)) or {""}
+    return words
 
 
 def history_files(repository: Repository) -> list[str]:

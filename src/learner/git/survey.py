@@ -68,6 +68,7 @@ class Survey:
         self._history: Watched = ([], b"")
         self._ignored: set[bytes] = set()
         self._folders: Folders = {}
+        self._words: dict[str, set[str]] = {}
         try:
             identity, *parts = marshal.loads(files.read(self._path) or b"")
             if identity == self._identity:
@@ -104,7 +105,9 @@ class Survey:
             return
         from learner.git import settings
 
-        self._rules = _watch(settings.rule_files(self._repository))
+        rule_files = settings.rule_files(self._repository)
+        self._rules = _watch(rule_files)
+        self._words = {"": set().union(*map(settings.fixed_words, rule_files))}
         self._history = _watch(settings.history_files(self._repository))
         self._ignored = set()
         try:
@@ -146,13 +149,28 @@ class Survey:
         from learner.git.backend import consult
 
         names = [os.fsdecode(path[:-1]) for path in folders if path[:-1].lower() not in tracked]
-        ignored = consult(self._repository, lambda git: git.ignored(names)) if names else []
+        asked = list(filter(self._may_be_ignored, names))
+        ignored = consult(self._repository, lambda git: git.ignored(asked)) if asked else []
         for name in set(names).difference(ignored):
             if signs := settings.signs_of_repository(self._repository.absolute(name)):
                 paths, stamps = _watch(signs)
                 self._rules = self._rules[0] + paths, self._rules[1] + stamps
                 ignored.append(name)
         return [os.fsencode(name) + b"/" for name in ignored]
+
+    def _may_be_ignored(self, folder: str) -> bool:
+        """Loading libgit2 takes as long as reading thousands of files, so ask only with cause.
+
+        A wrong no costs time alone: the folder is read, and git judges whatever is found there.
+        """
+        from learner.git import settings
+
+        *above, name = folder.split("/")
+        sources = ["/".join([*above[:depth], ".gitignore"]) for depth in range(len(above) + 1)]
+        for source in set(sources).difference(self._words):
+            self._words[source] = settings.fixed_words(self._repository.absolute(source))
+        name = name.lower()
+        return any(word in name for source in ("", *sources) for word in self._words[source])
 
     def _follow_history(self) -> bool:
         """Note the new HEAD and index. False if a file may have been added to an ignored folder."""
