@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.harness import LEARNER, Bench, Work
 
 # Another build to compare the Stop with, such as an earlier release.
 OTHER = os.environ.get("LEARNER_BENCH_OTHER")
+_LIMITS = itertools.count(10)
 
 
 def module(name: str, limit: int) -> str:
@@ -39,10 +42,14 @@ def measure(bench: Bench) -> None:
     bench.report_ratio("ready ÷ quiz brief, 200 files", times["ready"], times["brief"], at_most=3)
 
     works = {"asks": _asking(bench, repo, LEARNER), "silent": _stop(repo, LEARNER, "idle")}
+    works["unprepared"] = _asking(bench, repo, LEARNER, in_time=False)
     times = bench.time(works | ({"other": _asking(bench, repo, OTHER)} if OTHER else {}))
     bench.report_ratio("a Stop that asks ÷ one that does not", times["asks"], times["silent"])
+    bench.report_ratio("  if it must weigh the edits itself", times["unprepared"], times["silent"])
     if OTHER:
-        bench.report_ratio("the same ÷ the other build's", times["asks"], times["other"], at_most=2)
+        bench.report_ratio(
+            "a Stop that asks ÷ the other build's", times["asks"], times["other"], at_most=2
+        )
 
 
 def _stop(repo: Path, learner: str, session: str) -> Work:
@@ -52,13 +59,16 @@ def _stop(repo: Path, learner: str, session: str) -> Work:
     return Work([learner, "hook", "Stop"], repo, json.dumps(payload).encode(), own)
 
 
-def _asking(bench: Bench, repo: Path, learner: str) -> Work:
-    """A Stop after three files of 225 lines were edited."""
-    stop = _stop(repo, learner, f"asks-{learner == LEARNER}")
-    limits = iter(range(10, 1000))
+def _asking(bench: Bench, repo: Path, learner: str, *, in_time: bool = True) -> Work:
+    """A Stop after three files of 225 lines were edited.
+
+    `in_time`, their hooks have ended in the background, as they do while an agent writes its reply.
+    """
+    stop = _stop(repo, learner, f"asks-{learner == LEARNER}-{in_time}")
+    how = {"LEARNER_IN_BACKGROUND": "1"} if in_time else {}
 
     def edit() -> None:
-        limit = next(limits) + 1000 * (learner == LEARNER)
+        limit = next(_LIMITS)
         for number in range(3):
             path, content = repo / f"m{number}.py", module(f"f{number}", limit)
             response = {"content": content, "originalFile": path.read_text()}
@@ -66,7 +76,8 @@ def _asking(bench: Bench, repo: Path, learner: str) -> Work:
             call = {"tool_name": "Write", "tool_input": {"file_path": str(path)}}
             payload = json.loads(stop.stdin) | call | {"tool_response": response}
             hook = [learner, "hook", "PostToolUse"]
-            bench.perform(Work(hook, repo, json.dumps(payload).encode(), stop.env))
+            bench.perform(Work(hook, repo, json.dumps(payload).encode(), {**stop.env, **how}))
 
+    bench.perform(replace(stop, command=[learner, "hook", "SessionStart"]))
     stop.before, stop.check = edit, lambda out: b"a question on" in out
     return stop

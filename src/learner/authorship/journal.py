@@ -8,11 +8,12 @@ import time
 import orjson
 
 from learner import files, textfile
-from learner.authorship import ledger, lines
+from learner.authorship import lines
 from learner.session.state import EDITS_FILE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
     from learner.git.repository import Repository
@@ -81,26 +82,35 @@ def surviving_in(repository: Repository, entries: bytes) -> dict[str, tuple[list
     Each has the added lines that still stand, and its text before the first edit, if that is known.
     That text has blanks for the lines which somebody else has removed since.
     """
+    return {name: surviving(edits, text) for name, text, edits in by_file(repository, entries)}
+
+
+def by_file(
+    repository: Repository, entries: bytes
+) -> Iterator[tuple[str, str, list[dict[str, Any]]]]:
+    """The name, the present text and the edits of each file that still stands, latest first."""
     by_path: dict[str, list[dict[str, Any]]] = {}
     for entry in textfile.objects_in(entries):
         by_path[entry["path"]] = by_path.pop(entry["path"], [])
         by_path[entry["path"]].append(entry)
-    found = {}
     for path, edits in reversed(by_path.items()):
-        if (relative := repository.relative(path)) and (
-            text := lines.read_source(path)
-        ) is not None:
-            net: dict[str, int] = {}
-            for edit in edits:
-                lines.tally(net, edit["added"], 1)
-                lines.tally(net, edit["removed"], -1)
-            before = _text_before(min(edits, key=lambda edit: edit["at"]))
-            removed = {mark for mark, count in net.items() if count < 0}
-            before = before and lines.blanked(before, unless_in=text, or_among=removed)
-            # The runs outlast a formatter. The counts also know of a bracket that was moved.
-            numbers = {*lines.numbers_of(net, text), *ledger.lines_by(edits, "runs", text)}
-            found[relative] = (sorted(numbers), before)
-    return found
+        if (name := repository.relative(path)) and (text := lines.read_source(path)) is not None:
+            yield name, text, edits
+
+
+def surviving(edits: list[dict[str, Any]], text: str) -> tuple[list[int], str | None]:
+    from learner.authorship import ledger
+
+    net: dict[str, int] = {}
+    for edit in edits:
+        lines.tally(net, edit["added"], 1)
+        lines.tally(net, edit["removed"], -1)
+    before = _text_before(min(edits, key=lambda edit: edit["at"]))
+    removed = {mark for mark, count in net.items() if count < 0}
+    before = before and lines.blanked(before, unless_in=text, or_among=removed)
+    # The runs outlast a formatter. The counts also know of a bracket that was moved.
+    numbers = {*lines.numbers_of(net, text), *ledger.lines_by(edits, "runs", text)}
+    return sorted(numbers), before
 
 
 def _text_before(entry: dict[str, Any]) -> str | None:

@@ -60,6 +60,10 @@ class ChangedFile:
         self.hunks = substance.hunks(name, text, before, numbers)
         self.lines: list[Line] = []
 
+    @property
+    def order(self) -> tuple[int, float]:
+        return self.role, -sum(line.weight for line in self.lines)
+
 
 def changed_files(
     repository: Repository, changes: Changes, most: int | None = MOST_FILES
@@ -77,10 +81,7 @@ def changed_files(
     for file in found:
         for hunk in file.hunks:
             file.lines += _weighed(hunk, moved, made)
-    return sorted(
-        (file for file in found if file.lines),
-        key=lambda file: (file.role, -sum(line.weight for line in file.lines)),
-    )
+    return sorted((file for file in found if file.lines), key=lambda file: file.order)
 
 
 def _weighed(hunk: substance.Hunk, moved: set[str], made: set[frozenset[str]]) -> list[Line]:

@@ -95,7 +95,10 @@ def _answer(host_name: str, written_name: str, payload: bytearray) -> bytes:
     if event is None:
         return b""
     if backlog.is_in_background():
+        from learner.hook.steps import prepare_question
+
         backlog.catch_up(event.session, note_late, (name, payload))
+        prepare_question(event)
         return b""
     try:
         backlog.catch_up(event.session, note_late)

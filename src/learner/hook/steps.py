@@ -238,6 +238,15 @@ def ask(event: events.TurnEnded, reply: Reply) -> None:
     trigger.at_stop(event, reply, event.repository)
 
 
+def prepare_question(event: events.Event) -> None:
+    """For a hook in the background, once it has noted its edits."""
+    has_edited = isinstance(event, events.Edited | events.Ran)
+    if has_edited and event.repository and event.config.active:
+        from learner.quiz import trigger
+
+        trigger.prepare(event.session, event.repository, event.config)
+
+
 def notice_agents_question(event: events.TurnEnded, reply: Reply) -> None:
     if event.config.thinkFirst and event.config.active:
         from learner.quiz import think

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from learner.authorship.weighing import Changes
+    from learner.config.layers import Config
     from learner.git.repository import Repository
     from learner.session.events import TurnEnded
     from learner.session.reply import Reply
@@ -50,24 +51,20 @@ def at_stop(event: TurnEnded, reply: Reply, repository: Repository) -> None:
 
     if pacing.hindrance(event.config) or _open_questions(session):
         return
-    from learner.authorship.weighing import changed_files
+    from learner.quiz import subjects
 
-    pending = journal.surviving_in(repository, journal.between(session, start, stop))
-    if not (changed := changed_files(repository, pending)):
+    if not (names := subjects.between(session, repository, start, stop)):
         session.write("quiz", state | {"trivial": stop})
         return
     if not pacing.claim(event.config):
         return
     _adopt_held_edits(session, repository)
-    asked = state.get("asked", 0) + 1
-    every = SYNTHESIS_EVERY[event.config.synthesisFrequency]
-    mode = "synthesis" if every and asked % every == 0 else "granular"
+    asked, mode = state.get("asked", 0) + 1, _next_mode(state, event.config)
     state = {"start": start, "stop": journal.end(session), "asked": asked, "mode": mode}
     session.write("quiz", state)
     if mode == "synthesis" or state["stop"] > stop:
-        changed = changed_files(repository, topic(session, repository))
+        names = subjects.between(session, repository, _start_of(state), state["stop"])
     styles = event.config.questionStyles
-    names = [file.name for file in changed]
     lengths = (len(listed(names, most).encode()) for most in range(1, _NAMED_ON_SCREEN + 1))
     most = sum(length <= _BYTES_ON_SCREEN for length in lengths)
     about = listed(names, most) if most else "your latest changes"
@@ -79,6 +76,19 @@ def at_stop(event: TurnEnded, reply: Reply, repository: Repository) -> None:
     )
 
 
+def prepare(session: Session, repository: Repository, config: Config) -> None:
+    """Weigh the edits so far, so that a Stop which may ask finds that done."""
+    from learner.authorship import journal
+    from learner.quiz import pacing, subjects
+
+    start, stop = journal.asked_up_to(session), journal.end(session)
+    if stop <= start or pacing.hindrance(config):
+        return
+    is_synthesis = _next_mode(session.read("quiz"), config) == "synthesis"
+    if subjects.between(session, repository, start, stop) and is_synthesis:
+        subjects.between(session, repository, 0, stop)
+
+
 def topic(session: Session, repository: Repository) -> Changes:
     """The changes that the latest automatic question is about."""
     from learner.authorship import journal
@@ -86,8 +96,8 @@ def topic(session: Session, repository: Repository) -> Changes:
     state = session.read("quiz")
     if "mode" not in state:
         return {}
-    start = 0 if state["mode"] == "synthesis" else state["start"]
-    return journal.surviving_in(repository, journal.between(session, start, state["stop"]))
+    edits = journal.between(session, _start_of(state), state["stop"])
+    return journal.surviving_in(repository, edits)
 
 
 def notice_moving_on(event: TurnEnded, reply: Reply) -> None:
@@ -126,6 +136,16 @@ def hold_back(session: Session, repository: Repository) -> None:
         with _held_lock():
             kept = ((files.read(path) or b"") + pending)[-4 * files.MEGABYTE :]
             files.write(path, kept, private=True, durable=False)
+
+
+def _next_mode(state: dict[str, Any], config: Config) -> str:
+    every = SYNTHESIS_EVERY[config.synthesisFrequency]
+    return "synthesis" if every and (state.get("asked", 0) + 1) % every == 0 else "granular"
+
+
+def _start_of(question: dict[str, Any]) -> int:
+    start: int = question["start"]
+    return 0 if question["mode"] == "synthesis" else start
 
 
 def _open_questions(session: Session) -> list[str]:
