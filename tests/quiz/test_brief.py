@@ -95,6 +95,14 @@ def test_a_due_concept_comes_back_with_its_file_and_without_its_answer(sandbox, 
     assert "THE ANSWER" not in text + str(facts)
 
 
+def test_cards_due_on_one_day_come_in_the_order_of_the_review(sandbox, repo):
+    questions = [miss(sandbox, repo, concept) for concept in ("empty carts", "rounding")]
+    sandbox.claude_writes(repo, "cart.py", CART + "y = 2\n")
+    reviewed = sandbox.run("review", "--json", cwd=repo).json["cards"]
+    assert [card["id"] for card in reviewed] == sorted(questions, reverse=True)
+    assert [card["id"] for card in brief(sandbox, repo)["due"]] == sorted(questions, reverse=True)
+
+
 @pytest.mark.parametrize("styles", ["auto", ["fill"]])
 def test_an_automatic_question_loads_at_most_4_kb(sandbox, repo, styles):
     sandbox.configure(questionStyles=styles, level="D")

@@ -36,7 +36,9 @@ def cards_in(repository: Repository, files: Iterable[str] | None, limit: int = 5
         scopes = [None] if files is None else [storable(file) for file in files]
         due = {row for file in scopes for row in index.due(now, file)}
         ours = {root for root in {row[2] for row in due} if is_here(root, repository)}
-        ids = [card_id for _, card_id, root in sorted(due) if root in ours]
+        # In the order of `Index.due`, which `review` follows.
+        rows = sorted(due, key=lambda row: (-row[0], row[1]), reverse=True)
+        ids = [card_id for _, card_id, root in rows if root in ours]
         return [card for card_id in ids[:limit] if (card := index.card(card_id))]
 
 
