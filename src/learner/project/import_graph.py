@@ -115,13 +115,13 @@ def _read(root: str, path: str) -> tuple[SourceFile, str, Facts] | Skipped | Non
         if is_component:
             name, source = components.scripts_in(source)
             language = languages.named(name)
-        tree = outline.parse(language, source)
+        tree, text = outline.parse(language, source)
         if is_flawed := tree.root_node.has_error:
             tree = gaps.recovered(language, tree, source)
     except LearnerError as error:
         why = str(error).partition("\n")[0].replace(place, "it").removesuffix(".")
         return Skipped(path, "unparsable", why[:1].lower() + why[1:])
-    facts = _reader(language.reader).read(tree.root_node, source)
+    facts = _reader(language.reader).read(tree.root_node, text)
     if is_flawed and not facts.imports and not _has_sound_part(tree):
         return Skipped(path, "unparsable", f"nothing in it parses as {language.title}")
     is_test = testfiles.is_test(path)
@@ -132,7 +132,8 @@ def _read(root: str, path: str) -> tuple[SourceFile, str, Facts] | Skipped | Non
     name = ending if is_component else language.name
     file = SourceFile(path, name, lines, is_test, symbols, facts.entry, facts.has_own_tests, words)
     is_front = _FRONT.search(path) or (not symbols and b"export * from" in source)
-    file.is_barrel = bool(is_front) and not _has_logic(tree, source)
+    if is_front and not _has_logic(tree, text):
+        file.is_barrel = text == source or not _has_logic(parsing.parse(language, source), source)
     return file, language.reader, facts
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import re
 import tomllib
@@ -98,13 +99,21 @@ def text_in(path: str) -> str:
 
 def toml_in(text: str, *keys: str) -> dict[str, Any]:
     """The table that the keys lead to, or an empty one."""
-    try:
-        table = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError):
+    # Parsing is slow, and most tables that are asked for are not there.
+    if not all(key in text for key in keys):
         return {}
+    table = _toml(text)
     for key in keys:
         table = table[key] if isinstance(table.get(key), dict) else {}
     return table
+
+
+@functools.lru_cache(maxsize=1)
+def _toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError):
+        return {}
 
 
 def json_in(text: str) -> dict[str, Any]:

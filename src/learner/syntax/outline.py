@@ -15,16 +15,19 @@ _TEXT = (
     rb'//[^\n]*+|/\*.*?(?:\*/|\Z)|"""(?:[^"\\]++|\\.|"(?!""))*+"{0,3}|"(?:[^"\\\n]++|\\.)*+"?'
     rb"|`[^`]*+`?|'(?:[^'\\\n]++|\\.)*+'?"
 )
+_LONG_QUOTES = (b'"""', b"'''", b"`")
 _BLANK = bytes(byte if byte in b"\r\n" else 32 for byte in range(256))
 
 
-def parse(language: Grammar, source: bytes) -> Tree:
-    """Offsets and lines are those of `source`. A file with a flaw is parsed whole."""
-    if language.before_body:
-        tree = parsing.parse(language, _without_bodies(language, source))
-        if not tree.root_node.has_error:
-            return tree
-    return parsing.parse(language, source)
+def parse(language: Grammar, source: bytes) -> tuple[Tree, bytes]:
+    """The tree, and the text that its offsets point into. Lines keep their numbers.
+
+    A file with a flaw is parsed whole.
+    """
+    text = _without_indented_bodies(language, source) if language.above_body else source
+    parsed = _without_bodies(language, source) if language.before_body else text
+    tree = parsing.parse(language, parsed)
+    return (parsing.parse(language, source), source) if tree.root_node.has_error else (tree, text)
 
 
 def _without_bodies(language: Grammar, source: bytes) -> bytes:
@@ -43,6 +46,33 @@ def _without_bodies(language: Grammar, source: bytes) -> bytes:
             return source
         blanked[start:position] = source[start:position].translate(_BLANK)
     return bytes(blanked)
+
+
+def _without_indented_bodies(language: Grammar, source: bytes) -> bytes:
+    """Layout tells where a body ends far sooner than its tokens do. A body in doubt is kept."""
+    bodies = _indented_bodies(language)
+    kept: list[bytes] = []
+    start = position = 0
+    while found := bodies.search(source, position):
+        body, position = found["body"], found.start("body")
+        is_sought = any(word in body for word in language.sought)
+        # A string that runs over several lines need not keep to the indentation.
+        is_cut_short = any(body.count(quote) % 2 for quote in _LONG_QUOTES) or (
+            found["brace"] and not source.startswith(b"\n%b}" % found[1], found.end())
+        )
+        if not (is_sought or is_cut_short):
+            kept += source[start:position], b"\n" * body.count(b"\n")
+            start = position = found.end()
+    return b"".join([*kept, source[start:]])
+
+
+@functools.cache
+def _indented_bodies(language: Grammar) -> re.Pattern[bytes]:
+    """Only shallow ones, or a deep nest would be searched once for each of its levels."""
+    return re.compile(
+        rb"\n([ \t]{0,4}+)(?![ \t])(?:%b)(?:(?<=:)|(?<=(?P<brace>\{)))\r?"
+        rb"(?P<body>(?:\n(?:\1[ \t].*+|\r?(?=\n)))++)" % language.above_body
+    )
 
 
 @functools.cache

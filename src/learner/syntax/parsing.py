@@ -30,6 +30,10 @@ class Grammar:
     gaps: tuple[bytes, ...] = field(default=(), kw_only=True)
     # If the import graph needs no tree of bodies: a pattern whose group is a body's first brace.
     before_body: bytes = field(default=b"", kw_only=True)
+    # Or a pattern for the line above an indented body, which is needed only if it has one of the
+    # words `sought`.
+    above_body: bytes = field(default=b"", kw_only=True)
+    sought: tuple[bytes, ...] = field(default=(), kw_only=True)
 
 
 class UnparsableError(LearnerError):

@@ -1,5 +1,7 @@
 """Edges that a search for names gets wrong. benchmarks/maps has the real projects."""
 
+import pytest
+
 from tests.course.map.test_languages import Mapped
 
 
@@ -149,3 +151,48 @@ def test_a_brace_in_text_does_not_end_a_body(sandbox):
     assert [symbol["line"] for symbol in found.modules["a.go"]["symbols"]] == [2, 10, 13]
     assert found.symbols("A.java") == ["A", "A.first", "A.second"]
     assert found.symbols("R.java") == ["R", "R.twice"]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_an_indented_body_hides_no_import_and_moves_no_line(sandbox, line_end):
+    files = {
+        "a.py": (
+            '\nclass First:\n    def lend(self):\n        """Lends."""\n\n        return 1\n'
+            "    def late(self):\n        import b\n"
+            'def second():\n    return """\ndef quoted():\n    x"""\n'
+            "def third(\n    size,\n) -> int:\n    x = 1\n# Why.\n    return x\nLAST = 1\n"
+        ),
+        "b.py": "",
+        "a.ts": (
+            "\nexport function first() {\n  return `\n}\nexport function quoted() {\n  `\n}\n"
+            "export class Second {\n  lend() {\n    // import './c'\n  }\n"
+            "  late() {\n    return import('./b')\n  }\n}\n"
+            "const third = () => {\n  return 1\n}\nexport {\n  third,\n}\n"
+        ),
+        "b.ts": "\nfunction start() {\n  // app.listen(80)\n}\n" * 3,
+        "c.ts": "\nfunction start() {\n  app.listen(80)\n}\n" * 3,
+        "src/lib.rs": "mod a;\nmod b;\n",
+        "src/a.rs": (
+            "\npub struct First {\n    size: u8,\n}\nimpl First {\n"
+            "    pub fn lend<'a>() {\n        let _ = '}';\n    }\n"
+            "    pub fn late() {\n        crate::b::run();\n    }\n}\n"
+            "mod tests {\n    #[test]\n    fn lends() {\n        lend();\n    }\n}\n"
+        ),
+        "src/b.rs": "",
+    }
+    found = Mapped(sandbox, {path: text.replace("\n", line_end) for path, text in files.items()})
+
+    def lines(path):
+        return {symbol["name"]: symbol["line"] for symbol in found.modules[path]["symbols"]}
+
+    assert found.imports == {
+        "a.py": ["b.py"],
+        "a.ts": ["b.ts"],
+        "src/lib.rs": ["src/a.rs", "src/b.rs"],
+        "src/a.rs": ["src/b.rs"],
+    }
+    assert lines("a.py") == {"First": 2, "second": 9, "third": 13, "LAST": 19}
+    assert lines("a.ts") == {"first": 2, "Second": 8, "third": 20}
+    assert lines("src/a.rs") == {"First": 2, "First.lend": 6, "First.late": 9}
+    assert found.modules["src/a.rs"]["tests"] == ["src/a.rs"]
+    assert [entry["path"] for entry in found.found["entry_points"]] == ["c.ts"]

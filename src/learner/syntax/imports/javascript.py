@@ -15,6 +15,7 @@ from learner.syntax.facts import (
     symbol_at,
 )
 from learner.syntax.imports.node import Resolver as Resolver
+from learner.syntax.languages.javascript import APP_STARTS
 from learner.syntax.parsing import field_text, text_of
 
 _KINDS = {
@@ -38,10 +39,7 @@ _IMPORTS = [
 ]
 _REFERENCE = re.compile(rb"""///\s*+<reference\s++path=["']([^"'\n]++)""")
 _IS_TEXT = ("comment", "string_fragment", "regex_pattern", "jsx_text")
-_STARTS = re.compile(
-    rb"\b(?:createRoot|hydrateRoot|createApp|bootstrapApplication|NestFactory\.create"
-    rb"|ReactDOM\.render|(?:app|server)\.listen|(?:Bun|Deno)\.serve|new Vue)\("
-)
+_STARTS = re.compile(rb"\b(?:%b)" % b"|".join(map(re.escape, APP_STARTS)))
 _STARTS_AT_MOST = 20_000
 _ASSIGNED = re.compile(rb"(?:module\.)?exports(?:\.(\w++))?\s*+=(?!=)")
 _DECLARED_AS_EXPORTS = re.compile(rb"\w++ (\w++) = (?:exports = )?module\.exports =")

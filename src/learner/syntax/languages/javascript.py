@@ -76,6 +76,13 @@ def _test_script(place: str, top: str) -> str | None:
     return "npm test"
 
 
+# The calls that mount an application, or make it listen.
+APP_STARTS = (
+    *(b"createRoot(", b"hydrateRoot(", b"createApp(", b"bootstrapApplication(", b"new Vue("),
+    *(b"NestFactory.create(", b"ReactDOM.render(", b"app.listen(", b"server.listen("),
+    *(b"Bun.serve(", b"Deno.serve("),
+)
+
 LANGUAGE = Language(
     name="javascript",
     title="JavaScript",
@@ -85,6 +92,8 @@ LANGUAGE = Language(
         rb"\bexport\s++(type)\s++\*|\bimport\s++(defer|source)\s++[*\w]",
         rb"""\bfrom\s*+["'][^"'\n]*+["']\s*+((?:with|assert)\s*+\{[^{}]{0,200}+\})""",
     ),
+    above_body=rb"(?=[^\r\n]*+(?<=\{))(?>.*?(?:[()]|class |interface ))[^\r\n]*+",
+    sought=(b"import", b"require", *APP_STARTS),
     stub='throw new Error("Write this function");',
     nodes={
         "functions": "function_declaration generator_function_declaration method_definition "

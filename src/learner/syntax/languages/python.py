@@ -72,6 +72,8 @@ LANGUAGE = Language(
     gaps=(
         rb"\b(?:class|def|type) \w++(\[(?:[^\[\]]++|\[(?:[^\[\]]++|\[[^\[\]]*+\])*+\]){1,99}+\])",
     ),
+    above_body=rb"(?:(?:async )?def |class |\) ->)[^\r\n#]*+",
+    sought=(b"import",),
     stub='raise NotImplementedError("Write this function")',
     nodes={
         "functions": "function_definition",

@@ -18,6 +18,8 @@ LANGUAGE = Language(
         rb"\b(const) trait |\bimpl(?:<[^{}\n]{0,200}>)? (const) |(\[const\])",
         rb"\b(safe) (?:fn|static) ",
     ),
+    above_body=rb"(?:pub\S*+ )?(?:(?:async )?fn|struct|enum|trait|mod|\)) [^\r\n/]*+(?<=\{)",
+    sought=(b"crate::", b"test]"),
     stub='todo!("Write this function")',
     nodes={
         "functions": "function_item",
