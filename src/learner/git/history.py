@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-from collections import Counter
 from collections.abc import Sequence
 
 from learner import textfile
@@ -96,33 +95,27 @@ def versions_of(repository: Repository, file: str) -> list[tuple[str, str, str]]
     return [(c.decode(), b.decode(), a.decode()) for c, b, a in _CHANGE.findall(log)]
 
 
-def change_counts(folder: str) -> tuple[Counter[str], dict[str, float]]:
-    """How often each file below a folder changed lately. Empty when there is no commit.
-
-    Also, for each that was added in that time, the share of the commits that came after it.
-    """
+def recent_changes(folder: str) -> list[tuple[str, list[str]]]:
+    """Each recent commit's author, and the files below a folder that it changed, as named today."""
     # Exact renames need no file contents, which a partial clone would lack.
-    options = ("--name-status", "-M100%", "--relative", "--no-merges", "--format=tformat:@")
+    options = ("--name-status", "-M100%", "--relative", "--no-merges", "--format=tformat:@%ae")
     try:
         fields = iter(Git(folder, "log", *options, *_RECENT).names())
     except GitError:
-        return Counter(), {}
-    counts: Counter[str] = Counter()
+        return []
+    commits: list[tuple[str, list[str]]] = []
     today: dict[str, str] = {}
-    added, commits = dict[str, int](), 0
     for status in map(str.strip, fields):
-        if status == "@":
-            commits += 1
+        if status.startswith("@"):
+            commits.append((status[1:], []))
             continue
         path = next(fields, "")
-        if status == "A":
-            added[today.get(path, path)] = commits
         if status.startswith("R"):
             new = next(fields, "")
             today[path] = today.get(new, new)
         else:
-            counts[today.get(path, path)] += 1
-    return counts, {path: place / commits for path, place in added.items()}
+            commits[-1][1].append(today.get(path, path))
+    return commits
 
 
 class Revision:

@@ -49,8 +49,8 @@ class Skipped(NamedTuple):
 class SourceFile:
     """`path` starts at the project's top. `imports` are positions in the codebase's files.
 
-    A barrel, such as a folder's front file, only hands on what other files define. `age` is the
-    share of the recent commits that the file has been there for.
+    A barrel, such as a folder's front file, only hands on what other files define. `commits` and
+    `authors` count the recent ones.
     """
 
     path: str
@@ -63,7 +63,7 @@ class SourceFile:
     words: str
     is_barrel: bool = False
     commits: int = 0
-    age: float = 1.0
+    authors: int = 0
     imports: list[int] = field(default_factory=list)
 
 

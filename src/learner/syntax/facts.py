@@ -171,5 +171,9 @@ def words_in(source: bytes) -> str:
     return b" ".join(set(source.translate(_WORD_BYTES).split())).decode(errors="replace")
 
 
+def every_word_in(source: bytes) -> list[str]:
+    return source.translate(_WORD_BYTES).decode(errors="replace").split()
+
+
 def words_in_code(source: bytes) -> str:
     return words_in(_COMMENT_OR_STRING.sub(b" ", source))

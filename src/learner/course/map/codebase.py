@@ -13,7 +13,7 @@ from learner.authorship.material import floor_exclusion
 from learner.course.folder import CONFIG, Course
 from learner.errors import LearnerError
 from learner.git.cli import attributes_set, files_in
-from learner.git.history import change_counts
+from learner.git.history import recent_changes
 from learner.project import import_graph
 from learner.project.import_graph import Skipped, SourceFile
 from learner.syntax.parsing import SIZE_LIMIT
@@ -42,12 +42,13 @@ class TooLargeError(LearnerError):
 
 
 class Codebase(NamedTuple):
-    """`packages` are the folders with a manifest."""
+    """`packages` are the folders with a manifest. `changes` has each recent commit's modules."""
 
     files: list[SourceFile]
     skipped: list[Skipped]
     packages: set[str]
     root: str
+    changes: list[set[int]]
 
 
 def read_codebase(course: Course, tell: Tell = lambda done, total: None) -> Codebase:
@@ -62,15 +63,27 @@ def read_codebase(course: Course, tell: Tell = lambda done, total: None) -> Code
     kept = [path for path in everything if not named[path] and path not in declared]
     with ThreadPoolExecutor(1) as pool:
         # Git reads the history while the files are parsed.
-        counting = pool.submit(change_counts, course.root)
+        history = pool.submit(recent_changes, course.root)
         read, unread = import_graph.read(course.root, kept, tell)
-    counts, ages = counting.result()
-    for source in read:
-        source.commits, source.age = counts[source.path], ages.get(source.path, 1.0)
+    changes = _count_changes(read, history.result())
     # What the map could not read matters more than what it would not.
     skipped = sorted(skipped + unread, key=lambda file: (_URGENCY.index(file.reason), file.path))
     packages = {os.path.dirname(path) for path in kept if os.path.basename(path) in _MANIFESTS}
-    return Codebase(read, skipped, packages, course.root)
+    return Codebase(read, skipped, packages, course.root, changes)
+
+
+def _count_changes(read: list[SourceFile], commits: list[tuple[str, list[str]]]) -> list[set[int]]:
+    position = {source.path: index for index, source in enumerate(read)}
+    changes, authors = [], set()
+    for author, paths in commits:
+        changed = {position[path] for path in paths if path in position}
+        for index in changed:
+            read[index].commits += 1
+            authors.add((index, author))
+        changes.append({index for index in changed if not read[index].is_test})
+    for index, _ in authors:
+        read[index].authors += 1
+    return changes
 
 
 def _refuse_if_too_large(root: str, sources: list[str]) -> None:

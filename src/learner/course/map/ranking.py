@@ -10,7 +10,8 @@ from os.path import basename
 
 from learner.course.folder import Course
 from learner.course.map.codebase import Codebase, Tell, TooLargeError, read_codebase
-from learner.course.map.reading import FIRST_READS, Reading
+from learner.course.map.core import FIRST_READS
+from learner.course.map.reading import Reading
 from learner.course.map.roles import Role, roles_of
 from learner.project import import_graph
 from learner.syntax.facts import RUNS_AS_SCRIPT, Symbol
@@ -165,4 +166,4 @@ def map_or_reason(course: Course, tell: Tell = lambda done, total: None) -> Map:
     try:
         return Map(read_codebase(course, tell))
     except TooLargeError as error:
-        return Map(Codebase([], [], set(), ""), str(error))
+        return Map(Codebase([], [], set(), "", []), str(error))

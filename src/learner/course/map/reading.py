@@ -4,41 +4,26 @@ from __future__ import annotations
 
 import math
 import re
-from collections import Counter, defaultdict
-from functools import cache, cached_property
+from collections import defaultdict
+from functools import cached_property
 from os.path import basename, dirname
 from typing import NamedTuple
 
+from learner.course.map import core
 from learner.course.map.codebase import Codebase
+from learner.course.map.core import FIRST_READS
 from learner.course.map.roles import Role
+from learner.course.map.usage import FEW_EXPORTS, Usage, stem_of
 from learner.project import import_graph
-from learner.syntax.facts import RUNS_AS_SCRIPT, STARTS_THE_APP, Symbol, text_in, upwards
+from learner.syntax.facts import RUNS_AS_SCRIPT, STARTS_THE_APP, Symbol, upwards
 
-FIRST_READS = 8
 READING_LENGTH = 15
 TYPES = ("class", "struct", "type", "interface", "trait", "record")
 _PROGRAMS = ("__main__", "main", "cli", "app", "manage")
-_LIBRARY = ("the package ", "the crate ")
-# A package that hands on fewer modules than this is there for its program.
-_FEWEST_EXPORTS = 3
 _AFFIXES = re.compile(r"^(?:go|py|python|node)[-_]|[-_.](?:go|py|js|rs|java|core)$|/v\d+$")
-_WORD = re.compile(r"\w++")
-_COMMENT = re.compile(r'''//[^\n]*+|#\s[^\n]*+|/\*.*?(?:\*/|\Z)|""".*?(?:"""|\Z)''', re.S)
-# A search is quick if it knows the first letters, so what stands before them is checked afterwards.
-_PARENT = re.compile(r"extends(?<!\wextends) ([\w.]++)|class(?<!.class) \w++\(([\w.]++)")
-# What programmers call the parts that run the others.
-_CENTRAL_NAME = re.compile(
-    r"(?:(?<![a-zA-Z])|(?=[A-Z]))(?i:main|app|application|core|base|engine|client|server"
-    r"|controller|context|route|router|routing|dispatch|dispatcher|run|runner|request|response"
-    r"|model|store|parse|parser)s?(?:/(?:index|mod|__init__))?\.\w+$"
-)
 _PRIVATE = re.compile(r"/(?:internal|impl)/")
 _INTERFACES = (".tsx", ".jsx", ".vue", ".svelte")
-# Only this many modules are read a second time, to see how much each makes of what it imports.
-_MOST_FOLLOWED = 60
-# Shares of a reader's attention: what a module passes on, what the class that it extends gets, what
-# the package's front starts with, and what any module has.
-_PASSED_ON, _INHERITED, _AT_THE_FRONT, _LEAST = 0.7, 0.9, 0.15, 0.0002
+_MOST_DOORS_TRIED = 60
 
 
 class Stop(NamedTuple):
@@ -53,18 +38,13 @@ class Reading:
     """Finding the main type also marks it as an entry point."""
 
     def __init__(self, codebase: Codebase, imports: import_graph.Graph, roles: list[Role]) -> None:
+        self._codebase = codebase
         self._root = codebase.root
-        self._words = cache(self._read_words)
         self._files = files = codebase.files
         self._roles = roles
         self._imports = imports
-        self._uses = [self._past_barrels(index) for index in range(len(files))]
-        self._users = import_graph.reverse(
-            [
-                [] if role == Role.ASIDE else used
-                for role, used in zip(roles, self._uses, strict=True)
-            ]
-        )
+        self._usage = Usage(codebase, imports, roles)
+        self._uses, self._users = self._usage.uses, self._usage.users
         modules = [i for i, file in enumerate(files) if not file.is_test and file.lines]
         self._modules = [i for i in modules if roles[i] != Role.ASIDE] or modules
         self._packages = {
@@ -75,12 +55,14 @@ class Reading:
 
     def _order(self) -> list[Stop]:
         door = self._door()
-        scores = self._scores(door)
+        roles = {i: self._roles[i] for i in self._modules if not self._is_slight(i) or i == door}
+        main = {i for i, package in self._packages.items() if package == self._main_package}
+        signs = core.signs_of(self._codebase, self._usage, roles, door, main)
         ranked = sorted(
-            (i for i in self._modules if i != door),
-            key=lambda i: (self._is_slight(i), max(self._roles[i], Role.SUPPORT), -scores[i]),
+            signs, key=lambda i: (max(roles[i], Role.SUPPORT), -core.score(signs[i]), i)
         )
-        chosen = [door, *ranked][:READING_LENGTH]
+        chosen = list(dict.fromkeys([door, *ranked, *filter(self._is_slight, self._modules)]))
+        del chosen[READING_LENGTH:]
         first = [i for i in chosen[:FIRST_READS] if i == door or self._roles[i] < Role.HELPER]
         stops = dict(self._walk([i for i in first if i == door or not self._is_slight(i)]))
         for index in chosen:
@@ -131,29 +113,32 @@ class Reading:
         inside = [i for i, package in self._packages.items() if package == self._main_package]
         inside.sort(key=lambda i: (self._is_slight(i), self._roles[i], -self._weight(i)))
         entries = [i for i in inside if self._files[i].entry]
-        fronts = [i for i in entries if self._is_front(i)]
+        fronts = [i for i in entries if self._usage.is_front(i)]
         programs = [i for i in entries if i not in fronts and self._is_program(i, bool(fronts))]
         front = max(fronts, key=self._reach, default=None)
-        program = max(programs, key=self._reach, default=None)
+        program = self._chief_program(programs)
         if apps := [i for i in programs if self._files[i].entry == STARTS_THE_APP]:
             app = max(apps, key=self._reach)
             if 3 * self._reach(app) >= len(inside):
                 return app
         exported = [] if front is None else [front, *self._uses[front]]
-        is_thin = len(exported) <= _FEWEST_EXPORTS and not self._is_top(front)
+        # A package that hands on so little is there for its program.
+        is_thin = len(exported) <= FEW_EXPORTS and not self._is_top(front)
         if program is not None and (is_thin or self._is_chiefly(program, exported, inside)):
             return program
         names = {_plain(self._root), _plain(basename(self._main_package))}
         names |= {_plain(self._files[i].entry.split()[-1]) for i in fronts}
         public = [i for i in inside if i in exported] or self._shallowest(inside)
         if front is not None and not self._is_formality(front, inside):
-            return front
+            # `shelf.mjs` only wraps `shelf.js` for another system of modules.
+            stems = [stem_of(self._files[index].path) for index in exported]
+            return exported[1] if stems[1:] == stems[:1] else front
         for index in [*public, *self._shallowest(inside)]:
             for symbol in self._files[index].symbols:
                 if symbol.kind in TYPES and _plain(symbol.name) in names:
                     return self._entered(index, symbol)
         best = max(
-            [i for i in public if not self._is_slight(i)][:_MOST_FOLLOWED] or inside[:1],
+            [i for i in public if not self._is_slight(i)][:_MOST_DOORS_TRIED] or inside[:1],
             key=lambda i: (
                 -self._roles[i],
                 not _PRIVATE.search(self._files[i].path),
@@ -161,6 +146,16 @@ class Reading:
             ),
         )
         return self._entered(best, next(iter(self._types(best)), None))
+
+    def _chief_program(self, programs: list[int]) -> int | None:
+        """The one that leads furthest, unless it lies in a subfolder of another command's."""
+        chief = max(programs, key=self._reach, default=None)
+        commands = [i for i in programs if self._files[i].entry.startswith("the command ")]
+        if chief not in commands:
+            return chief
+        above = set(upwards(dirname(dirname(self._files[chief].path))))
+        outer = (i for i in commands if dirname(self._files[i].path) in above)
+        return max(outer, key=self._reach, default=chief)
 
     def _is_formality(self, front: int, inside: list[int]) -> bool:
         """A front that the language requires may hold a few checks, and none of the work."""
@@ -187,68 +182,6 @@ class Reading:
             self._files[index].entry = f"the main type {main_type.name}"
         return index
 
-    def _scores(self, door: int) -> dict[int, float]:
-        """The weights were fitted to the projects in benchmarks/maps, and then rounded."""
-        flow = self._flow(door)
-        home = self._files[door].path.count("/")
-
-        def score(index: int) -> float:
-            file = self._files[index]
-            return (
-                0.5 * math.log2(flow[index] + _LEAST)
-                + 0.3 * math.log2(1 + file.commits)
-                + 0.6 * math.log2(10 + min(file.lines, 2000))
-                + math.log2(1 + len(self._uses[index]))
-                + 0.2 * math.log2(1 + len(self._users[index]))
-                + 1.5 * file.age
-                + 1.5 * bool(_CENTRAL_NAME.search(file.path))
-                - (file.path.count("/") - home)
-                - (self._roles[index] == Role.SUPPORT)
-                - 2 * (self._packages[index] != self._main_package)
-            )
-
-        return {index: score(index) for index in self._modules}
-
-    def _flow(self, door: int) -> dict[int, float]:
-        """How much of a reader's attention reaches each module, following the code from the door.
-
-        A module passes most of its share on, by how often it names what each import defines.
-        """
-        flow: dict[int, float] = defaultdict(float)
-        for index, package in self._packages.items():
-            # What the package hands on is a way in too, but a lesser one.
-            if package == self._main_package and self._is_front(index):
-                flow[index] = _AT_THE_FRONT
-        flow[door] = 1.0
-        followed: set[int] = set()
-        while len(followed) < _MOST_FOLLOWED and (waiting := flow.keys() - followed):
-            user = max(waiting, key=lambda index: (flow[index], -index))
-            followed.add(user)
-            used = [i for i in self._uses[user] if self._roles[i] == Role.PRODUCT]
-            shares = {index: math.sqrt(self._mentions(user, index)) for index in used}
-            total = sum(shares.values())
-            for index, share in shares.items():
-                flow[index] += _PASSED_ON * flow[user] * share / total
-                # A class is half of the class that extends it.
-                if self._extends(user, index):
-                    flow[index] = max(flow[index], _INHERITED * flow[user])
-        return flow
-
-    def _mentions(self, user: int, used: int) -> int:
-        file, words = self._files[used], self._words(user)[0]
-        names = {s.name for s in file.symbols} | {basename(file.path).partition(".")[0]}
-        return 1 + sum(words[name] for name in words.keys() & names)
-
-    def _extends(self, user: int, used: int) -> bool:
-        parents = self._words(user)[1]
-        return any(symbol.name in parents for symbol in self._files[used].symbols)
-
-    def _read_words(self, index: int) -> tuple[Counter[str], set[str]]:
-        """How often a module has each word, and the classes that its own classes extend."""
-        code = _COMMENT.sub(" ", text_in(f"{self._root}/{self._files[index].path}"))
-        parents = {"".join(found).rpartition(".")[2] for found in _PARENT.findall(code)}
-        return Counter(_WORD.findall(code)), parents
-
     def _weight(self, index: int) -> float:
         """How much of the work is here, wherever reading starts."""
         file = self._files[index]
@@ -259,30 +192,12 @@ class Reading:
             + 0.4 * math.log2(1 + len(self._uses[index]))
         )
 
-    def _past_barrels(self, index: int) -> list[int]:
-        """What a module uses, given that a barrel only hands on other modules."""
-        found = dict.fromkeys(self._imports[index])
-        barrels = [i for i in found if self._files[i].is_barrel]
-        for barrel in barrels:
-            # What a large barrel is imported for is not known.
-            if self._files[index].is_barrel or len(self._imports[barrel]) <= _FEWEST_EXPORTS:
-                inner = [i for i in self._imports[barrel] if i not in found]
-                found |= dict.fromkeys(inner)
-                barrels += (i for i in inner if self._files[i].is_barrel)
-        return [i for i in found if i != index and not self._files[i].is_barrel]
-
     def _reach(self, index: int) -> int:
         """How much lies within three steps, which is quick however many programs there are."""
         found = {index}
         for _ in range(3):
             found.update(*(self._uses[i] for i in list(found)))
         return len(found)
-
-    def _is_front(self, index: int) -> bool:
-        file = self._files[index]
-        return file.entry.startswith(_LIBRARY) or (
-            file.is_barrel and file.entry.startswith("the command ")
-        )
 
     def _is_program(self, index: int, has_library: bool) -> bool:
         """In a library, a mere main guard is a demo or a chore."""
@@ -311,7 +226,7 @@ class Reading:
     def _types(self, index: int) -> list[Symbol]:
         """Those that the module names most come first."""
         types = [symbol for symbol in self._files[index].symbols if symbol.kind in TYPES]
-        return sorted(types, key=lambda symbol: -self._words(index)[0][symbol.name])
+        return sorted(types, key=lambda symbol: -self._usage.words(index)[symbol.name])
 
     def _why(self, index: int, after: int) -> str:
         entry, users = self._files[index].entry, sum(index in used for used in self._imports)

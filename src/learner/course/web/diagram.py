@@ -6,9 +6,9 @@ from collections import Counter
 from itertools import islice
 from typing import Any
 
+from learner.course.map.core import FIRST_READS
 from learner.course.map.folders import grouped
 from learner.course.map.ranking import Map
-from learner.course.map.reading import FIRST_READS
 from learner.course.map.roles import Role
 from learner.textfile import storable
 

@@ -1,0 +1,76 @@
+"""What brings a module into the first reads. benchmarks/maps has the real projects."""
+
+import pytest
+
+from tests.course.map.test_map import mapped, paths
+from tests.course.map.test_reading import module
+
+# Ten modules that are alike in all but name, behind one way in. The last by name loses every tie.
+PARTS = [f"part{letter}" for letter in "abcdefghi"]
+
+
+def shelf(last):
+    names = [*PARTS, last]
+    return {
+        "package.json": '{"name": "shelf", "main": "shelf.ts"}',
+        "shelf.ts": module("Shelf", *(f"./{name}" for name in names)),
+        **{f"{name}.ts": module(name.title()) for name in names},
+    }
+
+
+def order(sandbox, repo):
+    return paths(mapped(sandbox, repo)["reading_order"])
+
+
+@pytest.mark.parametrize(("name", "place"), [("zebra", 10), ("scheduler", 1), ("config", 10)])
+def test_a_name_tells_a_stage_of_the_work_from_a_side_matter(sandbox, name, place):
+    assert order(sandbox, sandbox.repo(shelf(name))).index(f"{name}.ts") == place
+
+
+def test_a_module_that_many_people_changed_comes_before_one_that_one_person_did(sandbox):
+    repo = sandbox.repo(shelf("zebra"))
+    for number in range(3):
+        repo.commit({"partb.ts": module("Partb") + f"// {number}\n"})
+        repo.write("zebra.ts", module("Zebra") + f"// {number}\n")
+        repo.git("commit", "-qam", "Work", f"--author=A <{number}@example.invalid>")
+    assert order(sandbox, repo)[1] == "zebra.ts"
+
+
+def test_a_module_that_changes_with_the_way_in_comes_early(sandbox):
+    files = shelf("zebra")
+    repo = sandbox.repo(files)
+    repo.commit({path: files[path] + "//\n" for path in ("shelf.ts", "zebra.ts")})
+    assert order(sandbox, repo)[1] == "zebra.ts"
+
+
+def test_a_large_module_that_the_way_in_never_reaches_comes_late(sandbox):
+    files = shelf("zebra") | {"island.ts": module("Island") * 10}
+    assert order(sandbox, sandbox.repo(files))[-1] == "island.ts"
+
+
+def test_what_is_taken_from_a_large_barrel_is_told_by_its_name(sandbox):
+    files = shelf("zebra") | {
+        "parts.ts": "".join(f"export * from './{name}'\n" for name in [*PARTS, "zebra"]),
+        "shelf.ts": "import { Zebra } from './parts'\n" + module("Shelf"),
+    }
+    found = mapped(sandbox, sandbox.repo(files))["reading_order"]
+    assert found[1] == {"path": "zebra.ts", "why": "used by shelf.ts"}
+
+
+def test_reading_starts_behind_a_wrapper_for_another_system_of_modules(sandbox):
+    files = {
+        "package.json": '{"name": "shelf", "exports": {"import": "./shelf.mjs"}}',
+        "shelf.mjs": "import shelf from './shelf.js'\nexport const lend = shelf.lend\n",
+        "shelf.js": "exports.lend = function () {}\n",
+    }
+    assert order(sandbox, sandbox.repo(files))[0] == "shelf.js"
+
+
+def test_of_two_commands_reading_starts_at_the_outer_one(sandbox):
+    files = {
+        "pyproject.toml": '[project.scripts]\nask = "ask.run:main"\nadd = "ask.add.run:main"\n',
+        "ask/run.py": "from ask import send\ndef main(): ...\n",
+        "ask/add/run.py": "from ask import run\ndef main(): ...\n",
+        "ask/send.py": "def send(): ...\n",
+    }
+    assert order(sandbox, sandbox.repo(files))[0] == "ask/run.py"
