@@ -29,7 +29,7 @@ _MOST_FILES = 25
 # What a function's holes must come to: any function's, and one of the agent's.
 _WORTHWHILE, _WILL_DO = 3.0, 1.5
 # A test that calls the function shows what it is for, and is the likeliest to notice a hole.
-_CLEARER = 1.3
+_CLEARER = {0: 1.4, 1: 1.15}
 _PROSE = re.compile(rb'(?s:""".*?""")|(?m:^\s*(?:#|//).*)')
 _LOOP = re.compile(rb"(?m)^\s*(?:for|while|loop|do)\b")
 
@@ -98,7 +98,8 @@ def best_place(repository: Repository, config: Config, count: int) -> tuple[str,
 
     def merit(promise: float, file: str, name: str) -> tuple[bool, bool, float]:
         away = suite.calls_away(file, name)
-        return away is not None, (file, name) not in done, promise * (_CLEARER if away == 0 else 1)
+        clearer = 1 if away is None else _CLEARER.get(away, 1)
+        return away is not None, (file, name) not in done, promise * clearer
 
     if found:
         return max(found[:_MOST_PLACES], key=lambda each: merit(*each))[1:]

@@ -30,8 +30,11 @@ _NAME_REACH = 200
 _HOLD_A_BODY = ("block", "statement_list", "compound_statement", "constructor_body")
 # A part is left alone if it is worth less than this share of the best one.
 _WORTH_ADDING = 0.5
-# An editor generates these.
-_GENERATED = ("equals", "hashCode", "Equals", "GetHashCode", "__eq__", "__hash__", "__repr__")
+# An editor generates these, or they are the same in every project.
+_GENERATED = (
+    *("equal", "equals", "hashCode", "Equals", "GetHashCode", "__eq__", "__hash__"),
+    *("__repr__", "__str__", "String", "toString", "ToString"),
+)
 # In lines. Nobody writes more again from memory.
 _LONGEST = {"statement": 10, "body": 20}
 

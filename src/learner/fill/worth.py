@@ -37,12 +37,12 @@ _IS_THERE = (
 _BOILERPLATE = re.compile(
     _IS_THERE + rb"(?: (?:&&|\|\||and|or) " + _IS_THERE + rb")*"
     rb"|(?:[-*&]?[\w.\"\[\]]+(?:\{\})?, )+[\w.\"]+|.*, err|err != nil .*"
-    rb"|(?:Ok|Some|Err)\([\w.()]*\)"
+    rb"|(?:Ok|Some|Err)\((?:[\w.:()]*|\w+ \{ [\w, ]+ \})\)"
     rb"|(?:new |&)?[\w.:<>]+(?:\(\)|\{\})|make\(.*|[\w.]+(?:\+\+|--| [-+]= 1)|(?:\+\+|--)\w+"
     rb"|.*\b(?:Errorf|errors\.New|\w*(?:Error|Exception))\(.*"
     rb"|(?:[\w$]+ \|\| ){2,}\S+|[a-z] > 0|append\([\w.]+, [\w.]+\)"
     rb"|\w+ < 0 (?:\|\||or) \w+ >= [\w.()]+|[\w.]+\.length !==? [\w.]+\.length|\w+ = .*"
-    rb"|(?:iter|next)\(\w+\)|let .*|.* as [A-Z][^()]*|[\w.]+ as \w+|(?:t\.)?cast\(.*",
+    rb"|\[?(?:iter|next)\([\w\[\]]+\).*|let .*|.* as [A-Z][^()]*|[\w.]+ as \w+|(?:t\.)?cast\(.*",
     re.DOTALL,
 )
 # One call, index or wrapping of one name, and a test for emptiness: right, but soon written.
@@ -51,12 +51,23 @@ _THIN = re.compile(
     rb"|[\w.#$()]+ (?:[<>]|[!=]==?) 0|\w+ ===? \w+"
     rb"|[\w.]+ [!=]==? \"[^\"]*\"|\"[^\"]*\" (?:not )?in \w+"
 )
-_RAISES = re.compile(rb"\b(?:raise|throw|panic|Errorf)\b")
+# One comparison with a constant, or of one length or search: the idiom is all there is to it.
+_CONSTANT = rb"""(?:-?[01]|[a-z]?'[^']*'|"[^"]*"|(?:\w+(?:\.|::))*[A-Z]\w*)"""
+_STOCK_TEST = re.compile(
+    rb"[^\s]+ (?:[<>]=?|[!=]==?) " + _CONSTANT + rb"|\w+ (?:[<>]=?|[!=]==?) "
+    rb"(?:len\([\w.]+\)|[\w.]+\.(?:length|size|len)(?:\(\))?)|\S+ ?% ?2 [!=]==? [01]"
+    rb"|len\([\w.]+\) [!=]= \d"
+    rb"|\w+ (?:!==?|is|is not) \w+|\w+(\.\S+) [!=]==? \w+\1"
+)
+# A test of presence tacked on to another is for a case that nothing else tells of.
+_HIDDEN_CASE = re.compile(rb"(?:&&|\band) [\w.#$]+ (?:!==?|is not) " + _NOTHING + rb"$")
+_RAISES = re.compile(rb"\b(?:raise|throw|panic|Errorf|errors\.New|Err)\b")
 _TEXT = re.compile(rb""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`""")
 _NAME = re.compile(rb"[A-Za-z_]\w*|\d\w*")
 _NUMBER = re.compile(rb"\b(?![012]\b|100?\b)\d\w*")
 _LOGIC = re.compile(
     rb"\s(?:[-+*/%<>&|^?]|[-+*<>=!|]=|[=!]==|&&|\|\||\?\?|<<|>>|//|and|or|in|if|for)\s|\w\["
+    rb"|\w[-+*/]\w"
 )
 _COMMENT = re.compile(rb"(?:^|\s)(?:#|//|/?\*)\s(.*)")
 _TOO_COMMON = {b"self", b"this", b"not", b"and", b"len", b"get", b"the", b"new", b"length"}
@@ -76,6 +87,9 @@ def of(part: Part, source: bytes) -> float:
     worth = _OF_KIND[part.kind] / burden * (0.7, 1, 1.15, 1.2)[min(logic, 3)]
     # Nor a chain of special cases, or an assignment inside an expression.
     worth *= 0.4 if _THIN.fullmatch(text) or logic > 5 or re.search(rb"\(.* = ", text) else 1
+    worth *= 0.4 if _STOCK_TEST.fullmatch(text) and not _THIN.fullmatch(text) else 1
+    worth *= 0.3 if _HIDDEN_CASE.search(text) else 1
+    worth *= _left_unsaid(part, source)
     is_flawed = _is_boilerplate(part, text) or _is_given_away(part, text, source)
     worth *= 0.2 if _has_magic_number(part, text, source) else 1
     return worth * (_FLAWED if is_flawed else 0.5 ** _unknowable(text, source))
@@ -84,8 +98,24 @@ def of(part: Part, source: bytes) -> float:
 def _is_boilerplate(part: Part, text: bytes) -> bool:
     header = part.node.parent
     counts = header and header.type in ("for_statement", "for_clause") and part.kind != "items"
-    is_routine = counts and re.fullmatch(rb"[a-z] <=? [\w.()]+", text)
-    return bool(is_routine or _BOILERPLATE.fullmatch(text))
+    is_routine = counts and re.fullmatch(rb"\w+ (?:[<>]=? [\w.()]+(?: ?- ?1)?|[-+]= \d)", text)
+    is_last_index = re.fullmatch(
+        rb"(?:len\([\w.]+\)|[\w.]+\.(?:length|(?:size|len)\(\))) ?- ?1", text
+    )
+    return bool(is_routine or is_last_index or _BOILERPLATE.fullmatch(text))
+
+
+def _left_unsaid(part: Part, source: bytes) -> float:
+    """A comment on a part, or the error that it guards, tends to say it, even in other words."""
+    start, end = part.node.start_byte, part.node.end_byte
+    above = source[max(0, start - _CLOSE_BY) : start].split(b"\n")[-2:-1]
+    after, *below = source[end : end + _CLOSE_BY].split(b"\n")
+    under = b" ".join(below[:1]) if part.kind == "condition" else b""
+    is_commented = _COMMENT.search(after) or any(
+        _COMMENT.match(line.strip()) for line in (*above, under)
+    )
+    is_refusal = part.kind == "condition" and _RAISES.search(after + under)
+    return (0.5 if is_commented else 1) * (0.6 if is_refusal else 1)
 
 
 def _is_given_away(part: Part, text: bytes, source: bytes) -> bool:
