@@ -122,6 +122,16 @@ def test_a_fix_is_undone_beside_later_changes_but_not_under_them(sandbox, newlin
     assert past_fixes.undo(here, commit) is None
 
 
+def test_a_guard_that_a_fix_added_goes_even_if_it_was_reworded_since(sandbox):
+    old = "def share(total, n):\n    n = int(n)\n    return total / n\n"
+    new = old.replace("    return", "    if n == 0:\n        return 0\n    return")
+    repo = sandbox.repo({"a.py": old})
+    repo.commit({"a.py": new, "test_a.py": "def test(): pass\n"})
+    repo.write("a.py", new.replace("n == 0", "not n"))
+    here = repository.require(os.fspath(repo))
+    assert past_fixes.undo(here, past_fixes.candidates(here)[0]).undone == {"a.py": old.encode()}
+
+
 _MANY = {
     "pytest": "def test_filler_{0}():\n    assert False\n",
     "unittest": "class Filler{0}(unittest.TestCase):\n    def test_it(self): self.fail()\n",

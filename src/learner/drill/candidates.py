@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import hashlib
 import itertools
+import os
 import random
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
-from difflib import SequenceMatcher
-from functools import cached_property
 from typing import NamedTuple
 
 from learner import files, textfile
@@ -31,7 +31,10 @@ _MOST_FILES = 300
 _MOST_PLACES = 20
 _FROM_ONE_FILE = 3
 # Tries for each group of candidates, before the next gets its turn.
-_UNSHOWN_TRIES, _HISTORY_TRIES, _PLAUSIBLE_TRIES = 12, 4, 18
+_UNSHOWN_TRIES, _HISTORY_TRIES, _PLAUSIBLE_TRIES = 12, 6, 12
+# Of the history. An agent's code is recent, so only the first is read for that.
+_PAGES = 10
+_VERY_LIKELY = 0.75
 # Code of the agent's is worth a drill even with a bug that is a little less likely.
 _LIKELY_ENOUGH = 0.3
 # No test that runs can notice these fixes, or they only matter elsewhere.
@@ -44,7 +47,7 @@ _DOCUMENTS = re.compile(r'\s*(?:"""|///|/\*\*|\* )')
 class Candidate(NamedTuple):
     """`changes` has each file with the bug in it. `fix` is the past commit that was undone.
 
-    A fix `is_doubtful` if it changed several functions, of which a hint can name only one, or
+    A fix `is_doubtful` if it changed no function or several, since a hint names one, or
     their documentation, which makes it a change of mind and not the end of a bug.
     """
 
@@ -57,6 +60,13 @@ class Candidate(NamedTuple):
     changes: dict[str, bytes]
     fix: Fix | None = None
     is_doubtful: bool = False
+
+    @property
+    def key(self) -> str:
+        """What is remembered of it. Another bug in the same line would be no new hunt."""
+        code = "".join(f"{self.file}:{self.function}:{self.original}".split())
+        digest = hashlib.sha256(code.encode(errors="replace")).hexdigest()[:16]
+        return self.fix.commit.id if self.fix else digest
 
 
 def objection(repository: Repository, file: str, config: Config, command: str) -> str | None:
@@ -71,7 +81,7 @@ def objection(repository: Repository, file: str, config: Config, command: str) -
 
 
 class Candidates:
-    """The bugs that could go into `names`, without the commits in `drilled`."""
+    """The bugs that could go into `names`. Those whose keys are in `drilled` are held back."""
 
     def __init__(
         self,
@@ -84,6 +94,10 @@ class Candidates:
     ) -> None:
         self._repository, self._suite, self._chance = repository, suite, chance
         self._drilled = drilled
+        # The planted bugs that were held back, for a project that has no other.
+        self.repeats: list[Candidate] = []
+        self._pages: list[list[Commit]] = []
+        self._fixes: dict[str, Candidate | None] = {}
         self._names = sorted(chance.sample(sorted(names), len(names)), key=testfiles.is_aside)
         wanted = set(names)
         places = [place for place in share.all_places(repository, config) if place.file in wanted]
@@ -93,25 +107,24 @@ class Candidates:
         self._bugs: dict[str, list[tuple[Source, Bug]]] = {}
 
     def in_order(self, origin: str | None) -> Iterator[Candidate]:
+        unshown_past = self._past(past_fixes.is_bug_fix, self._unshown)
         if origin == HISTORY:
-            yield from self._past(lambda candidate: candidate[:2] in self._unshown, self._unshown)
-            yield from self._past(lambda candidate: True)
-            yield from self._past(lambda candidate: True, any_commit=True)
+            yield from unshown_past
+            yield from self._past(past_fixes.is_bug_fix)
+            yield from self._past(lambda commit: True, any_change=True)
             return
         if origin is None:
-            past = self._past(lambda candidate: candidate[:2] in self._unshown, self._unshown)
-            yield from itertools.islice(past, _HISTORY_TRIES)
+            yield from itertools.islice(unshown_past, _HISTORY_TRIES)
         files_unshown = dict.fromkeys(file for file, _ in self._unshown)
         unshown = (self._planted(file, _LIKELY_ENOUGH, self._unshown) for file in files_unshown)
         yield from itertools.islice(_in_turn(unshown), _UNSHOWN_TRIES)
         if origin is None:
-            past = self._past(lambda candidate: candidate[:2] not in self._shown)
+            past = (c for c in self._past(past_fixes.is_bug_fix) if c[:2] not in self._shown)
             yield from itertools.islice(past, _HISTORY_TRIES)
         names = self._names[:_MOST_FILES]
-        well_tested = _in_turn(self._planted(name, PLAUSIBLE, evidence=4) for name in names)
-        yield from itertools.islice(well_tested, _PLAUSIBLE_TRIES)
-        plausible = _in_turn(self._planted(name, PLAUSIBLE) for name in names)
-        yield from itertools.islice(plausible, _PLAUSIBLE_TRIES // 2)
+        for least, evidence in ((_VERY_LIKELY, 4), (PLAUSIBLE, 4), (PLAUSIBLE, 0)):
+            found = _in_turn(self._planted(name, least, evidence=evidence) for name in names)
+            yield from itertools.islice(found, _PLAUSIBLE_TRIES // (1 + (least == PLAUSIBLE)))
         for least in (_LIKELY_ENOUGH, 0):
             yield from _in_turn(self._planted(name, least) for name in names)
 
@@ -133,7 +146,11 @@ class Candidates:
             if (source, bug) in left and source.parses_with(bug):
                 left.remove((source, bug))
                 lines = source.lines_around(bug)
-                yield Candidate(*place, bug.line, bug.kind, *lines, {name: source.planted(bug)})
+                found = Candidate(*place, bug.line, bug.kind, *lines, {name: source.planted(bug)})
+                if found.key in self._drilled:
+                    self.repeats.append(found)
+                else:
+                    yield found
 
     def _bugs_in(self, name: str) -> list[tuple[Source, Bug]]:
         """By chance, with each kind as likely as its odds, however many bugs it has."""
@@ -158,31 +175,43 @@ class Candidates:
             self._bugs[name] = [(source, bug) for bug in bugs]
         return self._bugs[name]
 
-    @cached_property
-    def _commits(self) -> list[Commit]:
-        found = [c for c in past_fixes.candidates(self._repository) if c.id not in self._drilled]
-        self._chance.shuffle(found)
-        return sorted(
-            found, key=lambda c: (not past_fixes.is_bug_fix(c), bool(_UNSEEN.search(c.subject)))
-        )
+    def _page(self, number: int) -> list[Commit]:
+        if number == len(self._pages):
+            found = past_fixes.candidates(self._repository, page=number)
+            found = [commit for commit in found if commit.id not in self._drilled]
+            self._chance.shuffle(found)
+            found.sort(
+                key=lambda c: (not past_fixes.is_bug_fix(c), bool(_UNSEEN.search(c.subject)))
+            )
+            self._pages.append(found)
+        return self._pages[number]
 
     def _past(
         self,
-        fits: Callable[[Candidate], bool],
+        is_wanted: Callable[[Commit], bool],
         places: Collection[tuple[str, str]] | None = None,
         *,
-        any_commit: bool = False,
+        any_change: bool = False,
     ) -> Iterator[Candidate]:
-        names = set(self._names) if places is None else {file for file, _ in places}
-        for commit in list(self._commits) if names else ():
-            is_wanted = past_fixes.is_bug_fix(commit) or any_commit
-            if not is_wanted or names.isdisjoint(commit.changed):
-                continue
-            fix = past_fixes.undo(self._repository, commit)
-            candidate = fix and set(fix.undone) <= set(self._names) and self._from_fix(fix)
-            if candidate and fits(candidate) and (any_commit or not candidate.is_doubtful):
-                self._commits.remove(commit)
-                yield candidate
+        """Older commits are read only once the newer ones are used up."""
+        names = self._names if places is None else [file for file, _ in places]
+        endings = set(map(os.path.basename, names))
+        for number in range((_PAGES if places is None else 1) if names else 0):
+            for commit in list(filter(is_wanted, self._page(number))):
+                if endings.isdisjoint(map(os.path.basename, commit.changed)):
+                    continue
+                found = self._brought_back(commit)
+                fits = found and (places is None or found[:2] in places)
+                if found and fits and (any_change or not found.is_doubtful):
+                    self._page(number).remove(commit)
+                    yield found
+
+    def _brought_back(self, commit: Commit) -> Candidate | None:
+        if commit.id not in self._fixes:
+            fix = past_fixes.bring_back(self._repository, commit, self._suite.files)
+            is_allowed = fix and set(fix.undone) <= set(self._names)
+            self._fixes[commit.id] = self._from_fix(fix) if fix and is_allowed else None
+        return self._fixes[commit.id]
 
     def _from_fix(self, fix: Fix) -> Candidate | None:
         """The largest change in a function stands for the fix. None for a feature or a message."""
@@ -194,12 +223,12 @@ class Candidates:
             old, new = (textfile.decode(each).splitlines() for each in (data, today))
             if len(functions_in(name, today)) > len(functions) + past_fixes.is_bug_fix(fix.commit):
                 return None
-            for _, a, b, c, d in SequenceMatcher(None, old, new).get_opcodes():
+            for a, b, c, d in past_fixes.changes(old, new):
                 around = [f.name for f in functions if f.first_line <= a + 1 and b <= f.last_line]
                 texts = "\n".join(new[c:d]), "\n".join(old[a:b])
                 place = name, around[-1] if around else "", a + 1
                 was, now = (_WORDING.sub("", text).split() for text in texts)
-                if old[a:b] != new[c:d] and _is_documentation(new, c, d):
+                if _is_documentation(new, c, d):
                     is_redefined = True
                 if was != now:
                     found.append((bool(around), len(was) + len(now), place, texts))
@@ -208,7 +237,7 @@ class Candidates:
             return None
         *_, place, texts = max(found)
         return Candidate(
-            *place, HISTORY, *texts, fix.undone, fix, is_redefined or len(outermost) > 1
+            *place, HISTORY, *texts, fix.undone, fix, is_redefined or len(outermost) != 1
         )
 
 

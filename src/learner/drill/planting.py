@@ -56,12 +56,16 @@ class Planter:
         self._tries = 0
         self._deadline = time.monotonic() + max(SEARCH_SECONDS, timeout)
 
-    def find(self, candidates: Iterable[Candidate], origin: str | None) -> Planted:
-        """Every bug gets its narrowest tests, before any gets wider ones."""
+    def find(
+        self, candidates: Iterable[Candidate], repeats: list[Candidate], origin: str | None
+    ) -> Planted:
+        """Every bug gets its narrowest tests, before any gets wider ones or comes a second time."""
         unnoticed: list[Candidate] = []
         if planted := self._first(candidates, 0, MOST_TRIES - _WIDER_TRIES, unnoticed):
             return planted
         if planted := self._first(unnoticed, 1, MOST_TRIES, []):
+            return planted
+        if planted := self._first(repeats, 0, self._tries + _WIDER_TRIES, []):
             return planted
         if self._baselines and not any(run.passed for run in self._baselines.values()):
             first = next(iter(self._baselines.values()))

@@ -61,7 +61,8 @@ def start(
         names = [n for n in names if not candidates.objection(repository, n, config, command)]
         drilled = () if is_repeat else suite.drilled
         choices = candidates.Candidates(repository, config, suite, names, chance, drilled)
-        found = planting.Planter(copy, suite, timeout, tell).find(choices.in_order(origin), origin)
+        planter = planting.Planter(copy, suite, timeout, tell)
+        found = planter.find(choices.in_order(origin), choices.repeats, origin)
         bug, command = found.candidate, copy.moves.command(found.selection.command)
         tests = _hand_over(copy, bug, command)
         run = found.run
@@ -88,7 +89,7 @@ def start(
         )
         isolation.write_test_script(copy.folder, command)
         drill.save()
-        suite.drilled |= {secret.commit: drill_id} if secret.commit else {}
+        suite.drilled |= {bug.key: drill_id}
         suite.remember(bug.file, bug.function, found.selection)
         for name in copy.shares:
             tell(f"Change nothing inside the copy's {name}: it leads to your real files.")

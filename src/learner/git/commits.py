@@ -24,9 +24,10 @@ class Commit(NamedTuple):
         return self.message.partition("\n")[0]
 
 
-def recent(repository: Repository, most: int, start: str = "HEAD") -> list[Commit]:
+def recent(repository: Repository, most: int, start: str = "HEAD", skip: int = 0) -> list[Commit]:
     """Newest first. Empty if there is no such commit, or a partial clone lacks its files."""
-    query = ("log", f"-{most}", *_OPTIONS, "--numstat", "-z", _FORMAT, "--end-of-options", start)
+    which = (f"-{most}", f"--skip={skip}", "--end-of-options", start)
+    query = ("log", *_OPTIONS, "--numstat", "-z", _FORMAT, *which)
     try:
         log = Git(repository.root, *query, "--").output()
     except GitError:

@@ -57,8 +57,11 @@ class Source:
         lines = self.text.splitlines(keepends=True)
         newline = b"\n" if b"\n" in self.text else b"\r"
         found = []
-        for kind, start, end, text, odds in self._mistakes(root, owners):
-            line = self.text.count(newline, 0, start) + 1
+        for mistake in self._mistakes(root, owners):
+            line = self.text.count(newline, 0, mistake.start) + 1
+            kind, start, end, text, odds = (
+                mistakes.in_context(mistake, owners[line], self.text) if line in owners else mistake
+            )
             name = owners[line].name if line in owners else ""
             readable = line <= len(lines) and len(lines[line - 1]) <= _LONGEST_LINE
             if start < stop and readable and not testfiles.is_test_function(name):

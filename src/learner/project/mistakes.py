@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tree_sitter import Node
 
+from learner.syntax.functions import Function
 from learner.syntax.language import Language, Slip
 from learner.syntax.parsing import bytes_of, text_of
 
@@ -16,8 +18,8 @@ PLAUSIBLE = 0.5
 
 _BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 _OPERATORS = {
-    "+=": ("=", 0.4),
-    "|=": ("=", 0.4),
+    "+=": ("=", 0.25),
+    "|=": ("=", 0.25),
     "-=": ("+=", 0.2),
     "*": ("+", 0.1),
     "&&": ("||", 0.4),
@@ -51,9 +53,14 @@ _ON_ERR = re.compile(rb"\berr [!=]= nil")
 _LONGEST_GUARD = 6
 _LONGEST_NODE = 4000
 _MOST_RIVALS = 4
+_LONGEST_FUNCTION, _TINY_FUNCTION, _BESIDE = 20_000, 1, 300
+# The odds of a bug that leaves a name unused, or a function without its point.
+_GLARING = 0.15
+_NAME = re.compile(rb"(?<![\w.])(?!(?:self|this|cls)\b)[A-Za-z_]\w*")
+_PROSE = re.compile(rb'(?s:""".*?""")|(?m:(?:^|\s)(?:#\s|//).*)')
 # A statement that keeps state up to date, in any language.
 _STEPS = (
-    Slip("step", 0.65, "statement", r"^(?:self|this|[a-z]{1,2})\.[\w#.]+ [-+]?= .{1,50}$", ""),
+    Slip("step", 0.55, "statement", r"^(?:self|this|[a-z]{1,2})\.[\w#.]+ [-+]?= .{1,50}$", ""),
     Slip(
         "step",
         0.75,
@@ -83,12 +90,14 @@ def in_operation(language: Language, node: Node, source: bytes) -> Iterator[Mist
     one, other = bytes_of(left, source), bytes_of(right, source)
     if moved := language.boundaries.get(operator) or _BOUNDARIES.get(operator):
         # Nobody asks whether a length is at least 0.
-        is_silly = _IS_EMPTY.search(bytes_of(node, source))
+        is_silly = bool(_IS_EMPTY.search(bytes_of(node, source)))
         # A limit that is written out was thought about; one between two variables is easily missed.
         odds = 0.4 if _LITERAL.match(one) or _LITERAL.match(other) else 0.65
+        # Where the other branch has the other operator, the two would become the same.
+        is_silly = is_silly or _is_beside(node, one + f" {moved} ".encode() + other, source)
         yield Mistake("boundary", *sign, moved.encode(), 0.1 if is_silly else odds)
     if operator in ("+", "-") and other == b"1":
-        yield Mistake("boundary", *whole, one, 0.8)
+        yield _cut_down("boundary", node, left, source, 0.8)
     joins_text = "string" in left.type + right.type and operator in ("+", "*")
     if operator in _OPERATORS and not joins_text:
         wrong, odds = _OPERATORS[operator]
@@ -100,11 +109,11 @@ def in_operation(language: Language, node: Node, source: bytes) -> Iterator[Mist
     is_inner = any(each.type == middle.type for each in beside)
     if operator in ("&&", "and"):
         is_unlikely = is_inner or _NARROWS.search(one) or f" {operator} ".encode() in one
-        yield Mistake("guard", *whole, other, 0.3 if is_unlikely else 0.6)
+        yield _cut_down("guard", node, right, source, 0.3 if is_unlikely else 0.5)
     if operator in ("&&", "and", "||", "or"):
         # What is left must be a test in its own right, and not just the way clear for one.
         is_bare = operator in ("&&", "and") and _NARROWS.search(one)
-        yield Mistake("guard", *whole, one, 0.45 if is_bare or is_inner else 0.8)
+        yield _cut_down("guard", node, left, source, 0.45 if is_bare or is_inner else 0.8)
     if operator in _ORDERED and one != other and not (_LITERAL.match(one) or _LITERAL.match(other)):
         swapped = other + source[left.end_byte : right.start_byte] + one
         yield Mistake("swap", *whole, swapped, 0.35 if operator in ("-", "/") else 0.05)
@@ -115,7 +124,7 @@ def in_arguments(node: Node, source: bytes) -> Iterator[Mistake]:
         one, other = bytes_of(left, source), bytes_of(right, source)
         if one != other and _VARIABLE.fullmatch(one) and _VARIABLE.fullmatch(other):
             swapped = other + source[left.end_byte : right.start_byte] + one
-            odds = 0.55 if _are_alike(one, other) else 0.05
+            odds = 0.45 if _are_alike(one, other) else 0.05
             yield Mistake("swap", left.start_byte, right.end_byte, swapped, odds)
 
 
@@ -127,7 +136,7 @@ def in_variables(node: Node, source: bytes, seen: list[bytes]) -> Iterator[Mista
     for operand, name in zip(operands, names, strict=True):
         if _VARIABLE.fullmatch(name):
             for rival in rivals:
-                odds = 0.65 if _are_alike(name, rival) else 0.1
+                odds = 0.45 if _are_alike(name, rival) else 0.1
                 yield Mistake("variable", operand.start_byte, operand.end_byte, rival, odds)
             seen[:] = [*(other for other in seen[-8:] if other != name), name]
 
@@ -154,7 +163,10 @@ def in_guard(node: Node, source: bytes) -> Iterator[Mistake]:
         and statement.next_named_sibling
     ):
         # Go does not compile with an error that is never looked at, and `err == nil` is no guard.
-        yield from _removal("guard", statement, source, 0.2 if _ON_ERR.search(text) else 0.8)
+        odds = 0.2 if _ON_ERR.search(text) else 0.8
+        # A loop's way out is what it was written for, and no special case.
+        is_exit = re.search(rb"\bbreak\b", text)
+        yield from _removal("guard", statement, source, min(odds, 0.4) if is_exit else odds)
 
 
 def in_idiom(language: Language, node: Node, source: bytes, function: str) -> Iterator[Mistake]:
@@ -174,15 +186,65 @@ def in_idiom(language: Language, node: Node, source: bytes, function: str) -> It
             if node.next_named_sibling or node.prev_named_sibling:
                 yield from _removal(slip.kind, node, source, slip.odds)
         elif changed != text:
-            same = _same_start(text, changed)
-            tail = _same_start(text[same:][::-1], changed[same:][::-1])
+            same = same_start(text, changed)
+            tail = same_start(text[same:][::-1], changed[same:][::-1])
             start, end = node.start_byte + same, node.end_byte - tail
             yield Mistake(slip.kind, start, end, changed[same : len(changed) - tail], slip.odds)
+
+
+def in_context(mistake: Mistake, function: Function, source: bytes) -> Mistake:
+    """With lower odds if the author could not have missed it on reading the function once."""
+    _, start, end, text, odds = mistake
+    first, last = function.node.start_byte, function.node.end_byte
+    if odds <= _GLARING or last - first > _LONGEST_FUNCTION:
+        return mistake
+    # An edit may begin or end inside a name.
+    line_start, line_end = whole_lines(source, start, max(start, end - 1))
+    was = _PROSE.sub(b"", source[line_start:line_end])
+    lost = set(_NAME.findall(was)) - set(
+        _NAME.findall(source[line_start:start] + text + source[end:line_end])
+    )
+    rest = _PROSE.sub(b"", source[first:start] + text + source[end:last])
+    left = Counter(_NAME.findall(rest))
+    is_idle = any(left[name] == 1 and _is_declared(name, rest, function, source) for name in lost)
+    body = _PROSE.sub(b"", bytes_of(function.body, source))
+    is_tiny = sum(len(line.strip()) > 2 for line in body.splitlines()) <= _TINY_FUNCTION
+    is_gutted = is_tiny and mistake.kind in ("guard", "step", "argument") and bool(lost)
+    # One option among several is easily left behind, as when a sibling is copied.
+    parameters = source[first : function.body.start_byte].replace(b"self,", b"")
+    is_one_of_several = mistake.kind == "argument" and b"," in parameters
+    is_glaring = (is_idle or is_gutted) and not is_one_of_several
+    return mistake._replace(odds=_GLARING) if is_glaring else mistake
+
+
+def _is_declared(name: bytes, code: bytes, function: Function, source: bytes) -> bool:
+    """Whether it is a parameter, or is given a value in `code`."""
+    head = source[function.node.start_byte : function.body.start_byte]
+    assigned = rb"(?<![\w.])%s(?:, \w+)*\)?(?:: [^=\n]+)? (?::?=|in|of) " % re.escape(name)
+    return name in _NAME.findall(head) or bool(re.search(assigned, code))
+
+
+def _is_beside(node: Node, text: bytes, source: bytes) -> bool:
+    start, end = max(0, node.start_byte - _BESIDE), node.end_byte + _BESIDE
+    return source.find(text, start, end) >= 0
 
 
 def whole_lines(source: bytes, start: int, end: int) -> tuple[int, int]:
     newline = b"\n" if b"\n" in source else b"\r"
     return source.rfind(newline, 0, start) + 1, source.find(newline, end) + 1 or len(source)
+
+
+def _cut_down(kind: str, node: Node, rest: Node, source: bytes, odds: float) -> Mistake:
+    """An operation replaced by one operand, without parentheses that would be left idle."""
+    text, outer = bytes_of(node, source), node.parent
+    above = outer.parent if outer and outer.type == "parenthesized_expression" else None
+    is_operand = above and re.search("binary|boolean|comparison", above.type)
+    is_plain = not re.search(rb"\s(?:\|\||&&|and|or|[-+])\s", bytes_of(rest, source))
+    gone = outer if outer and is_operand and is_plain else node
+    # Nobody gets it right twice in a line and wrong the third time.
+    start, end = whole_lines(source, node.start_byte, node.end_byte)
+    odds = min(odds, _GLARING) if source.count(text, start, end) > 1 else odds
+    return Mistake(kind, gone.start_byte, gone.end_byte, bytes_of(rest, source), odds)
 
 
 def _removal(kind: str, statement: Node, source: bytes, odds: float) -> Iterator[Mistake]:
@@ -198,7 +260,7 @@ def _removal(kind: str, statement: Node, source: bytes, odds: float) -> Iterator
         yield Mistake(kind, start, blank.end() if blank and after_gap else end, b"", odds)
 
 
-def _same_start(one: bytes, other: bytes) -> int:
+def same_start(one: Sequence[object], other: Sequence[object]) -> int:
     pairs = enumerate(zip(one, other, strict=False))
     return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))
 

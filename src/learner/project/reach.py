@@ -59,6 +59,7 @@ class Suite:
     def __init__(self, project: Inventory, folder: str = "", given: str = "") -> None:
         self._project = project
         self._folder = folder or project.root
+        self.files = frozenset(project.sources)
         self._given = "" if given == DETECT else given
         self._functions: dict[str, list[Function]] = {}
         self._narrows: dict[str, bool] = {}
@@ -70,7 +71,7 @@ class Suite:
         self._path = paths.data_file(f"tests/{key}.json")
         stored = versioned.read(self._path, VERSION, disposable=True) or {}
         self._commands, self._worked = _table(stored, "commands"), _table(stored, "worked")
-        # The past fixes that drills have brought back.
+        # The bugs that drills have used.
         self.drilled = _table(stored, "drilled")
         if given == DETECT and self._commands:
             self._commands = {}

@@ -119,3 +119,26 @@ def test_bugs_that_nobody_would_write_come_last():
     )
     bugs = planted("a.py", text)[1]
     assert len(bugs) == 2 and all(bug.odds < PLAUSIBLE for bug in bugs.values())
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "old", "new"),
+    [
+        # A name is left unused.
+        ("a.js", "function f(on) {\n  this.on = !!on;\n  go();\n}", "  this.on = !!on;\n", ""),
+        (
+            "a.py",
+            "def f(a):\n    big = a.size > 9\n    go()\n    return a.old or big\n",
+            " or big",
+            "",
+        ),
+        # The function loses its point.
+        ("a.py", "def f(s):\n    return s.left.ok() or s.right.ok() and go\n", " and go", ""),
+        ("a.py", "def f(key):\n    return g(1, key=key)\n", ", key=key", ""),
+        # The code beside it shows the slip.
+        ("a.py", "def f(a, b):\n    return a > b if a.open else a >= b\n", "a > b", "a >= b"),
+        ("a.py", "def f(y):\n    return (y - 1) * 4 - (y - 1) * 9\n", "(y - 1) * 9", "y * 9"),
+    ],
+)
+def test_a_bug_that_its_author_could_not_have_missed_is_unlikely(name, text, old, new):
+    assert planted(name, text)[1][text.replace(old, new)].odds < 0.3

@@ -9,6 +9,7 @@ import sys
 
 import pytest
 
+from learner.project import past_fixes
 from tests.exercise.drill.projects import CART, CART_TESTS, SHOP, UNITTEST, fix, start
 from tests.project.shops import SHOPS, SLOW, opened
 from tests.support import FIXTURES
@@ -71,6 +72,31 @@ def test_a_fix_of_more_than_one_functions_code_comes_back_only_when_asked_for(sa
     assert start(sandbox, repo)[0]["from"] == "planted"
     sandbox.run("drill", "abandon", cwd=repo)
     assert start(sandbox, repo, "--from", "history")[0]["from"] == "history"
+
+
+def test_an_old_fix_is_found_after_its_file_was_moved_and_formatted(sandbox, mended):
+    (mended / "store").mkdir()
+    mended.git("mv", "shop", "store/shop")
+    mended.write("store/__init__.py", "")
+    mended.write("store/shop/cart.py", CART.replace("    ", "\t").replace(" >= ", ">="))
+    mended.commit({"tests/test_cart.py": CART_TESTS.replace("from shop", "from store.shop")})
+    later = "commit refs/heads/main\ncommitter A <a@example.invalid> 2000000000 +0000\ndata 0\n"
+    stream = later + "from refs/heads/main^0\n" + later * past_fixes.RECENT_COMMITS
+    subprocess.run(["git", "fast-import", "--quiet"], cwd=mended, input=stream.encode(), check=True)
+    drill, folder = start(sandbox, mended)
+    assert drill["from"] == "history"
+    assert "\n\tif total > free_from:\n" in (folder / "store/shop/cart.py").read_text()
+
+
+def test_a_planted_bug_comes_again_only_when_no_other_is_left(sandbox):
+    code = "def low(a, b):\n    return a < b\n\n\ndef high(a, b):\n    return a > b\n"
+    tests = "import unittest, m\nclass T(unittest.TestCase):\n"
+    tests += "    def test_it(self): self.assertFalse(m.low(1, 1) or m.high(1, 1))\n"
+    repo, seen = sandbox.repo({"m.py": code, "test_m.py": tests}), []
+    for _ in range(3):
+        start(sandbox, repo)
+        seen.append(sandbox.run("drill", "reveal", "--json", cwd=repo).json["function"])
+    assert set(seen[:2]) == {"low", "high"}
 
 
 def test_either_source_can_be_asked_for(sandbox, mended):

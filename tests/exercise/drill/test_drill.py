@@ -147,6 +147,10 @@ def test_a_new_test_and_other_line_ends_are_no_change_to_the_tests(sandbox, shop
 
 
 def test_a_seed_repeats_the_bug_and_an_untouched_folder_goes_with_abandon(sandbox, shop):
+    # A seed chooses only among bugs that are about as likely, so the shop needs a second.
+    shop.write("shop/cart.py", CART + "\n\ndef owes(paid, price):\n    return paid < price\n")
+    owes = "\n    def test_owes(self):\n        self.assertFalse(cart.owes(3, 3))\n"
+    shop.write("tests/test_cart.py", CART_TESTS + owes)
     planted = []
     for seed in (1, 1, 4, 5, 6):
         _, folder = start(sandbox, shop, "--seed", seed)

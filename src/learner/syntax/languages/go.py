@@ -89,7 +89,7 @@ LANGUAGE = Language(
     slips=(
         Slip(
             "swallowed",
-            0.8,
+            0.55,
             "if_statement",
             r"(err != nil \{\s*return (?:.*, )?)err(\s*\})$",
             r"\1nil\2",

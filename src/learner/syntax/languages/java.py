@@ -55,7 +55,7 @@ LANGUAGE = Language(
     outputs=(r"pom\.xml|(?:build|settings)\.gradle(?:\.kts)?", _OUTPUTS),
     user_settings=("~/.gradle/init.gradle*", "~/.gradle/init.d/*"),
     slips=(
-        Slip("swallowed", 0.8, "catch_clause", r"\{\s*throw [^;]*;(\s*\})$", r"{\1"),
+        Slip("swallowed", 0.55, "catch_clause", r"\{\s*throw [^;]*;(\s*\})$", r"{\1"),
         Slip(
             "copy",
             0.9,
@@ -64,7 +64,7 @@ LANGUAGE = Language(
             r"\1",
         ),
         Slip("copy", 0.9, "method_invocation", r"^(?:List|Map|Set)\.copyOf\((\w+)\)$", r"\1"),
-        Slip("copy", 0.9, "method_invocation", r"^(\w+)\.clone\(\)$", r"\1"),
+        Slip("copy", 0.9, "method_invocation", r"^(?!this\b)(\w+)\.clone\(\)$", r"\1"),
         Slip(
             "step",
             0.8,

@@ -102,7 +102,7 @@ LANGUAGE = Language(
     },
     slips=(
         Slip("await", 0.9, "expression_statement assignment", r"^(\w+ = )?await ", r"\1"),
-        Slip("swallowed", 0.8, "except_clause", r"(:\s+)raise\b[^\n]*$", r"\1pass"),
+        Slip("swallowed", 0.55, "except_clause", r"(:\s+)raise\b[^\n]*$", r"\1pass"),
         Slip("guard", 0.8, "except_clause", r"^except \(([\w.]+), [\w.]+\)", r"except \1"),
         Slip("default", 1, "function_definition", _FILLED_IN, r"\1\4\3"),
         Slip(
