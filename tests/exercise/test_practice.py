@@ -78,6 +78,29 @@ def test_the_run_widens_only_for_a_hole_that_goes_unnoticed(sandbox):
     assert "test_far" not in first and "test_far" in second and done.json["control"] == "noticed"
 
 
+def test_wider_tests_run_once_for_a_hole_that_they_miss_too_and_not_again(sandbox):
+    log = sandbox.base / "runs"
+    test = "import unittest, cart\nclass T(unittest.TestCase):\n    def test_it(self): {}\n"
+    files = {"cart.py": CART, "test_cart.py": test.format("cart.total([], 1)")}
+    repo = sandbox.repo(files | {"test_far.py": test.format(f"open('{log}', 'a').write('.')")})
+    fill(sandbox, repo, "cut", "cart.py", "--function", "total", "--blanks", "1")
+    answer(repo / "cart.py", RIGHT[0])
+    for _ in range(2):
+        assert fill(sandbox, repo, "check", "--json", expect=1).json["tests"] == "unproven"
+        assert log.read_text() == "."
+
+
+def test_an_answer_that_only_wider_tests_can_judge_fails_on_them(sandbox):
+    near = "import unittest\nfrom cart import total\nclass T(unittest.TestCase):\n"
+    near += "    def test_empty(self): total([], 1)\n"
+    far = CART_TEST.replace("cart import", "till import").replace("total", "sum_up")
+    files = {"cart.py": CART, "test_cart.py": near, "till.py": "from cart import total as sum_up\n"}
+    repo = sandbox.repo(files | {"test_far.py": far})
+    fill(sandbox, repo, "cut", "cart.py", "--function", "total")
+    answer(repo / "cart.py", "price < limit", RIGHT[1])
+    assert fill(sandbox, repo, "check", "--json", expect=1).json["tests"] == "failed"
+
+
 def test_wider_tests_that_fail_with_the_original_too_are_not_held_against_the_answer(sandbox):
     near = "import unittest\nfrom cart import total\nclass T(unittest.TestCase):\n"
     near += "    def test_empty(self): total([], 1)\n"

@@ -68,6 +68,33 @@ def test_a_function_is_reached_through_its_callers(sandbox):
     ]
 
 
+def test_a_check_widens_to_no_test_that_sleeps_or_is_far_off(sandbox):
+    files = {
+        "tax.py": "def rate(): return 2\n",
+        "till.py": "import tax\ndef gross(a): return a * tax.rate()\n",
+        "tests/test_tax.py": "import tax\ndef test(): sleep(tax.rate())\n",
+        "tests/test_beside.py": "import till\ndef test(): pass\n",
+        "tests/test_slow.py": "import till\ndef test(): sleep(till.gross(1))\n",
+        "more/test_caller.py": "import till\ndef test(): till.gross(1)\n",
+        "more/test_far.py": "import till\ndef test(): pass\n",
+    }
+    _, wide, _ = Suite(inventory(sandbox.repo(files))).selections("tax.py", "rate", quick=True)
+    assert wide.tests == ("more/test_caller.py", "tests/test_beside.py", "tests/test_tax.py")
+
+
+@pytest.mark.parametrize("name", [each for each in RUNNERS if each.values[0] == "go"])
+def test_a_go_test_that_hangs_is_stopped_and_has_failed(sandbox, monkeypatch, name):
+    shop, (repo, env) = SHOPS[name], opened(sandbox, name)
+    for variable, value in env.items():
+        monkeypatch.setenv(variable, value)
+    near = next(Suite(inventory(repo)).selections(shop.source, "rest"))
+    passing = testrun.run(near.command + " -count=1", os.fspath(repo))
+    repo.write(shop.source, shop.files[shop.source].replace("return paid - price", "for {}"))
+    run = testrun.run(testrun.until_a_failure(near.command, passing), os.fspath(repo), timeout=120)
+    [failure] = run.failures
+    assert run.failed_a_test and "timed out" in failure.message
+
+
 def test_a_function_inside_another_is_reached_through_that_one(sandbox):
     files = {
         "tax.py": "def rate(n):\n    def check(a): return a > n\n    return check\n",

@@ -25,7 +25,7 @@ from learner.git import repository
 from learner.project import copies, testfiles, testrun
 from learner.project.copies import Copy
 from learner.project.copy_contents import Inventory
-from learner.project.reach import Suite
+from learner.project.reach import Selection, Suite
 from learner.project.testrun import TestRun
 
 _DOUBT = (
@@ -35,6 +35,8 @@ _DOUBT = (
 _MOST_FAILURES = 3
 _MOST_LINES = 14
 _WATCH_SECONDS = 0.2
+# Wider tests get this many times as long as the nearest took, plus the grace, to catch a mistake.
+_WIDENING, _GRACE_SECONDS = 4, 10
 
 
 @dataclass
@@ -221,32 +223,27 @@ class _Trial:
         self._tell, self._cleanup = tell, cleanup
         self._project = Inventory(repository.require(self._exercise.root))
         self._suite = Suite(self._project, given=given)
-        self._wrong, self._is_copy_built = Control(self._exercise, attempt, tell), False
+        self._wrong = Control(self._exercise, attempt, result.timeout, tell)
 
     def run(self) -> None:
         result, file, function = self._result, self._exercise.file, self._exercise.function or ""
-        for each in self._suite.selections(file, function):
-            if (
-                result.run
-                and each.scope == "whole"
-                and result.controls
-                and self._suite.can_narrow(file)
-            ):
+        for each in self._suite.selections(file, function, quick=True):
+            if result.controls and each.scope == "whole" and self._suite.can_narrow(file):
                 return
+            left = result.unproven or list(range(1, len(self._exercise.holes) + 1))
+            if result.controls and self._missed_before(each, left) == left:
+                continue
             last_time = " (as you gave it before)" if each.scope == "remembered" else ""
             self._tell(f"Running {testrun.shortened(each.command)}{last_time}")
-            run = self._on_the_attempt(each.command)
-            if run.status in ("no_tests", "cannot_run"):
+            run = self._widened(each, left) if result.controls else self._on_the_attempt(each)
+            if run is None or run.status in ("no_tests", "cannot_run"):
                 result.run = result.run or run
-                continue
-            if result.controls and not run.passed and self._fails_anyway(each.command):
                 continue
             result.run = run
             if not run.passed or result.holes:
                 result.controls = {}
                 return
-            left = result.unproven or list(range(1, len(self._exercise.holes) + 1))
-            result.controls |= self._control(each.command, run.seconds, left)
+            result.controls |= self._control(each, left)
             if result.control == "noticed":
                 self._suite.remember(file, function, each)
             if not result.unproven:
@@ -256,41 +253,51 @@ class _Trial:
     def _copy(self) -> Copy:
         return self._cleanup.enter_context(copies.scratch(self._project, tell=self._tell))
 
-    def _on_the_attempt(self, command: str) -> TestRun:
+    def _on_the_attempt(self, tests: Selection) -> TestRun:
         project, timeout = self._project, self._result.timeout
         # An attempt may be broken, and must not write through a link that leaves the project.
         if self._exercise.copy or project.followed or (project.too_large and self._result.holes):
-            self._copy.write(self._exercise.file, self._attempt)
-            return self._copy.run(command, timeout)
-        return testrun.run(command, project.root, timeout=timeout)
+            return self._wrong.on_the_attempt(self._copy, tests)
+        return testrun.run(tests.command, project.root, timeout=timeout)
 
-    def _fails_anyway(self, command: str) -> bool:
-        """Whether the original fails these tests too, so that the attempt is not to blame."""
+    def _widened(self, tests: Selection, holes: list[int]) -> TestRun | None:
+        """The attempt's run, or None if these tests would prove no more than the last did."""
+        timeout, last = self._result.timeout, self._result.run
+        seconds = _GRACE_SECONDS + _WIDENING * last.seconds if last and tests.tests else timeout
         try:
+            if not self._wrong.may_catch(self._copy, tests, holes, min(timeout, seconds)):
+                self._note_missed(tests, holes)
+                return None
+            run = self._wrong.on_the_attempt(self._copy, tests)
+            if run.passed:
+                return run
+            # If the original fails them too, the attempt is not to blame.
             self._copy.write(self._exercise.file, self._exercise.original)
-            return not self._copy.run(command, self._result.timeout).passed
+            return run if self._copy.run(tests.command, timeout).passed else None
         except (LearnerError, OSError):
-            return False
+            return None
 
-    def _control(self, command: str, seconds: float, holes: list[int]) -> dict[int, Verdict]:
-        tests = self._fingerprint(command)
-        known = [n for n in holes if f"{tests}:{n}" in self._exercise.unnoticed_by]
-        if known:
+    def _control(self, tests: Selection, holes: list[int]) -> dict[int, Verdict]:
+        if known := self._missed_before(tests, holes):
             return {n: "unnoticed" if n in known else "noticed" for n in holes}
         try:
-            # Only a copy that has been built is as quick as the project.
-            seconds = seconds if self._is_copy_built else 0
-            timeout = self._result.timeout
-            found = self._wrong.run(self._copy, command, timeout, holes, seconds)
-            self._is_copy_built = True
+            found = self._wrong.run(self._copy, tests, holes)
         except (LearnerError, OSError):
             return dict.fromkeys(holes, "unknown")
         if set(found.values()) - {"noticed"} == {"unnoticed"}:
-            with store.lock():
-                exercise = selection.one(self._exercise.id)
-                exercise.unnoticed_by += [f"{tests}:{n}" for n in found if found[n] == "unnoticed"]
-                exercise.save()
+            self._note_missed(tests, [n for n in found if found[n] == "unnoticed"])
         return found
+
+    def _missed_before(self, tests: Selection, holes: list[int]) -> list[int]:
+        mark = self._fingerprint(tests.command)
+        return [n for n in holes if f"{mark}:{n}" in self._exercise.unnoticed_by]
+
+    def _note_missed(self, tests: Selection, holes: list[int]) -> None:
+        mark = self._fingerprint(tests.command)
+        with store.lock():
+            exercise = selection.one(self._exercise.id)
+            exercise.unnoticed_by += [f"{mark}:{n}" for n in holes]
+            exercise.save()
 
     def _fingerprint(self, command: str) -> str:
         """Of the command and the tests, so that a newly written test gets its chance."""

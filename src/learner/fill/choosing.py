@@ -30,6 +30,8 @@ _NAME_REACH = 200
 _HOLD_A_BODY = ("block", "statement_list", "compound_statement", "constructor_body")
 # A part is left alone if it is worth less than this share of the best one.
 _WORTH_ADDING = 0.5
+# Tests prove a condition only if they take it both ways, which often they do not.
+_CONDITION = 0.7
 # An editor generates these, or they are the same in every project.
 _GENERATED = (
     *("equal", "equals", "hashCode", "Equals", "GetHashCode", "__eq__", "__hash__"),
@@ -112,7 +114,10 @@ def promise(
     best = ranked(found, source, aim)[:count]
     reading = 1 + max(0, len(lines_of(function)) - 2 * _HANDY_LENGTH) / 40
     reading *= 3 if function.name.rpartition(".")[2] in _GENERATED else 1
-    return sum(value / place for place, (value, _) in enumerate(best, 1)) / reading
+    values = (value * (_CONDITION if part.kind == "condition" else 1) for value, part in best)
+    return (
+        sum(value / place for place, value in enumerate(sorted(values, reverse=True), 1)) / reading
+    )
 
 
 def lines_of(function: Function) -> range:

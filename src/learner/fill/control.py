@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache
 from typing import Literal
 
 from learner import textfile
 from learner.cuts.snapshot import Exercise, Hole
 from learner.fill import choosing
-from learner.project import testfiles
+from learner.project import testfiles, testrun
 from learner.project.copies import Copy
+from learner.project.reach import Selection
 from learner.project.testrun import TestRun
 from learner.syntax import parsing, parts
 from learner.syntax.language import STAND_INS, Language
@@ -31,43 +31,36 @@ _TRUTHS_TOO = ("is", "is not", "in", "not in", "instanceof")
 
 
 class Control:
-    def __init__(self, exercise: Exercise, attempt: bytes, tell: Callable[[str], None]) -> None:
-        self._exercise, self._attempt, self._tell = exercise, attempt, tell
+    """No version of the file is put to the same tests twice."""
+
+    def __init__(
+        self, exercise: Exercise, attempt: bytes, timeout: float, tell: Callable[[str], None]
+    ) -> None:
+        self._exercise, self._attempt, self._timeout, self._tell = exercise, attempt, timeout, tell
         self._source = parsing.as_utf8(exercise.original)
-        # The wrong answers that narrower tests have caught already.
+        self._runs: dict[tuple[bytes, str], TestRun] = {}
+        # The wrong answers that narrower tests have caught already, and each hole's that got by.
         self._caught: set[bytes] = set()
+        self._missed: dict[int, bytes] = {}
 
-    def run(
-        self, copy: Copy, command: str, timeout: float, holes: list[int], seconds: float = 0
-    ) -> dict[int, Verdict]:
-        """What becomes of each of these holes, numbered from 1.
-
-        Given the `seconds` that a pass takes, the attempt is run only if a wrong answer fails.
-        """
-
+    def run(self, copy: Copy, tests: Selection, holes: list[int]) -> dict[int, Verdict]:
+        """What becomes of each of these holes, numbered from 1."""
         # A failure could come from the copy itself, so the attempt has to pass there.
-        @cache
-        def baseline() -> TestRun:
-            copy.write(self._exercise.file, self._attempt)
-            return copy.run(command, timeout)
-
-        if not seconds and not baseline().passed:
+        baseline = self.on_the_attempt(copy, tests)
+        if not baseline.passed:
             return dict.fromkeys(holes, "unknown")
-        patience = min(timeout, _GRACE_SECONDS + _SLOWDOWN * (seconds or baseline().seconds))
+        patience = min(self._timeout, _GRACE_SECONDS + _SLOWDOWN * baseline.seconds)
 
-        def verdict_on(ways: _Ways) -> Verdict:
+        def verdict_on(ways: _Ways, number: int = 0) -> Verdict:
             if not self._caught.isdisjoint(ways):
                 return "noticed"
             for version in ways:
-                copy.write(self._exercise.file, version)
-                run = copy.run(command, patience)
+                run = self._on_a_wrong_answer(copy, version, tests, patience)
                 if run.failed_a_test or run.status == "timed_out":
-                    # It has not hung if the attempt is about as slow.
-                    is_slow = run.status == "timed_out" and 2 * baseline().seconds > patience
-                    is_caught = baseline().passed and not (seconds and is_slow)
-                    self._caught.update([version] if is_caught else [])
-                    return "noticed" if is_caught else "unknown"
+                    self._caught.add(version)
+                    return "noticed"
                 if run.passed or (run.built and run.cases):
+                    self._missed[number] = version
                     return "unnoticed"
             return "unknown"
 
@@ -79,11 +72,41 @@ class Control:
             self._tell(f"Would the tests catch a mistake in hole {number}? Trying some in a copy")
             seen: set[Verdict] = set()
             for ways in self._wrong_answers(self._exercise.holes[number - 1]):
-                seen.add(verdict_on(ways))
+                seen.add(verdict_on(ways, number))
                 if "unnoticed" in seen:
                     break
             found[number] = "unnoticed" if "unnoticed" in seen else max(seen, default="unknown")
         return found
+
+    def may_catch(self, copy: Copy, tests: Selection, holes: list[int], seconds: float) -> bool:
+        """Whether wider tests are worth running: in time, one fails on an answer that got by."""
+        return any(
+            number not in self._missed
+            or self._on_a_wrong_answer(copy, self._missed[number], tests, seconds).failed_a_test
+            for number in holes
+        )
+
+    def on_the_attempt(self, copy: Copy, tests: Selection) -> TestRun:
+        return self._run(copy, self._attempt, tests, self._timeout, tests.command)
+
+    def _on_a_wrong_answer(
+        self, copy: Copy, version: bytes, tests: Selection, seconds: float
+    ) -> TestRun:
+        passing = self._runs.get((self._attempt, tests.command))
+        command = testrun.until_a_failure(tests.command, passing) if tests.tests else tests.command
+        return self._run(copy, version, tests, seconds, command)
+
+    def _run(
+        self, copy: Copy, version: bytes, tests: Selection, seconds: float, command: str
+    ) -> TestRun:
+        if run := self._runs.get((version, tests.command)):
+            return run
+        copy.write(self._exercise.file, version)
+        run = copy.run(command, seconds)
+        # Whether running out of time means a hang depends on who set the limit.
+        if run.status != "timed_out":
+            self._runs[version, tests.command] = run
+        return run
 
     def _is_behind(self) -> bool:
         """Whether the attempt has changed more of the file than its holes."""

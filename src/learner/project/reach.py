@@ -21,7 +21,7 @@ from learner.syntax.runners import Framework
 VERSION = 1
 # As the value of --test, this forgets the command that was remembered.
 DETECT = "auto"
-_NEAR, _WIDE = 3, 24
+_NEAR, _RELATED, _WIDE = 3, 8, 24
 _MOST_USERS, _DEEPEST = 12, 4
 # Files with fewer tests than this run whole, and so do those where many tests name the function.
 _MANY_TESTS, _MOST_NAMED = 30, 20
@@ -31,6 +31,7 @@ _MOST_REMEMBERED = 500
 _VENDORED = re.compile(r"(?:^|/)(?:vendor|third[_-]?party)/")
 _NOT_RUN = re.compile(r"(?:^|/)(?:e2e|cypress|testdata|fixtures?|__mocks__)/")
 _IS_TEST = re.compile(r"(?:^|\.)test|^(?:Test(?!Main$)|Example|Fuzz)\w*$")
+_SLEEPS = frozenset(("sleep", "Sleep", "usleep", "setTimeout"))
 _DEFINES_TESTS = re.compile(r"(?i)\b(?:test|it\b|describe\b|example)")
 
 
@@ -77,8 +78,13 @@ class Suite:
             self._commands = {}
             self._save()
 
-    def selections(self, file: str, function: str = "") -> Iterator[Selection]:
-        """The ways to test a function, or a whole file: the narrowest first, and the suite last."""
+    def selections(
+        self, file: str, function: str = "", *, quick: bool = False
+    ) -> Iterator[Selection]:
+        """The ways to test a function, or a whole file: the narrowest first, and the suite last.
+
+        For someone who is waiting, `quick` makes the wide one of fewer tests, and none that sleep.
+        """
         if self._given:
             yield Selection(self._given, "given")
             return
@@ -88,7 +94,8 @@ class Suite:
         ranked = sorted(scores, key=lambda test: -scores[test])
         near = [test for test in ranked[:_NEAR] if scores[test] >= 0.7 * scores[ranked[0]]]
         nearest = self._narrowed(self._select(file, near, "near"), file, function)
-        found = [nearest, self._select(file, ranked[:_WIDE], "wide")]
+        wide = self._related(file, function, ranked) if quick else ranked[:_WIDE]
+        found = [nearest, self._select(file, wide, "wide")]
         whole = testrun.detect(self._folder, file) or testrun.detect(self._folder)
         found.append(self._select(file, [], "whole") or Selection(whole or "", "whole"))
         seen = {""}
@@ -204,6 +211,21 @@ class Suite:
             return found
         titles = sorted({group.name for group in chosen})
         return found._replace(command=runner[0].narrow(found.command, titles))
+
+    def _related(self, file: str, function: str, ranked: list[str]) -> list[str]:
+        """The likeliest test files: those that lead to it by name, or lie beside the nearest.
+
+        One that sleeps is worth the wait only if it names the function itself.
+        """
+        name, *callers = self._called_as(file, function) if ranked else [set()]
+
+        def is_related(test: str) -> bool:
+            words = self._words_of(test)
+            is_beside = os.path.dirname(test) == os.path.dirname(ranked[0])
+            is_near = is_beside or any(names & words for names in callers)
+            return bool(name & words) or (is_near and not _SLEEPS & words)
+
+        return list(filter(is_related, ranked))[:_RELATED]
 
     def _groups_in(self, test: str) -> Iterator[_Group]:
         source, start = text_in(f"{self._project.root}/{test}").encode(), 0

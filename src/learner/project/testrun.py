@@ -114,9 +114,14 @@ def run(
     return TestRun(command, _status(done, output, cases), output, tuple(cases), seconds)
 
 
-def until_a_failure(command: str) -> str:
-    """A command of a framework's `select`, for a run that need only show whether a test fails."""
-    return command + (framework.stop if (framework := _framework_in(command)) else "")
+def until_a_failure(command: str, passing: TestRun | None = None) -> str:
+    """A command of a framework's `select`, for a run that need only show whether a test fails.
+
+    Given a `passing` run of it, the runner may also stop tests that take much longer.
+    """
+    if (framework := _framework_in(command)) is None:
+        return command
+    return command + framework.stop + (framework.limit(passing.output) if passing else "")
 
 
 def shortened(command: str) -> str:

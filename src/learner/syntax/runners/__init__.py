@@ -42,6 +42,9 @@ class Framework(NamedTuple):
     # Given a command of `select`, the one that runs only these top-level tests or classes of them.
     narrow: Callable[[str, list[str]], str] | None = None
     stop: str = ""  # ends a command of `select` at its first failure
+    # Given the output of a pass, what ends such a command if its tests hang. Unlike a limit on
+    # the whole run, this need not allow for the build.
+    limit: Callable[[str], str] = lambda output: ""
 
 
 def matches(place: str, *patterns: str) -> list[str]:

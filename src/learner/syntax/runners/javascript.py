@@ -118,6 +118,7 @@ VITEST = Framework(
     r"(?<![\w-])vitest'?(?: run)?(?= |$)",
     _read_junit,
     " --reporter=dot --reporter=junit --outputFile.junit={report}",
+    stop=" --bail=1",
 )
 JEST = Framework(
     partial(_installed, "jest", "--coverage=false"),
