@@ -161,6 +161,7 @@ def test_with_no_file_and_no_agent_it_picks_code_that_has_tests(sandbox):
         ("a.py", "def f(a, b):\n  if b and a is not None: return\n  return a*b + a\n"),
         ("a.py", "def f(a, b):\n  # Too late.\n  if a.due < b.now: return\n  return a*b + a\n"),
         ("a.js", "function f(a, b) {\n for (; at >= 0; at -= 2) {}\n return a*b + a\n}"),
+        ("a.py", "def f(a, b):\n  if low > b.low: return\n  return a*b + a\nZ = y > b.y\n"),
         ("a.py", "def f(a, b):\n  if a.size > 211: return\n  return a*b + a\n"),
         ("a.py", "def f(a, b):\n  if a is None or b is None: return\n  return a*b + a\n"),
         (

@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from difflib import get_close_matches
 from functools import lru_cache
-from operator import ne
 
 from learner.syntax.parsing import bytes_of
 from learner.syntax.parts import Part
@@ -42,7 +41,8 @@ _BOILERPLATE = re.compile(
     rb"|.*\b(?:Errorf|errors\.New|\w*(?:Error|Exception))\(.*"
     rb"|(?:[\w$]+ \|\| ){2,}\S+|[a-z] > 0|append\([\w.]+, [\w.]+\)"
     rb"|\w+ < 0 (?:\|\||or) \w+ >= [\w.()]+|[\w.]+\.length !==? [\w.]+\.length|\w+ = .*"
-    rb"|\[?(?:iter|next)\([\w\[\]]+\).*|let .*|.* as [A-Z][^()]*|[\w.]+ as \w+|(?:t\.)?cast\(.*",
+    rb"|\[?(?:iter|next)\([\w\[\]]+\).*|[\w.]+\[:\]|let .*"
+    rb"|.* as [A-Z][^()]*|[\w.]+ as \w+|(?:t\.)?cast\(.*",
     re.DOTALL,
 )
 # One call, index or wrapping of one name, and a test for emptiness: right, but soon written.
@@ -155,13 +155,17 @@ def _is_given_away(part: Part, text: bytes, source: bytes) -> bool:
 
 
 def _has_twin(text: bytes, around: bytes) -> bool:
-    """Whether code nearby is the same but for a third of its names at most."""
+    """Whether code nearby is the same but for one name throughout, or a third of its names."""
     names = _NAME.findall(text)
-    if not 4 <= len(names) <= _MOST_NAMES:
+    if not 3 <= len(names) <= _MOST_NAMES:
         return False
     shape = re.compile(rb"\b" + rb"(\w+)".join(map(re.escape, _NAME.split(text))))
-    changes = (sum(map(ne, names, other)) for other in shape.findall(around))
-    return any(0 < 3 * count <= len(names) for count in changes)
+    for other in shape.findall(around):
+        changes = [pair for pair in zip(names, other, strict=True) if pair[0] != pair[1]]
+        is_renamed = len(changes) > len(set(changes)) == 1
+        if is_renamed or (len(names) > 3 and 0 < 3 * len(changes) <= len(names)):
+            return True
+    return False
 
 
 def _has_magic_number(part: Part, text: bytes, source: bytes) -> bool:

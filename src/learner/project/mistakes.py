@@ -45,10 +45,17 @@ _PAIRS = (
 )
 # Without such a test, the code after it is refused by a type checker or crashes on the spot.
 _NARROWS = re.compile(
-    rb"\b(?:None|null|nil|undefined|instanceof|isinstance|typeof|hasattr|isArray|ok)\b|^!?[\w.]+$"
+    rb"\b(?:None|null|nil|undefined|instanceof|isinstance|typeof|hasattr|isArray|ok|is_some)\b"
+    rb"| is not |^!?[\w.]+$"
 )
+_LENGTH = re.compile(rb"\b(?:len|length|size|Length|Count)\b")
 _IS_EMPTY = re.compile(rb"(?:len|length|size|count|Len)\b.*> 0$")
+_RANGE = re.compile(rb"(\S+) [<>]=? \S+ \S+ \1 [<>]=? \S+")
 _LEAVES = re.compile(rb"[\s{]*(?:return|raise|throw|continue|break|next)\b")
+_EDGE_CASE = re.compile(
+    rb"(?:[=<]=?|is) (?:-?[01]\b|\"\"|''|None|null|nil|undefined)"
+    rb"|\b(?:isEmpty|is_empty|is_none|isNaN)\b|^(?:!|not )[\w.#$]+$"
+)
 _ON_ERR = re.compile(rb"\berr [!=]= nil")
 _LONGEST_GUARD = 6
 _LONGEST_NODE = 4000
@@ -97,7 +104,9 @@ def in_operation(language: Language, node: Node, source: bytes) -> Iterator[Mist
         is_silly = is_silly or _is_beside(node, one + f" {moved} ".encode() + other, source)
         yield Mistake("boundary", *sign, moved.encode(), 0.1 if is_silly else odds)
     if operator in ("+", "-") and other == b"1":
-        yield _cut_down("boundary", node, left, source, 0.8)
+        # Everybody knows where the last item is.
+        is_last = _LENGTH.search(one) and source[node.end_byte : node.end_byte + 1] == b"]"
+        yield _cut_down("boundary", node, left, source, _GLARING if is_last else 0.8)
     joins_text = "string" in left.type + right.type and operator in ("+", "*")
     if operator in _OPERATORS and not joins_text:
         wrong, odds = _OPERATORS[operator]
@@ -113,6 +122,8 @@ def in_operation(language: Language, node: Node, source: bytes) -> Iterator[Mist
     if operator in ("&&", "and", "||", "or"):
         # What is left must be a test in its own right, and not just the way clear for one.
         is_bare = operator in ("&&", "and") and _NARROWS.search(one)
+        # Nor is half of a range forgotten.
+        is_bare = is_bare or _RANGE.fullmatch(bytes_of(node, source))
         yield _cut_down("guard", node, left, source, 0.45 if is_bare or is_inner else 0.8)
     if operator in _ORDERED and one != other and not (_LITERAL.match(one) or _LITERAL.match(other)):
         swapped = other + source[left.end_byte : right.start_byte] + one
@@ -164,9 +175,10 @@ def in_guard(node: Node, source: bytes) -> Iterator[Mistake]:
     ):
         # Go does not compile with an error that is never looked at, and `err == nil` is no guard.
         odds = 0.2 if _ON_ERR.search(text) else 0.8
-        # A loop's way out is what it was written for, and no special case.
-        is_exit = re.search(rb"\bbreak\b", text)
-        yield from _removal("guard", statement, source, min(odds, 0.4) if is_exit else odds)
+        # People forget an edge case. Any other test is what the code was written for.
+        condition = bytes_of(field("condition") or node.named_children[0], source)
+        is_edge = _EDGE_CASE.search(condition.strip(b"()")) and not re.search(rb"\bbreak\b", text)
+        yield from _removal("guard", statement, source, odds if is_edge else min(odds, 0.4))
 
 
 def in_idiom(language: Language, node: Node, source: bytes, function: str) -> Iterator[Mistake]:
@@ -213,8 +225,16 @@ def in_context(mistake: Mistake, function: Function, source: bytes) -> Mistake:
     # One option among several is easily left behind, as when a sibling is copied.
     parameters = source[first : function.body.start_byte].replace(b"self,", b"")
     is_one_of_several = mistake.kind == "argument" and b"," in parameters
-    is_glaring = (is_idle or is_gutted) and not is_one_of_several
+    kept = source[function.body.start_byte : start] + text + source[end:last]
+    remark = b" ".join(_PROSE.findall(source[end:line_end]))
+    promised = _words(function.name.rpartition(".")[2].encode() + b" " + remark)
+    belies_its_name = (promised & _words(source[start:end])) - _words(_PROSE.sub(b"", kept))
+    is_glaring = (is_idle or is_gutted or belies_its_name) and not is_one_of_several
     return mistake._replace(odds=_GLARING) if is_glaring else mistake
+
+
+def _words(code: bytes) -> set[bytes]:
+    return {word.lower() for word in re.findall(rb"[A-Z]?[a-z]{3,}", code)}
 
 
 def _is_declared(name: bytes, code: bytes, function: Function, source: bytes) -> bool:
@@ -239,7 +259,7 @@ def _cut_down(kind: str, node: Node, rest: Node, source: bytes, odds: float) -> 
     text, outer = bytes_of(node, source), node.parent
     above = outer.parent if outer and outer.type == "parenthesized_expression" else None
     is_operand = above and re.search("binary|boolean|comparison", above.type)
-    is_plain = not re.search(rb"\s(?:\|\||&&|and|or|[-+])\s", bytes_of(rest, source))
+    is_plain = not re.search(rb"\s(?:\|\||&&|and|or|[-+*/%])\s", bytes_of(rest, source))
     gone = outer if outer and is_operand and is_plain else node
     # Nobody gets it right twice in a line and wrong the third time.
     start, end = whole_lines(source, node.start_byte, node.end_byte)

@@ -113,6 +113,13 @@ def test_the_mistakes_that_agents_make_are_likely_ones(name, text, old, new, kin
     assert bug.kind == kind and bug.odds >= PLAUSIBLE and source.parses_with(bug)
 
 
+def test_a_forgotten_guard_is_likely_only_for_an_edge_case():
+    edge, main = "    if not age:\n        return\n", "    if age > most:\n        raise Old\n"
+    text = f"def f(age, most):\n{edge}{main}    go(age, most)\n"
+    bugs = planted("a.py", text)[1]
+    assert bugs[text.replace(main, "")].odds < PLAUSIBLE <= bugs[text.replace(edge, "")].odds
+
+
 def test_bugs_that_nobody_would_write_come_last():
     text = (
         "def f(i, items, kind):\n    if isinstance(items, kind):\n        return i == len(items)\n"
@@ -135,7 +142,15 @@ def test_bugs_that_nobody_would_write_come_last():
         # The function loses its point.
         ("a.py", "def f(s):\n    return s.left.ok() or s.right.ok() and go\n", " and go", ""),
         ("a.py", "def f(key):\n    return g(1, key=key)\n", ", key=key", ""),
+        (
+            "a.py",
+            "def old_or_large(s):\n    go()\n    return s.old or s.large\n",
+            " or s.large",
+            "",
+        ),
         # The code beside it shows the slip.
+        ("a.py", "def f(a):\n    go()\n    return a.strip()  # Strip it.\n", ".strip()", ""),
+        ("a.py", "def f(a):\n    return a[len(a) - 1]\n", " - 1", ""),
         ("a.py", "def f(a, b):\n    return a > b if a.open else a >= b\n", "a > b", "a >= b"),
         ("a.py", "def f(y):\n    return (y - 1) * 4 - (y - 1) * 9\n", "(y - 1) * 9", "y * 9"),
     ],

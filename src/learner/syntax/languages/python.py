@@ -108,7 +108,8 @@ LANGUAGE = Language(
         Slip(
             "copy", 0.9, "call", r"^(?:list|dict|set|(?:copy\.)?(?:deep)?copy)\(([\w.]+)\)$", r"\1"
         ),
-        Slip("copy", 0.9, "call subscript", r"(?:\.copy\(\)|\[:\])$", ""),
+        Slip("copy", 0.9, "call", r"\.copy\(\)$", ""),
+        Slip("copy", 0.9, "assignment return_statement", r"\[:\]$", ""),
         Slip("copy", 0.9, "call", r"^(copy\.)deep", r"\1"),
         Slip("falsy", 0.85, "comparison_operator", r"^([\w.]+) is None$", r"not \1"),
         Slip("falsy", 0.85, "comparison_operator", r"^([\w.]+) is not None$", r"\1"),
