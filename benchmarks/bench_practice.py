@@ -133,20 +133,21 @@ def measure(bench: Bench) -> None:
     if not bench.repositories:
         print("Name some projects, with their tests built: scripts/bench practice CLONE...")
         return
-    working = 0
+    working, results = 0, []
     for root in bench.repositories:
         project = Project(bench, root)
         suite = project.suite()
         starts, sizes = zip(*(project.drill() for _ in range(DRILLS)), strict=True)
-        checked = CHECKED_FILLS if suite.seconds > SLOW_SUITE_SECONDS else 1
-        checks = [project.fill(check=number < checked) for number in range(FILLS)]
+        checks = list(filter(None, (project.fill(check=n < CHECKED_FILLS) for n in range(FILLS))))
+        results += [check.json.get("tests") for check in checks]
         working += all(start.ok for start in starts)
         _compare(bench, f"{root.name}: drill start", list(starts), suite, 1)
-        _compare(bench, f"{root.name}: fill check", list(filter(None, checks)), suite, 0.3)
+        _compare(bench, f"{root.name}: fill check", checks, suite, 0.3)
         most = MOST_MEGABYTES.get(root.name)
         bench.report(f"{root.name}: disk for a drill", max(sizes), "MB", at_most=most)
     share = 100 * working / len(bench.repositories)
     bench.report("projects where every drill started", share, "%", at_least=90)
+    bench.report("checks that end as unproven", results.count("unproven"), f"of {len(results)}")
 
 
 def _compare(bench: Bench, label: str, runs: list[Timed], suite: Timed, target: float) -> None:
