@@ -30,6 +30,7 @@ _MOST_FILES = 25
 _WORTHWHILE, _WILL_DO = 3.0, 1.5
 # A test that calls the function shows what it is for, and is the likeliest to notice a hole.
 _CLEARER = {0: 1.4, 1: 1.15}
+_BURIED, _LONG = 0.5, 80
 _PROSE = re.compile(rb'(?s:""".*?""")|(?m:^\s*(?:#|//).*)')
 _LOOP = re.compile(rb"(?m)^\s*(?:for|while|loop|do)\b")
 
@@ -123,6 +124,7 @@ def _promises(
         if language and is_wanted and not testfiles.is_test_function(function.name):
             promise = choosing.promise(language, function, source, count, aim)
             promise *= _substance(function, source) if only is None else 1
+            promise *= _BURIED if only is None and _is_buried(function, functions) else 1
             if promise >= (_WORTHWHILE if only is None else _WILL_DO):
                 yield promise, function.name
 
@@ -132,6 +134,14 @@ def _substance(function: Function, source: bytes) -> float:
     body = _PROSE.sub(b"", parsing.bytes_of(function.body, source))
     lines = sum(len(line.strip()) > 1 for line in body.splitlines())
     return min(1, 0.4 + lines / 16) * (1.3 if _LOOP.search(body) else 1)
+
+
+def _is_buried(function: Function, functions: list[Function]) -> bool:
+    """Whether it lies in a long function, all of which it may depend on."""
+    return any(
+        function.name.startswith(f"{outer.name}.") and outer.last_line - outer.first_line > _LONG
+        for outer in functions
+    )
 
 
 def _earlier(repository: Repository) -> list[Exercise]:
