@@ -74,3 +74,12 @@ def test_of_two_commands_reading_starts_at_the_outer_one(sandbox):
         "ask/send.py": "def send(): ...\n",
     }
     assert order(sandbox, sandbox.repo(files))[0] == "ask/run.py"
+
+
+def test_a_main_among_the_helpers_is_not_the_way_in(sandbox):
+    top = "src/main/java/org/pool"
+    files = {
+        f"{top}/Pool.java": "package org.pool;\npublic class Pool {}\n",
+        f"{top}/util/Weaver.java": "class Weaver { static void main(org.pool.Pool p) {} }\n",
+    }
+    assert order(sandbox, sandbox.repo(files))[0] == f"{top}/Pool.java"

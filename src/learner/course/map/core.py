@@ -16,19 +16,20 @@ from learner.project import import_graph
 FIRST_READS = 8
 # Fitted to the projects in benchmarks/maps, and rounded. A count's weight is for each doubling.
 _WEIGHTS = {
-    "lines": 0.5,
+    "lines": 0.55,
     "authors": 0.6,
-    "uses": 0.9,
-    "exported": 1.3,
+    "uses": 0.8,
+    "exported": 1,
     "central name": 1.5,
     "side name": -3,
     "support": -3,
     "helper": -4,
-    "levels from the door": -0.7,
+    "levels from the door": -0.4,
     "other package": -0.5,
     "not reached from the door": -3,
     # These are known only for the shortlist.
-    "branches": 0.25,
+    "branches": 0.15,
+    "hardly a branch": -1,
     "built on": 0.35,
     "flow": 0.3,
     # And these only once there is a first choice.
@@ -101,7 +102,8 @@ def signs_of(
     for index, found in signs.items():
         found["uses"] = _doublings(len(usage.uses[index]))
         found["not reached from the door"] = index not in reached
-        found["branches"] = _doublings(sum(usage.words(index)[word] for word in _BRANCHES))
+        branches = sum(usage.words(index)[word] for word in _BRANCHES)
+        found["branches"], found["hardly a branch"] = _doublings(branches), branches <= 1
         found["built on"] = _doublings(built_on[index])
         found["flow"] = math.log2(flow[index] + _LEAST_FLOW)
     # The core hangs together, so what belongs with the first choice gains on it.

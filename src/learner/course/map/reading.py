@@ -200,8 +200,10 @@ class Reading:
         return len(found)
 
     def _is_program(self, index: int, has_library: bool) -> bool:
-        """In a library, a mere main guard is a demo or a chore."""
+        """A `main` among the helpers is a chore, and so is a mere main guard in a library."""
         file = self._files[index]
+        if self._roles[index] == Role.HELPER and not file.entry.startswith("the command "):
+            return False
         is_guard = has_library and file.entry == RUNS_AS_SCRIPT and file.path.endswith(".py")
         return not is_guard or basename(file.path).removesuffix(".py") in _PROGRAMS
 
