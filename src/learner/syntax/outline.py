@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import functools
 import re
+from collections.abc import Iterator
+from itertools import islice
 
 from tree_sitter import Tree
 
@@ -12,11 +14,13 @@ from learner.syntax.parsing import Grammar
 
 # Comments and literals, in which a brace is only text.
 _TEXT = (
-    rb'//[^\n]*+|/\*.*?(?:\*/|\Z)|"""(?:[^"\\]++|\\.|"(?!""))*+"{0,3}|"(?:[^"\\\n]++|\\.)*+"?'
+    rb"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
+    rb'|"""(?:[^"\\]++|\\.|"(?!""))*+"{0,3}|"(?:[^"\\\n]++|\\.)*+"?'
     rb"|`[^`]*+`?|'(?:[^'\\\n]++|\\.)*+'?"
 )
+# Widening a hole may walk the whole tree, so a file made of them would take quadratic time.
+_MOST_HOLES = 2000
 _LONG_QUOTES = (b'"""', b"'''", b"`")
-_BLANK = bytes(byte if byte in b"\r\n" else 32 for byte in range(256))
 
 
 def parse(language: Grammar, source: bytes) -> tuple[Tree, bytes]:
@@ -25,17 +29,34 @@ def parse(language: Grammar, source: bytes) -> tuple[Tree, bytes]:
     A file with a flaw is parsed whole.
     """
     text = _without_indented_bodies(language, source) if language.above_body else source
-    parsed = _without_bodies(language, source) if language.before_body else text
-    tree = parsing.parse(language, parsed)
+    holes = _bodies_and_comments(language, source) if language.before_body else ()
+    tree = _parse_around(language, text, list(islice(holes, _MOST_HOLES)))
     return (parsing.parse(language, source), source) if tree.root_node.has_error else (tree, text)
 
 
-def _without_bodies(language: Grammar, source: bytes) -> bytes:
+def _parse_around(language: Grammar, source: bytes, holes: list[tuple[int, int]]) -> Tree:
+    """Even blanks take time to parse, so each hole is one space, widened later in the tree."""
+    starts, ends = [0, *(end for _, end in holes)], [*(start for start, _ in holes), len(source)]
+    kept = (source[start:end] for start, end in zip(starts, ends, strict=True))
+    tree = parsing.parse(language, b" ".join(kept))
+    if tree.root_node.has_error:
+        return tree
+    tree, row = tree.copy(), 0
+    for after, (start, end) in zip(starts, holes, strict=False):
+        first = row + source.count(b"\n", after, start)
+        row = first + source.count(b"\n", start, end)
+        tree.edit(start + 1, start + 1, end, (first, 0), (first, 0), (row, 0))
+    return tree
+
+
+def _bodies_and_comments(language: Grammar, source: bytes) -> Iterator[tuple[int, int]]:
     heads, braces = _patterns(language)
-    blanked, position = bytearray(source), 0
+    position = 0
     while head := heads.search(source, position):
         start = position = head.end()
         if not head.lastindex:
+            if source.startswith(b"/*", head.start()):
+                yield head.span()
             continue
         depth = 1
         for brace in braces.finditer(source, start):
@@ -43,9 +64,9 @@ def _without_bodies(language: Grammar, source: bytes) -> bytes:
                 position = brace.start(1)
                 break
         else:
-            return source
-        blanked[start:position] = source[start:position].translate(_BLANK)
-    return bytes(blanked)
+            return
+        if position > start:
+            yield start, position
 
 
 def _without_indented_bodies(language: Grammar, source: bytes) -> bytes:

@@ -140,7 +140,8 @@ def test_a_brace_in_text_does_not_end_a_body(sandbox):
             ),
             "b.go": "package shelf\nfunc Late(string) {\n\tnot go at all\n}\n",
             "A.java": (
-                'public class A {\n  public void first() { f("""\n  }" """, \'}\'); // }\n    }\n'
+                "/*\n * Why.\n */public/**/class A {\n"
+                '  public void first() { f("""\n  }" """, \'}\'); // }\n    }\n'
                 "    public void second() throws E { new R(1); /* { */\n  }\n}\n"
             ),
             "R.java": "public record R(int size) {\n  public int twice() { return 2; }\n}\n",
@@ -150,6 +151,7 @@ def test_a_brace_in_text_does_not_end_a_body(sandbox):
     assert found.symbols("a.go") == ["First", "Second", "Third"]
     assert [symbol["line"] for symbol in found.modules["a.go"]["symbols"]] == [2, 10, 13]
     assert found.symbols("A.java") == ["A", "A.first", "A.second"]
+    assert [symbol["line"] for symbol in found.modules["A.java"]["symbols"]] == [3, 4, 7]
     assert found.symbols("R.java") == ["R", "R.twice"]
 
 

@@ -16,7 +16,9 @@ from learner.syntax.facts import every_word_in, text_in
 # What a barrel of no more modules than this is imported for needs no finding out.
 FEW_EXPORTS = 3
 _LIBRARY = ("the package ", "the crate ")
-_COMMENT = re.compile(rb'''//[^\n]*+|#\s[^\n]*+|/\*.*?(?:\*/|\Z)|""".*?(?:"""|\Z)''', re.S)
+_COMMENT = re.compile(
+    rb'//[^\n]*+|#\s[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?|"""(?:[^"]++|"(?!""))*+(?:""")?'
+)
 # A search is quick if it knows the first letters, so what stands before them is checked afterwards.
 _PARENTS = (
     re.compile(rb"extends(?<!\wextends) ([\w.]++)"),

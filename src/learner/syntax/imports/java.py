@@ -23,7 +23,8 @@ _KINDS = {
     "annotation_type_declaration": "annotation",
 }
 _NOT_CODE = re.compile(
-    r'''//[^\n]*+|/\*.*?(?:\*/|\Z)|""".*?(?:"""|\Z)|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]|\\.){1,6}\'''',
+    r"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
+    r'''|""".*?(?:"""|\Z)|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]|\\.){1,6}\'''',
     re.S,
 )
 _DOTTED = re.compile(r"\.[\w$]++|[\w$]++(?:\.[\w$]++)*+")
@@ -75,6 +76,7 @@ def read(root: Node, source: bytes) -> Facts:
             _read_members(node, source, names)
     code = _NOT_CODE.sub("0", source[start:].decode(errors="replace"))
     names.named = " ".join(_dotted_names(code))
+    facts.words = names.named.replace(".", " ")
     # Calls are slow to read, and a test reaches their types through the files that it names.
     if not any(name.endswith(".Test") for name in facts.imports):
         names.calls = " ".join(_calls(_GENERIC.sub("", code)))
