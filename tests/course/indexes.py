@@ -13,6 +13,9 @@ def index_env(sandbox, cache):
         for name, value in OUTER_ENV.items()
         if name.startswith("SSL_CERT_") or name.upper().endswith(_NETWORK_ENDINGS)
     }
+    if bundle := network.get("SSL_CERT_FILE"):
+        # Or else micromamba trusts only the certificates that conda-forge packs with it.
+        network["MAMBA_SSL_VERIFY"] = bundle
     caches = {
         name: str(cache / name.lower())
         for name in ("UV_CACHE_DIR", "PIP_CACHE_DIR", "POETRY_CACHE_DIR", "CONDA_PKGS_DIRS")
