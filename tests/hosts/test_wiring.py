@@ -100,6 +100,30 @@ def test_trust_is_left_to_the_person_and_doctor_sees_it_missing(sandbox):
     assert "Codex does not trust" in sandbox.run("doctor", expect=1).out
 
 
+@pytest.mark.parametrize(
+    ("agent", "file", "text", "is_off"),
+    [
+        ("codex", "config.toml", "[features]\nhooks = false\n", True),
+        ("codex", "config.toml", "[features]\ncodex_hooks = false\n", True),
+        ("codex", "config.toml", "[features]\nhooks = true\ncodex_hooks = false\n", False),
+        ("copilot", "settings.json", '// Mine\r\n{"disableAllHooks": true}', True),
+        ("copilot", "settings.json", '{\n  // "disableAllHooks": true\n}', False),
+    ],
+)
+def test_doctor_sees_hooks_that_are_turned_off(sandbox, agent, file, text, is_off):
+    sandbox.run("install", "--agent", agent, "--yes")
+    write_files(sandbox.home, {f".{agent}/{file}": text})
+    checks = sandbox.run("doctor", "--json", expect=int(is_off or agent == "codex")).json["checks"]
+    problems = [check["message"] for check in checks if check["status"] == "problem"]
+    assert any(file in problem for problem in problems) == is_off
+
+
+def test_doctor_does_not_say_that_questions_are_on_after_an_uninstall(sandbox):
+    sandbox.run("install", "--yes")
+    sandbox.run("uninstall")
+    assert "Questions are on" not in sandbox.run("doctor", expect=1).out
+
+
 def test_doctor_goes_on_past_an_agent_with_broken_settings(sandbox):
     sandbox.run("install", "--agent", "codex", "--agent", "copilot", "--agent", "pi", "--yes")
     write_files(

@@ -59,7 +59,7 @@ def _questions(repository: Repository | None) -> Iterator[Finding]:
     yield from (Finding("config", "problem", problem) for problem in layers.all_problems(config))
     if config.retired:
         yield Finding("config", "note", f"No longer used: {', '.join(config.retired)}.")
-    if reason := silence.in_general(config):
+    if reason := silence.in_general(config, wired=_is_wired(repository)):
         yield Finding("questions", "note", f"Nothing is being asked: {reason}")
         return
     try:
@@ -73,6 +73,14 @@ def _questions(repository: Repository | None) -> Iterator[Finding]:
         where = "here" if repository else "in git repositories"
         level = LEVELS[str(config.level)]
         yield Finding("questions", "ok", f"Questions are on {where}, at level {level}.")
+
+
+def _is_wired(repository: Repository | None) -> bool:
+    try:
+        return checkup.is_wired(repository)
+    except LearnerError:
+        # Settings that cannot be read have been reported as such.
+        return True
 
 
 def _report(findings: Iterable[Finding], *, as_json: bool) -> int:

@@ -103,8 +103,10 @@ def check(receipt: Receipt, repository: Repository | None) -> Iterator[Finding]:
         remedy = f"Run `claude plugin uninstall {plugins[0]}`, then `learner install`."
         yield Finding("hooks", "problem", f"The shell edition's plugin is what runs.\n{remedy}")
     else:
-        message = f"Learner is not wired into Claude Code.\n{_RUN_INSTALL}"
-        yield Finding("hooks", "note" if receipt.pi_dirs or receipt.agents else "problem", message)
+        has_others = receipt.pi_dirs or receipt.agents
+        remedy = "If you use it too, run `learner install`." if has_others else _RUN_INSTALL
+        message = f"Learner is not wired into Claude Code.\n{remedy}"
+        yield Finding("hooks", "note" if has_others else "problem", message)
     try:
         program = next(filter(os.path.exists, programs), None) or executables.stable_path()
         if problem := _path_problem(program, values):

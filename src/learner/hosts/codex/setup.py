@@ -76,8 +76,11 @@ def _approvals(folder: str, repository: Repository | None) -> Iterator[Finding]:
         config = tomllib.loads(textfile.read_text(path) or "")
     except tomllib.TOMLDecodeError as error:
         raise LearnerError(f"{path} is not valid TOML: {error}\nFix that line.") from error
-    if object_of(config, "features").get("hooks") is False:
-        remedy = "Remove `hooks = false` from its [features]."
+    features = object_of(config, "features")
+    # Codex still obeys the feature's earlier name, unless the present one is set.
+    switch = "hooks" if "hooks" in features else "codex_hooks"
+    if features.get(switch) is False:
+        remedy = f"Remove `{switch} = false` from its [features]."
         yield Finding("codex", "problem", f"{shown(path)} turns hooks off.\n{remedy}")
     elif waiting := sorted(set(_untrusted(folder, object_of(object_of(config, "hooks"), "state")))):
         yield Finding("codex", "problem", f"Codex does not trust {', '.join(waiting)}.\n{_TRUST}")

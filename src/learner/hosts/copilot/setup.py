@@ -1,6 +1,7 @@
 """Learner's hooks and skills in Copilot CLI's folder. It keeps approvals only for each project."""
 
 import json
+import re
 from collections.abc import Iterator
 
 from learner import textfile
@@ -9,8 +10,11 @@ from learner.hosts.payloads import object_of, objects_of
 from learner.hosts.wiring import agent, shell
 from learner.hosts.wiring.plan import Finding, Plan
 from learner.hosts.wiring.receipt import Receipt
+from learner.paths import shown
 
 _MATCHERS = {"edit": "Write|Edit", "shell": "Bash"}
+# Copilot's settings may hold comments, so they are no JSON.
+_SWITCH = re.compile(r'(?m)^[^/\n]*"disableAllHooks"\s*:\s*(true|false)')
 _APPROVE = (
     "The first time that Copilot runs `learner` in a project, tell it not to ask again, or start "
     "it with --allow-tool 'shell(learner:*)'."
@@ -29,6 +33,15 @@ def _wire(plan: Plan, folder: str, part: Receipt) -> None:
 
 
 def _approvals(folder: str, repository: Repository | None) -> Iterator[Finding]:
+    # The last of these to set it decides.
+    sources = [f"{folder}/settings.json"]
+    if repository:
+        sources += [f"{repository.root}/.github/copilot/settings{s}.json" for s in ("", ".local")]
+    switches = [(path, _SWITCH.search(textfile.read_text(path) or "")) for path in sources]
+    path, value = next(((path, found[1]) for path, found in switches[::-1] if found), ("", ""))
+    if value == "true":
+        message = f"{shown(path)} sets disableAllHooks, so no hook runs.\nRemove that setting."
+        yield Finding("copilot", "problem", message)
     if repository is None:
         return
     stored = textfile.read_object(f"{folder}/permissions-config.json") or {}
