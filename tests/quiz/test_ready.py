@@ -58,6 +58,17 @@ def test_it_lists_the_changed_logic_whoever_wrote_it_and_writes_nothing(sandbox,
     assert snapshot(repo) == before
 
 
+def test_code_that_is_only_likely_an_agents_is_not_called_so_to_a_reviewer(sandbox, repo):
+    sandbox.run("scan", "--since", "main", "--yes", cwd=repo)
+    assert [place["by_agent"] for place in ready(sandbox, repo)["places"]] == [True, False, False]
+
+
+def test_the_remotes_default_branch_goes_by_its_name(sandbox, repo):
+    repo.git("update-ref", "refs/remotes/origin/main", "main")
+    repo.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/main")
+    assert ready(sandbox, repo)["base"] == "origin/main"
+
+
 def test_an_explanation_holds_through_a_rebase_and_lapses_with_the_logic(sandbox, repo):
     assert explain_all(sandbox, repo)["mastered"] is None
     assert ready(sandbox, repo)["ok"]

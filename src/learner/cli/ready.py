@@ -71,5 +71,7 @@ def _show(branch: ready.Branch) -> None:
             output.say(f"  {row.state:<12}", colour=_COLOURS.get(row.state), end="")
             output.say(f"{row.at}  {row.pick.function}".rstrip(), end="")
             output.say(f"  ({row.pick.kind}{'; by an AI' * row.by_agent})", colour="dim")
+    if any(row.state == ready.MISSED for row in branch.left):
+        output.prose("\nA grade that you give yourself in `learner review` does not count here.")
     if branch.left:
         output.prose(caller.phrase("\nType /learner explain in your agent to work through them."))

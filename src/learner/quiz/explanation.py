@@ -48,6 +48,6 @@ def _span(repository: Repository, place: str) -> tuple[str, int, int]:
     if not (found and file and source) or int(found[2]) > len(anchors.lines_of(source)):
         raise LearnerError(
             f"{place!r} is no place in {repository.root}, so nothing was recorded.\n"
-            "Give it as `learner ready` prints it, such as src/cart.py:12."
+            "Give only FILE:LINE or FILE:FIRST-LAST, as in `learner ready`, such as src/cart.py:12."
         )
     return file, int(found[2]), int(found[3] or 0)

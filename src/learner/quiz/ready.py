@@ -159,6 +159,10 @@ def _own_base(repository: Repository, backend: Backend) -> str | None:
         fork = backend.merge_base(head, commit) if head else None
         if fork and (start is None or (fork != start and backend.merge_base(fork, start) == start)):
             best, start = name, fork
+    if best == "origin/HEAD":
+        # People know that branch by its name.
+        same = (name for name in known if name.startswith("origin/") and known[name] == known[best])
+        return [*same][-1]
     if best is None and head:
         raise LearnerError(
             f"This clone is shallow, and does not show where {own} began.\n"
@@ -172,7 +176,8 @@ def _own_base(repository: Repository, backend: Backend) -> str | None:
 
 def _rows(repository: Repository, config: Config, picks: list[Pick]) -> list[Row]:
     names = {pick.file for pick in picks}
-    by_agent = {place[:3] for place in share.places_of(repository, config, names)}
+    # A reviewer reads this as a fact, so lines that are only likely an agent's do not count.
+    by_agent = {place[:3] for place in share.places_of(repository, config, names) if place.lines}
     answers = share.answers_in(repository, config, names)
 
     @cache
