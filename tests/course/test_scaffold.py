@@ -109,6 +109,19 @@ def test_a_bad_spec_lists_every_problem_and_writes_nothing(course):
     assert snapshot(course.folder) == before
 
 
+@pytest.mark.parametrize(("title", "code"), [("Split\0", "U+0000"), ("\x1b[31mSplit", "U+001B")])
+def test_a_control_character_never_reaches_the_course(course, title, code):
+    course.plan(exercise())
+    error = course.scaffold(exercise(title=title), expect=1).err
+    assert f"`title` holds the control character {code}" in error
+
+
+def test_an_exercise_that_the_manifest_lacks_is_traced_to_that_file(course):
+    course.plan()
+    for command in (["validate"], ["start", "1"]):
+        assert "learn/internals/exercise-plan.md" in course.run(*command, expect=1).err
+
+
 @pytest.mark.parametrize("path", ["../../out.ipynb", "../a.ipynb", "curriculum.md", "away/a.ipynb"])
 def test_a_hostile_manifest_cannot_aim_a_write(course, sandbox, path):
     course.plan(exercise())

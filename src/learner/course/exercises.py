@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from learner import caller, files
-from learner.course.folder import NOTEBOOKS, Course
+from learner.course.folder import MANIFEST, NOTEBOOKS, Course
 from learner.course.manifest import Manifest
 from learner.errors import LearnerError
 
@@ -41,6 +41,12 @@ def notebook_of(course: Course, manifest: Manifest, number: int) -> str:
         raise LearnerError(
             f"Exercise {number} is in the real code, so it has no notebook and no mock student.\n"
             f"`learner course validate {number}` proves it."
+        )
+    if entry is None and not known:
+        listed = ", ".join(map(str, manifest.entries))
+        raise LearnerError(
+            f"{course.shown(MANIFEST)} lists no exercise {number}.\n"
+            + (f"It has {listed}." if listed else caller.phrase("Run /learn exercises first."))
         )
     raise LearnerError(
         f"{course.shown()} has no notebook for exercise {number}.\n"

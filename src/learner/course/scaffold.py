@@ -11,7 +11,7 @@ from typing import Any
 from learner.course import compose, exercises, slots, tasks
 from learner.course import manifest as manifests
 from learner.course import notebook as notebooks
-from learner.course.folder import CURRICULUM, NOTEBOOKS, Course
+from learner.course.folder import CURRICULUM, MANIFEST, NOTEBOOKS, Course
 from learner.course.generated import Generated, Summary
 from learner.course.manifest import Entry
 from learner.course.python import environment, profile
@@ -42,7 +42,10 @@ def scaffold(course: Course, specs: list[Spec]) -> Scaffolded:
         writes, paths, reworded = {}, {}, []
         for spec in specs:
             if (entry := manifest.entries.get(spec.number)) is None:
-                result.notes.append(f"Exercise {spec.number} has no entry in the manifest yet.")
+                result.notes.append(
+                    f"Exercise {spec.number} has no entry in the manifest yet. Add one to "
+                    f"{course.shown(MANIFEST)}, or it cannot be proven or started."
+                )
             if spec.emission != "notebook":
                 task = _task(course, spec) if spec.emission == "project" else None
                 name, writes[name] = _without_notebook(course, spec, task)

@@ -23,6 +23,8 @@ _TEXTS = (
     *("unseen_code", "test"),
 )
 TARGETS = '`"rebuild": {"file": "…", "function": "…"}` and `"replay": {"commit": "…"}`'
+# A NUL would make git take the curriculum for binary, and an escape would steer a terminal.
+_CONTROL = re.compile(r"[\0-\x08\x0e-\x1f\x7f]")
 _LISTS = ("prerequisites", "hints", "dependencies")
 # The earlier generator read the last two; here the course's environment is the only kernel.
 _OTHERS = (
@@ -155,7 +157,11 @@ class _Fields:
         if not isinstance(value, str | None):
             self.problems.append(f"`{key}` must be text in quotes, or a list of lines")
             return ""
-        return textfile.with_plain_newlines(value or "").strip("\n").rstrip()
+        text = textfile.with_plain_newlines(value or "").strip("\n").rstrip()
+        if found := _CONTROL.search(text):
+            code = f"U+{ord(found[0]):04X}"
+            self.problems.append(f"`{key}` holds the control character {code}. Remove or escape it")
+        return text
 
     def _list(self, key: str) -> list[str]:
         value = self.item.get(key) or []
@@ -166,7 +172,8 @@ class _Fields:
         value = str(self.item.get(key))
         if re.fullmatch(r"[0-9]{1,9}", value) and 1 <= int(value) <= HIGHEST_NUMBER:
             return int(value)
-        self.problems.append(f"`{key}` must be a whole number from 1 to {HIGHEST_NUMBER}")
+        given = f", not {value[:20]!r}" if key in self.item else ""
+        self.problems.append(f"`{key}` must be a whole number from 1 to {HIGHEST_NUMBER}{given}")
         return 0
 
     def _guided(self) -> list[tuple[str, str]]:

@@ -254,7 +254,7 @@ def _tests(
 
 def _verdict(run: TestRun, task: Task, seconds: float) -> str:
     if run.passed:
-        real = f"`git show {task.commit[:10]}`" if task.commit else task.file
+        real = f"`git show {task.commit[:10]}`" if task.commit else f"the project's {task.file}"
         return f"Tests can miss a mistake, so compare your answer with the real one: {real}"
     if run.status == "timed_out":
         return f"The tests were still running after {seconds:g} s."

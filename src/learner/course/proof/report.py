@@ -104,7 +104,8 @@ def objection(
     if proof["fingerprint"] != fingerprint:
         return f"The proof of exercise {number} is stale: the exercise has changed since.", again
     if changed := changed_source(course, proof):
-        return f"The proof of exercise {number} is stale: {changed} has changed since.", again
+        what = "changed" if os.path.exists(course.repository.absolute(changed)) else "moved or gone"
+        return f"The proof of exercise {number} is stale: {changed} has {what} since.", again
     if not proof["passed"]:
         causes = " ".join(map(str, proof["failures"]))
         return f"The proof of exercise {number} failed. {causes}", f"Repair it. {again}"

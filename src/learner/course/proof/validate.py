@@ -13,7 +13,7 @@ from learner.course import curriculum as curricula
 from learner.course import exercises, tasks
 from learner.course import manifest as manifests
 from learner.course import notebook as notebooks
-from learner.course.folder import Course
+from learner.course.folder import MANIFEST, Course
 from learner.course.manifest import Entry
 from learner.course.notebook import Notebook
 from learner.course.proof import real_code, transcripts
@@ -96,8 +96,9 @@ def validate(
     chosen |= {n: tasks.name_for(n) for n in real if n in numbers or not numbers}
     if not chosen and not any(entry.inline for entry in manifest.entries.values()):
         raise LearnerError(
-            f"{course.shown()} has no notebooks to prove.\n"
-            "Write them with `learner course scaffold`."
+            f"{course.shown()} has no exercises to prove.\n"
+            f"List them in {course.shown(MANIFEST)}, and write them with "
+            "`learner course scaffold`."
         )
     results, waiting, unproven = [], [], {}
     for number, name in chosen.items():
