@@ -58,5 +58,6 @@ def command(staged: bool, base: str | None, as_json: bool) -> int:
         )
         output.say(f"{path}: a hole is left; {remedy}", colour="red")
     if not left:
-        output.say("Not checked: under disabledPaths." if disabled else "No leftover holes.")
+        clean = "No other holes." if live else "No leftover holes."
+        output.say("Not checked: under disabledPaths." if disabled else clean)
     return 1 if left else 0

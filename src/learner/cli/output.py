@@ -100,7 +100,7 @@ def meter(label: str) -> Iterator[Callable[[int, int], None]]:
 
     def draw(text: str) -> None:
         if sys.stderr.isatty():
-            click.echo(f"\r\x1b[K{text[: _columns(err=True) - 1]}", err=True, nl=False)
+            click.echo(f"\r\x1b[K{text[: (_columns(err=True) or 80) - 1]}", err=True, nl=False)
 
     try:
         yield lambda done, total: draw(f"{plain(label)}: {done:,} of {total:,}")
@@ -132,8 +132,9 @@ def require_consent(question: str, *, given: bool, flag: str = "--yes") -> None:
         return
     if not has_terminal():
         raise LearnerError(
-            f"This needs a yes, and there is no terminal to ask in. {question}\n"
-            f"Nothing was changed. To agree, add {flag}."
+            f"{question}\n"
+            f"That needs a yes, and there is no terminal to ask in. Nothing was changed. "
+            f"To agree, add {flag}."
         )
     if not confirm(question):
         raise LearnerError("Nothing was changed.")

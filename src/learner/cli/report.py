@@ -49,8 +49,9 @@ def command(file: str | None, agent: str | None, as_json: bool) -> None:
         say_suggestions(facts.headline)
     else:
         output.prose(
-            "Learner knows of no lines of an agent's here that are still there.\n"
-            "`learner scan` looks for those that were written before it was installed."
+            "Learner knows of no code here that an agent wrote.\n"
+            "`learner scan` looks for earlier work, and `learner scan --since REF` takes your word "
+            "for it.\nOr practise on any of the code, with `learner fill cut`."
         )
     output.say(f"\nWrote {path}")
 

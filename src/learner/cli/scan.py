@@ -150,7 +150,7 @@ def _say_rehearsed(headline: Headline, unopened: int) -> None:
 def _say_result(headline: Headline, *, added: int) -> None:
     if not headline.places:
         output.prose(
-            "Nothing tells that an agent wrote any of the code that is here now.\n"
+            "There is no sign that an agent wrote any of the code that is here now.\n"
             "If one did, say from when with `learner scan --since REF`, or `--all`. Either way, "
             f"`{caller.phrase('/learner')} quiz` in your agent asks about the most central "
             "functions."

@@ -67,9 +67,10 @@ def _understood(repository: Repository | None, config: Config) -> Part:
     figures = [f"{found.percent}% of the AI's {lines}"] if found.lines else []
     if found.likely_lines:
         likely = share.Share(found.likely_lines, found.likely_shown)
-        figures.append(f"{likely.percent}% of {output.counted(likely.lines, 'likely line')}")
+        whose = "" if figures else "the AI's "
+        figures.append(f"{likely.percent}% of {whose}{output.counted(likely.lines, 'likely line')}")
     line = f"{' and '.join(figures)} here: see `learner report`"
-    nothing = "no lines of an agent's are known here: `learner scan` looks back"
+    nothing = "no AI's code is known here: try `learner scan`, or `learner fill cut`"
     fields = found._asdict() | {"percent": found.percent}
     return {"Understood": line if figures else nothing}, {"understood": fields}
 

@@ -119,7 +119,7 @@ def as_text(review: Review) -> str:
             f"Level: {LEVELS[level]}: {_TONES[level]}.",
             f"Size: {review.tier} (files: {len(work.files)}, lines: {work.lines}). "
             f"Findings: 0 to {findings}. "
-            f"Up to {len(questions)} questions, one at a time: {', '.join(questions)}.",
+            f"Questions: up to {len(questions)}, one at a time: {', '.join(questions)}.",
             *_list("Libraries not yet covered", review.libraries),
             *_list("Angles already covered", covered),
             *_list("Open themes", [f"{theme.name} ({theme.domain})" for theme in review.themes]),

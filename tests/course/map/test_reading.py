@@ -5,6 +5,8 @@ import pty
 import subprocess
 import termios
 
+import pytest
+
 from learner.course.map.codebase import MOST_FILES
 from tests.course.map.test_map import APP, mapped, paths
 
@@ -118,11 +120,12 @@ def test_past_its_size_the_map_names_the_way_out_and_the_page_does_without(sandb
     assert "20,004 source files" in (repo / "learn/curriculum.html").read_text()
 
 
-def test_a_terminal_is_shown_the_progress(sandbox):
+@pytest.mark.parametrize("size", [(24, 80), (0, 0)])
+def test_a_terminal_is_shown_the_progress(sandbox, size):
     repo = sandbox.repo({f"m{number}.py": "" for number in range(60)})
     ours, theirs = pty.openpty()
     command = [sandbox.executable, "course", "map", "--json"]
-    termios.tcsetwinsize(theirs, (24, 80))
+    termios.tcsetwinsize(theirs, size)
     subprocess.run(command, cwd=repo, env=sandbox.env, stdout=subprocess.PIPE, stderr=theirs)
     os.close(theirs)
     with os.fdopen(ours, "rb", buffering=0) as terminal:
