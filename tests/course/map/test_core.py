@@ -83,3 +83,34 @@ def test_a_main_among_the_helpers_is_not_the_way_in(sandbox):
         f"{top}/util/Weaver.java": "class Weaver { static void main(org.pool.Pool p) {} }\n",
     }
     assert order(sandbox, sandbox.repo(files))[0] == f"{top}/Pool.java"
+
+
+@pytest.mark.parametrize("stray", [".fixer.php", "logo.js"])
+@pytest.mark.parametrize("main", ["Lender", "Reader"])
+def test_with_no_entry_point_reading_starts_at_the_type_that_the_readme_names(sandbox, stray, main):
+    files = {
+        stray: "<?php\n" * stray.endswith("php") + "f();\n" * 200,
+        "README.md": f"Make a `new {main}()`.\n",
+        "src/Shelf/Book.php": "<?php\nclass Book {}\n",
+        "src/Shelf/Lender.php": "<?php\nclass Lender { public Book $book; }\n",
+        "src/Shelf/Reader.php": "<?php\nclass Reader { public Book $book; }\n",
+    }
+    assert order(sandbox, sandbox.repo(files))[0] == f"src/Shelf/{main}.php"
+
+
+def test_a_library_for_logging_starts_at_its_logger(sandbox):
+    files = {
+        "note/__init__.py": "from . import _defaults, _logger\n",
+        "note/_defaults.py": "LEVEL = 1\n",
+        "note/_logger.py": "from . import _defaults\nclass Logger: ...\n" + "x = 1\n" * 50,
+    }
+    assert order(sandbox, sandbox.repo(files))[0] == "note/_logger.py"
+
+
+def test_a_package_is_not_entered_through_its_stand_in_for_browsers(sandbox):
+    files = {
+        "package.json": '{"exports": {"browser": "./browser.js", "default": "./socket.js"}}',
+        "browser.js": "exports.open = function () {}\n",
+        "socket.js": "exports.open = function () {}\n",
+    }
+    assert order(sandbox, sandbox.repo(files))[0] == "socket.js"

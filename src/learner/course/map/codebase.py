@@ -49,6 +49,7 @@ class Codebase(NamedTuple):
     packages: set[str]
     root: str
     changes: list[set[int]]
+    readme: str = ""
 
 
 def read_codebase(course: Course, tell: Tell = lambda done, total: None) -> Codebase:
@@ -69,7 +70,8 @@ def read_codebase(course: Course, tell: Tell = lambda done, total: None) -> Code
     # What the map could not read matters more than what it would not.
     skipped = sorted(skipped + unread, key=lambda file: (_URGENCY.index(file.reason), file.path))
     packages = {os.path.dirname(path) for path in kept if os.path.basename(path) in _MANIFESTS}
-    return Codebase(read, skipped, packages, course.root, changes)
+    readme = min((path for path in kept if path.lower().startswith("readme")), key=len, default="")
+    return Codebase(read, skipped, packages, course.root, changes, readme)
 
 
 def _count_changes(read: list[SourceFile], commits: list[tuple[str, list[str]]]) -> list[set[int]]:

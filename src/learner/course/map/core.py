@@ -19,6 +19,7 @@ _WEIGHTS = {
     "lines": 0.55,
     "authors": 0.6,
     "uses": 0.8,
+    "built on": 0.35,
     "exported": 1,
     "central name": 1.5,
     "side name": -3,
@@ -30,7 +31,6 @@ _WEIGHTS = {
     # These are known only for the shortlist.
     "branches": 0.15,
     "hardly a branch": -1,
-    "built on": 0.35,
     "flow": 0.3,
     # And these only once there is a first choice.
     "uses the chosen": 0.3,
@@ -51,12 +51,12 @@ _CENTRAL_NAME = re.compile(
     r"|schedul|render|match|resolv|walk|read|writ|handl|encod|decod|work|print|proces+|reconcil)"
     r"(?:e|er|or)?"
 )
-# And what most products have, beside the thing that they are for.
+# And what most products have, beside the thing that they are for. A last `s` is left off.
 _SIDE_NAMES = {
     *("config", "configuration", "setting", "env", "help", "usage", "completion", "shell"),
     *("color", "colour", "ansi", "style", "theme", "format", "formatting", "interface"),
     *("cookie", "auth", "proxy", "install", "upgrade", "update", "metric", "telemetry"),
-    *("window", "unix", "linux", "darwin"),
+    *("window", "unix", "linux", "darwin", "android", "solari", "aix", "bsd", "freebsd", "openbsd"),
 }
 
 Signs = dict[str, float]
@@ -69,7 +69,15 @@ def signs_of(
     files = codebase.files
     fronts = list(filter(usage.is_front, main))
     exported = {index for front in fronts for index in usage.uses[front]}
-    reached = import_graph.distances(usage.uses, [door])
+    shares = [float(index in roles) for index in range(len(files))]
+
+    def add_signs_of_use(signs: dict[int, Signs]) -> None:
+        reached = import_graph.distances(usage.uses, [door])
+        built_on = import_graph.centrality(usage.uses, shares)
+        for index, found in signs.items():
+            found["uses"] = _doublings(len(usage.uses[index]))
+            found["built on"] = _doublings(built_on[index])
+            found["not reached from the door"] = index not in reached
 
     def plain_signs(index: int) -> Signs:
         file = files[index]
@@ -78,7 +86,6 @@ def signs_of(
         return {
             "lines": math.log2(10 + min(file.lines, 3000)),
             "authors": _doublings(file.authors),
-            "uses": _doublings(len(usage.uses[index])),
             "exported": index in exported,
             # `ListBlockParser` is one of many, and `Parser` is not.
             "central name": is_central and 1 / len(name),
@@ -89,22 +96,19 @@ def signs_of(
                 abs(file.path.count("/") - files[door].path.count("/"))
             ),
             "other package": index not in main,
-            "not reached from the door": index not in reached,
         }
 
     signs = {index: plain_signs(index) for index in roles}
+    usage.look_through_fronts(door)
+    add_signs_of_use(signs)
     signs = {index: signs[index] for index in {*_best(signs, _SHORTLIST), door}}
     for index in signs:
         usage.look_through_fronts(index)
-    built_on = import_graph.centrality(usage.uses, [float(i in roles) for i in range(len(files))])
-    reached = import_graph.distances(usage.uses, [door])
+    add_signs_of_use(signs)
     flow = usage.flow(door, fronts)
     for index, found in signs.items():
-        found["uses"] = _doublings(len(usage.uses[index]))
-        found["not reached from the door"] = index not in reached
         branches = sum(usage.words(index)[word] for word in _BRANCHES)
         found["branches"], found["hardly a branch"] = _doublings(branches), branches <= 1
-        found["built on"] = _doublings(built_on[index])
         found["flow"] = math.log2(flow[index] + _LEAST_FLOW)
     # The core hangs together, so what belongs with the first choice gains on it.
     chosen = {door, *_best(signs, FIRST_READS)}

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cached_property
-from os.path import basename, dirname
+from os.path import basename, dirname, isfile, islink
 from typing import NamedTuple
 
 from learner.course.map import core
@@ -15,15 +15,24 @@ from learner.course.map.core import FIRST_READS
 from learner.course.map.roles import Role
 from learner.course.map.usage import FEW_EXPORTS, Usage, stem_of
 from learner.project import import_graph
-from learner.syntax.facts import RUNS_AS_SCRIPT, STARTS_THE_APP, Symbol, upwards
+from learner.syntax.facts import (
+    RUNS_AS_SCRIPT,
+    STARTS_THE_APP,
+    Symbol,
+    every_word_in,
+    text_in,
+    upwards,
+)
 
 READING_LENGTH = 15
 TYPES = ("class", "struct", "type", "interface", "trait", "record")
 _PROGRAMS = ("__main__", "main", "cli", "app", "manage")
 _AFFIXES = re.compile(r"^(?:go|py|python|node)[-_]|[-_.](?:go|py|js|rs|java|core)$|/v\d+$")
-_PRIVATE = re.compile(r"/(?:internal|impl)/")
+_PRIVATE = re.compile(r"/_?(?:internal|impl)/")
 _INTERFACES = (".tsx", ".jsx", ".vue", ".svelte")
 _MOST_DOORS_TRIED = 60
+# With this many modules at its top, a package has its public face there.
+_A_FULL_TOP = 5
 
 
 class Stop(NamedTuple):
@@ -173,9 +182,17 @@ class Reading:
         return 5 * in_own > in_all
 
     def _leads_far(self, index: int) -> float:
-        """A way in leads to much of the project, and little of the project leads to it."""
+        """A way in leads to much of the project, little leads to it, and the README names it."""
         onward = self._reach(index) ** 2 / (1 + len(self._users[index]))
-        return self._weight(index) + math.log2(onward)
+        types = (symbol.name for symbol in self._files[index].symbols if symbol.kind in TYPES)
+        named = max((self._readme[name] for name in types), default=0)
+        return self._weight(index) + math.log2(onward * (1 + named))
+
+    @cached_property
+    def _readme(self) -> Counter[str]:
+        path = f"{self._root}/{self._codebase.readme}"
+        is_file = isfile(path) and not islink(path)
+        return Counter(every_word_in(text_in(path).encode()) if is_file else ())
 
     def _entered(self, index: int, main_type: Symbol | None) -> int:
         if main_type and not self._files[index].entry.startswith("the "):
@@ -221,9 +238,13 @@ class Reading:
         return file.is_barrel or (file.lines < 10 and not file.symbols and not self._uses[index])
 
     def _shallowest(self, modules: list[int]) -> list[int]:
+        """A stray file near the top, which neither uses nor is used, is no way into anything."""
+        modules = [i for i in modules if self._uses[i] or self._users[i]] or modules
         modules = [i for i in modules if self._roles[i] == self._roles[modules[0]]]
-        depth = min(self._files[index].path.count("/") for index in modules)
-        return [index for index in modules if self._files[index].path.count("/") <= depth + 1]
+        depths = {index: self._files[index].path.count("/") for index in modules}
+        least = min(depths.values())
+        top = [index for index in modules if depths[index] == least]
+        return top if len(top) >= _A_FULL_TOP else [i for i in modules if depths[i] <= least + 1]
 
     def _types(self, index: int) -> list[Symbol]:
         """Those that the module names most come first."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from enum import IntEnum
+from os.path import basename
 
 from learner.project.import_graph import SourceFile
 from learner.project.testfiles import is_aside
@@ -22,7 +23,7 @@ _NOT_SHIPPED = re.compile(
     r"(?:^|/)(?:_++(?:example|sample|demo|doc|script)s?|_*+(?:mock|fake|stub|fixture)s?_*+"
     r"|perf(?:-\w+)?|(?:\w+-)?playgrounds?|website|alembic|fuzz|xtask"
     r"|[\w-]+[-_]tests?|test(?:ing|[-_]?(?:utils?|helpers?)|-\w+))/"
-    r"|^(?:tools|hack|build|ci)/|(?:^|/)gulpfile\.\w+$|\.stories\.\w+$"
+    r"|^(?:tools|hack|build|ci)/|(?:^|/)gulpfile\.\w+$|\.stories\.\w+$|(?:^|/)\.[^/]*$"
     r"|(?:^|[/_.-])(?:mocks?|fakes?|bench|benchmarks?)(?:[_.-][^/]*)?$|/(?:Mock|Fake)[A-Z][^/]*$"
 )
 _MAY_BE_PRODUCT = re.compile(r"/(?:bench\w*|scripts?|docs?|samples?|migrations|fixtures?)[/.]")
@@ -39,6 +40,11 @@ _MANY_HELPERS = 20
 
 def roles_of(files: list[SourceFile]) -> list[Role]:
     roles = [_role(file) for file in files]
+    shipped = (i for i, role in enumerate(roles) if role <= Role.SUPPORT)
+    largest = max(shipped, key=lambda i: files[i].lines, default=None)
+    # In a library for logging, `logger` is no side matter.
+    if largest is not None and "log" in basename(files[largest].path):
+        roles[largest] = Role.PRODUCT
     product = [i for i, role in enumerate(roles) if role == Role.PRODUCT]
     # What the product itself imports is part of it, as a benchmarking tool's `benchmark/` is,
     # or the adapter through which a client sends its requests.

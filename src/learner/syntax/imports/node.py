@@ -100,11 +100,14 @@ class Resolver:
         named = _targets(exported if has_paths else {".": exported}, ".")
         choices = [*named, package.get("module"), package.get("main"), ".", "src", "src/main"]
         found = [file for place in choices if (file := self._source_of(folder, place))]
-        # Beside its source, a package often has declarations, and a stub that loads the build.
+        # Beside its source, a package often has declarations, a stub that loads the build, and a
+        # stand-in for browsers.
         source = below(folder, "src") + "/"
-        return min(
-            found, key=lambda f: (".d." in basename(f), not f.startswith(source)), default=None
-        )
+
+        def standing(file: str) -> tuple[bool, ...]:
+            return ".d." in basename(file), not file.startswith(source), "browser" in basename(file)
+
+        return min(found, key=standing, default=None)
 
     def _configured(self, path: str, depth: int = 0) -> _Aliases:
         config, folder = json_in(self._project.text(path)), dirname(path)
