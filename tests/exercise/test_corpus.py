@@ -14,9 +14,10 @@ import pytest
 
 from learner import textfile
 from learner.cuts import marker
-from learner.cuts.snapshot import lines_of
+from learner.cuts.snapshot import lines_of, tag_of
 from learner.errors import LearnerError
 from learner.fill import holes
+from learner.fill.choosing import Aim
 from learner.fill.merge import Merge
 from learner.syntax import functions, languages, parsing
 from tests.exercise import corpus
@@ -53,7 +54,8 @@ def test_real_functions_cut_and_restore(title, downloads, sandbox, tmp_path):
     for path, data, name in shuffled_functions(corpus.source_files(title, downloads)):
         counts["tried"] += 1
         try:
-            made.append((path, data, name, holes.cut(path.name, data, count=2, function=name)))
+            cut = holes.cut(path.name, data, count=2, function=name, aim=Aim())
+            made.append((path, data, name, cut))
         except LearnerError as error:
             counts["ambiguous" if "ambiguous" in str(error) else "nothing to cut"] += 1
             assert "ambiguous" in str(error) or "worth cutting" in str(error)
@@ -72,10 +74,14 @@ def test_real_functions_cut_and_restore(title, downloads, sandbox, tmp_path):
         counts["restore"] += 1
     assert counts["parse"] >= 0.99 * CUTS
 
-    repo = sandbox.repo()
-    for path, data, name, cut in made[:THROUGH_THE_EXECUTABLE]:
+    for index, (path, data, name, _) in enumerate(made[:THROUGH_THE_EXECUTABLE]):
+        # A repository of its own, since a cut avoids the holes of the file's earlier ones.
+        repo = sandbox.repo(name=f"app{index}")
         file = repo.write(path.name, data)
-        sandbox.run("fill", "cut", file, f"--function={name}", cwd=repo)
+        opened = sandbox.run("fill", "cut", file, f"--function={name}", "--json", cwd=repo).json
+        cut = holes.cut(
+            path.name, data, count=2, function=name, tag=tag_of(opened["id"]), aim=Aim()
+        )
         assert file.read_bytes() == cut.data
         file.write_bytes(wrongly_answered(cut))
         sandbox.run("fill", "restore", cwd=repo)
