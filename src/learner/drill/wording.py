@@ -96,7 +96,8 @@ def _nature(secret: Secret) -> str:
     if secret.kind != "history":
         return KINDS[secret.kind]
     if secret.original and secret.planted:
-        return "some code has to change"
+        count = sum(bool(line.strip()) for line in secret.planted.splitlines())
+        return "one line is wrong" if count < 2 else f"the mistake spans {count} lines"
     return "some code is missing" if secret.original else "some code should not be there"
 
 

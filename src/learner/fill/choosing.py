@@ -79,6 +79,11 @@ def named(language: Language, tree: Tree, source: bytes, name: str, file: str) -
         )
     if not everything:
         raise LearnerError(f"{file} has no functions.\nChoose some lines with --lines A-B.")
+    import difflib
+
+    close = difflib.get_close_matches(word.decode(), {_last_word(f) for f in everything}, 3, 0.8)
+    if alike := [f for f in everything if _last_word(f) in close]:
+        raise LearnerError(f"{file} has no function {name}. Did you mean:\n{_listed(alike)}")
     raise LearnerError(f"{file} has no function {name}. It has:\n{_listed(everything)}")
 
 
@@ -203,6 +208,10 @@ def stretches(
         fitting = [each for each in around if [each] != code and fits([each], "statement")]
         fitting.sort(key=lambda each: each.end_point[0] == each.start_point[0])
         yield from (("lines", each.start_byte, each.end_byte) for each in fitting[:1])
+
+
+def _last_word(function: Function) -> str:
+    return function.name.rpartition(".")[2]
 
 
 def _listed(found: list[Function]) -> str:

@@ -71,11 +71,18 @@ def purpose_of(exercise: Exercise, hole: Hole) -> str:
     from learner.project.copy_contents import Inventory
     from learner.project.reach import Suite
     from learner.syntax.facts import text_in
+    from learner.syntax.functions import functions_in
 
     name = exercise.function
     if not name:
         return ""
     said = [f'Its description says: "{text}"' for text in _summary(exercise, hole)]
+    names = [function.name for function in functions_in(exercise.file, exercise.original)]
+    # Tests and callers reach a closure through the function around it.
+    name = next((outer for outer in names if name.startswith(f"{outer}.")), name)
+    word = name.rpartition(".")[2]
+    # A mention of a word that several functions here go by may be of another one.
+    is_shared = len({each for each in names if each.rpartition(".")[2] == word}) > 1
     try:
         suite = Suite(Inventory(repository.require(exercise.root)))
         scores, users = suite.scores(exercise.file, name), suite.users(exercise.file, name)
@@ -84,11 +91,11 @@ def purpose_of(exercise: Exercise, hole: Hole) -> str:
     about_it = [test for test in scores if scores[test] >= _SURELY_ABOUT_IT]
     for test in sorted(about_it, key=lambda test: -scores[test])[:3]:
         text = text_in(f"{exercise.root}/{test}")
-        if titles := _tests_of(text, name.rpartition(".")[2], hole.answer_in(exercise.original)):
+        if titles := _tests_of(text, word, hole.answer_in(exercise.original)):
             said.append(f"Its tests include {_in_words(titles)}, in {test}.")
             break
-    if users and len(said) < 2:
-        said.append(f"See what {users[0][1]} in {users[0][0]}, which names it, needs from it.")
+    if users and len(said) < 2 and not is_shared:
+        said.append(f"See how {users[0][1]} in {users[0][0]} uses {word}.")
     return " ".join(said)
 
 

@@ -1,0 +1,58 @@
+"""A first hint leads to the tests and callers of this function, and not of a namesake."""
+
+import pytest
+
+QUERY = """class Query:
+    def test(self, check):
+        return [row for row in self.rows if check(row) and row > 0]
+
+    def fragment(self, wanted):
+        def test(row):
+            if wanted not in row or len(row) > 9:
+                return False
+            return True
+
+        return test
+
+    def search(self, word):
+        return [row for row in self.rows if word in row and len(row) < 9]
+
+    def first(self, word):
+        return self.test(self.search(word))
+"""
+TESTS = """from query import Query
+
+
+def test_custom():
+    assert Query().test(bool)
+
+
+def test_part():
+    assert Query().fragment("a")
+"""
+
+
+@pytest.fixture
+def repo(sandbox):
+    return sandbox.repo({"query.py": QUERY, "test_query.py": TESTS, "pytest.ini": "[pytest]\n"})
+
+
+def first_hint(sandbox, repo, function):
+    sandbox.run("fill", "cut", "query.py", "--function", function, cwd=repo)
+    return sandbox.run("fill", "hint", "--json", cwd=repo).json["hint"]
+
+
+def test_a_closure_has_the_tests_of_the_function_around_it(sandbox, repo):
+    hint = first_hint(sandbox, repo, "Query.fragment.test")
+    assert 'Its tests include "test_part", in test_query.py.' in hint
+    assert "Query.first" not in hint
+
+
+def test_a_caller_is_named(sandbox, repo):
+    assert "See how Query.first in query.py uses search." in first_hint(sandbox, repo, "search")
+
+
+def test_a_misspelt_function_gets_the_near_names_alone(sandbox, repo):
+    error = sandbox.run("fill", "cut", "query.py", "--function", "serch", cwd=repo, expect=1).err
+    assert "Did you mean:\n  Query.search" in error
+    assert "fragment" not in error
