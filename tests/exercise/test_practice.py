@@ -4,8 +4,9 @@ import subprocess
 
 import pytest
 
-from learner.fill import hints, holes
+from learner.fill import hints, holes, switching
 from learner.fill.choosing import Aim
+from learner.project import testrun
 from tests.exercise.samples import CART, CART_TEST, PROGRAMS, RIGHT, answer, cut_cart
 from tests.exercise.test_working import fill, outcomes
 from tests.project.shops import SHOPS, SLOW, TOOLS, opened
@@ -52,6 +53,24 @@ def test_a_guard_that_no_test_takes_is_unproven_until_one_does(sandbox, name):
     path.write_text(path.read_text().replace(never, "price > paid"))
     assert fill(sandbox, repo, "check", "--json", **how).json["control"] == "noticed"
     assert outcomes(sandbox) == ["ok"]
+
+
+@pytest.mark.parametrize("name", [each for each in RUNNERS if each.values[0] == "go"])
+def test_one_build_holds_the_original_and_each_wrong_answer(sandbox, name):
+    shop, (repo, env) = SHOPS[name], opened(sandbox, name)
+    source = shop.files[shop.source].encode()
+    wrong = source.replace(b"paid - price", b"learnerZero(paid - price)")
+    harmless = source.replace(b"paid < price", b"paid <= price")
+    switch = switching.between(shop.source, "rest", source, [wrong, harmless])
+    repo.write(shop.source, switch.file)
+    command = testrun.until_a_failure("cd shop && go test ./... -run Given")
+    commands = [command, *(switch.command_for(each, command) for each in switch.versions)]
+    runs = [testrun.run(each, str(repo.root), env=env) for each in commands]
+    assert [(run.passed, run.failed_a_test) for run in runs] == [
+        (True, False),
+        (False, True),
+        (True, False),
+    ]
 
 
 def test_an_answer_that_no_control_could_try_is_not_recorded_as_right(sandbox):

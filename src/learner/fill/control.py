@@ -8,7 +8,7 @@ from typing import Literal
 
 from learner import textfile
 from learner.cuts.snapshot import Exercise, Hole
-from learner.fill import choosing
+from learner.fill import choosing, switching
 from learner.project import testfiles, testrun
 from learner.project.copies import Copy
 from learner.project.reach import Selection
@@ -42,11 +42,12 @@ class Control:
         # The wrong answers that narrower tests have caught already, and each hole's that got by.
         self._caught: set[bytes] = set()
         self._missed: dict[int, bytes] = {}
+        self._baselines: dict[str, TestRun] = {}
+        self._switch: switching.Switch | None = None
 
     def run(self, copy: Copy, tests: Selection, holes: list[int]) -> dict[int, Verdict]:
         """What becomes of each of these holes, numbered from 1."""
-        # A failure could come from the copy itself, so the attempt has to pass there.
-        baseline = self.on_the_attempt(copy, tests)
+        baseline = self._baselines[tests.command] = self._baseline(copy, tests, holes)
         if not baseline.passed:
             return dict.fromkeys(holes, "unknown")
         patience = min(self._timeout, _GRACE_SECONDS + _SLOWDOWN * baseline.seconds)
@@ -80,19 +81,35 @@ class Control:
 
     def may_catch(self, copy: Copy, tests: Selection, holes: list[int], seconds: float) -> bool:
         """Whether wider tests are worth running: in time, one fails on an answer that got by."""
-        return any(
-            number not in self._missed
-            or self._on_a_wrong_answer(copy, self._missed[number], tests, seconds).failed_a_test
-            for number in holes
-        )
+        for number in holes:
+            if number not in self._missed:
+                return True
+            run = self._on_a_wrong_answer(copy, self._missed[number], tests, seconds)
+            if run.failed_a_test or run.status == "timed_out":
+                return run.failed_a_test
+        return False
 
     def on_the_attempt(self, copy: Copy, tests: Selection) -> TestRun:
         return self._run(copy, self._attempt, tests, self._timeout, tests.command)
 
+    def _baseline(self, copy: Copy, tests: Selection, holes: list[int]) -> TestRun:
+        """A failure could come from the copy itself, so right code has to pass there."""
+        exercise = self._exercise
+        if tests.tests and not self._runs:
+            answers = (ways for n in holes for ways in self._wrong_answers(exercise.holes[n - 1]))
+            versions = [ways[0] for ways in answers]
+            name = exercise.function or ""
+            if switch := switching.between(exercise.file, name, exercise.original, versions):
+                command = testrun.until_a_failure(tests.command)
+                if (run := self._run(copy, switch.file, tests, self._timeout, command)).passed:
+                    self._switch = switch
+                    return run
+        return self.on_the_attempt(copy, tests)
+
     def _on_a_wrong_answer(
         self, copy: Copy, version: bytes, tests: Selection, seconds: float
     ) -> TestRun:
-        passing = self._runs.get((self._attempt, tests.command))
+        passing = self._baselines.get(tests.command)
         command = testrun.until_a_failure(tests.command, passing) if tests.tests else tests.command
         return self._run(copy, version, tests, seconds, command)
 
@@ -101,7 +118,12 @@ class Control:
     ) -> TestRun:
         if run := self._runs.get((version, tests.command)):
             return run
-        copy.write(self._exercise.file, version)
+        switch = self._switch
+        if switch and tests.tests and version in switch.versions:
+            copy.write(self._exercise.file, switch.file)
+            command = switch.command_for(version, command)
+        else:
+            copy.write(self._exercise.file, version)
         run = copy.run(command, seconds)
         # Whether running out of time means a hang depends on who set the limit.
         if run.status != "timed_out":

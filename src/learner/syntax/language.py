@@ -91,6 +91,9 @@ class Language(Grammar):
     stand_ins: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # over STAND_INS
     with_helpers: Callable[[bytes], Iterable[bytes]] = lambda source: [source]  # that they call
     tripwire: str = ""  # a statement that compiles anywhere, and fails a test that reaches it
+    # Given what is before a function's body, several bodies, what is after it and a variable's
+    # name: a file that runs the body whose number is in that environment variable, else the first.
+    switched: Callable[[bytes, list[bytes], bytes, str], bytes] | None = None
 
     stub: str = ""  # a statement that builds and fails, to stand for a body that is to be written
     # Given a file and the body that was taken out of it, the file without what only that needed.

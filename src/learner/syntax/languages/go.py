@@ -41,6 +41,14 @@ def _with_zero(source: bytes) -> Iterator[bytes]:
     yield source
 
 
+def _switched(before: bytes, bodies: list[bytes], after: bytes, variable: str) -> bytes:
+    branches = [b'if learnerWrong == "%d" %s' % each for each in enumerate(bodies[1:], 1)]
+    head = re.sub(rb"(?m)^package \w+", rb'\g<0>; import learnerOS "os"', before, count=1)
+    choice = b'\nvar learnerWrong = learnerOS.Getenv("%s")\n' % variable.encode()
+    body = b"{ %s }" % b" else ".join([*branches, bodies[0]])
+    return next(_with_zero(head + body + after + choice))
+
+
 def _without_idle_imports(source: bytes, body: bytes) -> bytes:
     """Go does not build a file with an import that nothing uses."""
     code = re.sub(rb'(?s)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|`[^`]*`', b"", source)
@@ -118,5 +126,6 @@ LANGUAGE = Language(
     },
     stand_ins={"statement": ("func() { if false { {} } }()",), "value": ("learnerZero({})",)},
     with_helpers=_with_zero,
+    switched=_switched,
     tripwire='if true { panic("hole") }',
 )

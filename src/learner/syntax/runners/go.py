@@ -79,6 +79,7 @@ GO_TEST = Framework(
     _read,
     " -json",
     narrow=_narrow,
-    stop=" -failfast",
+    # Go's cache of results does not see a variable that is read before the tests begin.
+    stop=" -failfast -count=1",
     limit=_limit,
 )
