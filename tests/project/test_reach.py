@@ -68,6 +68,14 @@ def test_a_function_is_reached_through_its_callers(sandbox):
     ]
 
 
+def test_a_test_file_that_is_named_after_the_function_is_the_nearest(sandbox):
+    test = "import reply\ndef test(): reply.get()\n"
+    names = ("reply/test_get", "request/test_get", "reply/test_send", "app/test_reply_to")
+    files = {"reply.py": "def get(): return 2\n"} | {f"tests/{name}.py": test for name in names}
+    near = next(Suite(inventory(sandbox.repo(files))).selections("reply.py", "get"))
+    assert "tests/reply/test_get.py" in near.tests and all("get" in each for each in near.tests)
+
+
 def test_a_check_widens_to_no_test_that_sleeps_or_is_far_off(sandbox):
     files = {
         "tax.py": "def rate(): return 2\n",

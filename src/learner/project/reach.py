@@ -132,6 +132,10 @@ class Suite:
             is_about_it = test.path == file or _stem(test.path) == stem
             score = 4.0 * bool(name & words) + (owner in words) + (steps == 1)
             score += sum(2 / n for n, names in enumerate(callers, 1) if names & words)
+            # Some projects have a file for each function, in a folder for each source file.
+            if function and _stem(test.path) == _called(function).lower() != stem:
+                score += 6
+                is_about_it = os.path.basename(os.path.dirname(test.path)) == stem
             score += 4 * is_about_it + 8 * (test.path in worked)
             # A test may get there without an import, as through a fixture.
             score = score / 2 if steps is None else score + 1 / (1 + steps)
