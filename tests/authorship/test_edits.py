@@ -176,13 +176,14 @@ def test_a_ledger_of_a_newer_format_is_refused(sandbox, command):
     assert "newer" in sandbox.run(*command.split(), cwd=repo, expect=1).err
 
 
-def test_the_second_ledger_format_and_the_list_of_projects_open(sandbox, repo):
+@pytest.mark.parametrize("fixture", ["ledger-v2", "ledger-v2-outlines"])
+def test_the_second_ledger_format_and_the_list_of_projects_open(sandbox, repo, fixture):
     listed = json.loads((FIXTURES / "formats/projects-v1/projects.json").read_text())
     (project,) = listed["projects"]
     # The fixture's folder is gone, so a repository with its first commit is that project.
     project["first"] = repo.git("rev-parse", "HEAD")[:16]
     (sandbox.data / "ledger").mkdir(parents=True)
     (sandbox.data / "projects.json").write_text(json.dumps(listed))
-    stored = (FIXTURES / "formats/ledger-v2/ledger.jsonl").read_bytes()
+    stored = (FIXTURES / f"formats/{fixture}/ledger.jsonl").read_bytes()
     (sandbox.data / f"ledger/{project['id']}.jsonl").write_bytes(stored)
     assert claudes(repo) == {"app.py": ["check(limit)"]}

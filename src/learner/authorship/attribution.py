@@ -1,6 +1,6 @@
 """Which lines of the tree, as it is now, an agent wrote.
 
-A file is first traced against the runs that were written under its name, and what is left of it
+A file is first traced against the edits that were made under its name, and what is left of it
 against those of other files. Such a stretch is the agent's only if it has left the other file,
 and was not here already. So moved code is followed, and code that merely looks alike is not.
 """
@@ -10,10 +10,11 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from learner.authorship import lines
+from learner.authorship.claims import Claims
 from learner.authorship.ledger_index import TELLING, LedgerIndex, Written
 from learner.git import history, identity
 from learner.git.repository import Repository
@@ -28,6 +29,8 @@ Stretch = tuple[dict[int, Credit], list[int], tuple[str, float, int], list[int]]
 
 _MOST_LEADS = 8
 _MOST_VANISHED = 20
+# Half of a short file may be the licence and imports that it shares with any other.
+_LEAST_OF_VANISHED = 0.8
 _WIDEST_PARTING = 12
 # What must match, surroundings included, for code to have moved; and for a file to be renamed.
 _LEAST_MOVED, _LEAST_RENAMED = 60, 24
@@ -54,14 +57,15 @@ class Attributed(NamedTuple):
 
 def trace(index: LedgerIndex, file: str, content: str) -> Traced:
     text = tracing.Text(content)
-    own, _ = _credits(index, file, text)
+    own = {n: _credit_of(each) for n, each in Claims(index, file, text).owners.items()}
     left = {m for m, n in zip(text.marks, text.numbers, strict=True) if n not in own}
     leads = Counter(index.files_with(m for m in left if tracing.size_of(m) >= TELLING))
     del leads[file]
     foreign = {}
     for other, _ in leads.most_common(_MOST_LEADS):
-        credits, found = _credits(index, other, text)
-        foreign[other] = _stretches(text, {n: c for n, c in credits.items() if n not in own}, found)
+        claims = Claims(index, other, text, another=True)
+        owners = {n: each for n, each in claims.owners.items() if n not in own}
+        foreign[other] = _stretches(text, owners, claims.found) if owners else []
     size = sum(map(bool, map(bytes.strip, text.rows)))
     return Traced(tracing.packed(dict.fromkeys(text.marks)), size, own, foreign)
 
@@ -103,39 +107,27 @@ def settle(
     return result
 
 
-def _credits(
-    index: LedgerIndex, file: str, text: tracing.Text
-) -> tuple[dict[int, Credit], list[tuple[Written, tracing.Found]]]:
-    """The lines of a text that the runs of a file account for, and where those runs stand."""
-    written = index.written_in(file)
-    traces = zip(written, tracing.trace(text, [each.run for each in written]), strict=True)
-    # The last to claim a line has it, and what is known outranks what is likely.
-    found = sorted(
-        ((w, at) for w, at in traces if at), key=lambda each: not each[0].evidence.likely
-    )
-    runs = ((label, index.without_moved(file, w), at) for label, (w, at) in enumerate(found, 1))
-    owners = text.with_bare_lines(tracing.owners_of(text, runs))
-    credits = [(w.evidence.likely, w.evidence.agent, w.evidence.source) for w, _ in found]
-    return {number: credits[label - 1] for number, label in owners.items()}, found
+def _credit_of(written: Written) -> Credit:
+    return written.evidence.likely, written.evidence.agent, written.evidence.source
 
 
 def _stretches(
-    text: tracing.Text, credits: dict[int, Credit], found: list[tuple[Written, tracing.Found]]
+    text: tracing.Text, owners: dict[int, Written], found: list[tuple[Written, tracing.Found]]
 ) -> list[Stretch]:
     matched: dict[int, Written] = {}
-    for written, places in sorted(found, key=lambda each: -each[0].evidence.at) if credits else ():
+    for written, places in sorted(found, key=lambda each: -each[0].evidence.at):
         for at, start in places.items():
-            number = text.numbers[text.piece_at(start + 1) - 1]
+            number = text.number_at(start)
             if written.run.kinds[at] & tracing.WRITTEN or number not in matched:
                 matched[number] = written
     stretches, numbers = [], list[int]()
-    for number, row in enumerate([*text.rows, b"."] if credits else (), 1):
-        if number in credits or number in matched:
+    for number, row in enumerate([*text.rows, b"."], 1):
+        if number in owners or number in matched:
             numbers.append(number)
         elif numbers and row.strip():
-            if own := {n: credits[n] for n in numbers if n in credits}:
-                edits = [matched[n].evidence for n in own if n in matched]
-                first = min(edits or [found[0][0].evidence], key=lambda evidence: evidence.at)
+            if own := {n: _credit_of(owners[n]) for n in numbers if n in owners}:
+                edits = (matched.get(n, owners[n]).evidence for n in own)
+                first = min(edits, key=lambda evidence: evidence.at)
                 written_marks = [mark for n in own for mark in text.marks_in(n, n)]
                 # Surroundings vouch for a stretch, but say nothing of where it has been.
                 marks = text.marks_in(numbers[0], numbers[-1])
@@ -153,6 +145,7 @@ class _Past:
         self._repository, self._traced, self._memo = repository, traced, memo
         self._commit_at = cache(lambda at: history.commit_at(repository, at))
         self._files_at = cache(lambda commit: history.files_at(repository, commit))
+        self._marks_in = lru_cache(maxsize=4 * _MOST_VANISHED)(self._read_marks)
         self._elsewhere = cache(lambda: history.added_on_other_branches(repository))
 
     def had(self, file: str, other: str, stretch: Stretch) -> bool:
@@ -167,8 +160,9 @@ class _Past:
         if key not in self._memo:
             # A live edit with no base was made before the first commit.
             commit = base or ("" if saved else self._commit_at(at))
+            share = 0.5 if commit and file in self._files_at(commit) else _LEAST_OF_VANISHED
             self._memo[key] = any(
-                _is_mostly_in(stretch[3], m) for m in self._marks_then(commit, file, other)
+                _is_mostly_in(stretch[3], m, share) for m in self._marks_then(commit, file, other)
             )
         return self._memo[key]
 
@@ -183,8 +177,11 @@ class _Past:
         then = self._files_at(commit) if commit else {}
         names = [file] if file in then else self._vanished(then, file, other)
         for name in names:
-            data = history.blob(self._repository, then[name][0], lines.SOURCE_LIMIT)
-            yield set(tracing.Text(lines.source_of(name, data or b"") or "").marks)
+            yield self._marks_in(name, then[name][0])
+
+    def _read_marks(self, name: str, blob: str) -> set[int]:
+        data = history.blob(self._repository, blob, lines.SOURCE_LIMIT)
+        return set(tracing.Text(lines.source_of(name, data or b"") or "").marks)
 
     def _vanished(self, then: Iterable[str], file: str, other: str) -> list[str]:
         kin = (
@@ -209,10 +206,8 @@ def _weighty(stretches: list[Stretch]) -> list[Stretch]:
     return [stretch for group in told for stretch in group]
 
 
-def _is_mostly_in(marks: list[int], others: set[int]) -> bool:
-    return 2 * tracing.weight_of(mark for mark in marks if mark in others) > tracing.weight_of(
-        marks
-    )
+def _is_mostly_in(marks: list[int], others: set[int], share: float = 0.5) -> bool:
+    return tracing.weight_of(m for m in marks if m in others) > share * tracing.weight_of(marks)
 
 
 def _same_name(one: str, other: str) -> bool:

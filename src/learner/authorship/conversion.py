@@ -50,7 +50,7 @@ def convert(
             ):
                 marks, own = _fingerprints(text), set(numbers)
                 rest = "\n".join(row for n, row in enumerate(rows, 1) if n not in own)
-                entry = ledger.entry_for(file, rest, text, evidence, own)
+                entry = ledger.entry_for(file, rest, text, evidence, own, whole=False)
                 extra = {"removed": [], "was": old, "converted": [marks[n] for n in numbers]}
                 entries += [entry | extra] if numbers else []
     ledger.append(repository, entries)

@@ -8,7 +8,7 @@ from learner import caller, clock, paths
 from learner.authorship import journal, ledger, lines, material
 from learner.config import layers
 from learner.git import identity, repository
-from learner.syntax import tracing
+from learner.syntax import difference, tracing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def note(
     evidence = ledger.Evidence(
         agent=caller.host, source=source, at=clock.now(), likely=likely, base=base, saved=saved
     )
-    entry = ledger.entry_for(file.relative, before, after, evidence, only)
+    entry = ledger.entry_for(file.relative, before, after, evidence, only, whole=whole)
     if entry["added"] or entry["removed"]:
         ledger.append(file.repository, [entry])
     if file.config.active:
@@ -109,7 +109,7 @@ def note_call(
         note(event, *spelt[:3], source=ledger.COMMAND, only=spelt[3])
     if seen is None:
         return bool(spelt)
-    added, removed = tracing.difference(tracing.Text(seen[1]), tracing.Text(seen[2]))
+    added, removed = difference.between(tracing.Text(seen[1]), tracing.Text(seen[2]))
     rest = added.difference(spelt[3]) if spelt else None
     if rest or (not spelt and (added or removed)):
         source = ledger.COMMAND if event.command else ledger.TOOL

@@ -11,9 +11,9 @@ import os
 import orjson
 
 from learner import files, paths, textfile, versioned
-from learner.authorship import lines
+from learner.authorship import lines, outlines
 from learner.git import identity
-from learner.syntax import tracing
+from learner.syntax import difference, tracing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -77,18 +77,29 @@ def size(repository: Repository) -> int:
 
 
 def entry_for(
-    file: str, before: str, after: str, evidence: Evidence, only: Collection[int] | None = None
+    file: str,
+    before: str,
+    after: str,
+    evidence: Evidence,
+    only: Collection[int] | None = None,
+    *,
+    whole: bool = True,
 ) -> Entry:
-    """An edit's entry. It credits the lines that are new in `after`, or `only` some by number."""
+    """An edit's entry. It credits the lines that are new in `after`, or `only` some by number.
+
+    The texts are those of the `whole` file, or of some passages.
+    """
     old, new = tracing.Text(before), tracing.Text(after)
-    added, removed = tracing.difference(old, new)
+    added, removed = difference.between(old, new)
+    added = added if only is None else set(only)
     return {
         "v": VERSION,
         "file": textfile.storable(file),
         **{name: value for name, value in vars(evidence).items() if value},
-        "lines": len(added := added if only is None else set(only).intersection(new.numbers)),
+        "lines": len(added.intersection(new.numbers)),
         "added": [run.stored() for run in tracing.runs_of(new, added, old)],
         "removed": [run.stored() for run in tracing.runs_of(old, removed, new)],
+        **(outlines.fields_for(new, added) if whole else {}),
     }
 
 

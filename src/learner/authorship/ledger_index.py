@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from learner import files, paths
 from learner.authorship import ledger, lines
 from learner.authorship.ledger import Evidence
+from learner.authorship.outlines import Trail
 from learner.errors import LearnerError
 from learner.git.repository import Repository
 from learner.record import log
@@ -23,10 +24,12 @@ from learner.syntax.tracing import WRITTEN, Run
 
 # A shorter piece is no reason to look for a file's code in another.
 TELLING = 12
-_LAYOUT = 1
+_LAYOUT = 2
 # What an agent takes out of one place and puts into another within this time was moved.
 _MOVE_SECONDS = 600
 _LEAST_MOVED = 60
+# A piece of this size, such as `}]`, is written again by any edit.
+_BRACKETS = 3
 _BATCH = 2000
 _SCHEMA = (
     "CREATE TABLE logs(path TEXT PRIMARY KEY, offset INT, tail BLOB)",
@@ -35,15 +38,19 @@ _SCHEMA = (
     " converted INT)",
     # `undone` tells the runs that it removed. `taken` has their marks, if they are worth moving.
     "CREATE TABLE edits(file INT, digest INT, at REAL, evidence BLOB, added BLOB, undone BLOB,"
-    " taken TEXT, UNIQUE(file, digest))",
+    " taken TEXT, outlined INT, UNIQUE(file, digest))",
+    "CREATE TABLE trails(file INTEGER PRIMARY KEY, at REAL, outline BLOB, since BLOB)",
     "CREATE INDEX edits_by_time ON edits(at)",
     "CREATE TABLE seeds(checksum INT, file INT, PRIMARY KEY(checksum, file)) WITHOUT ROWID",
 )
 
 
 class Written(NamedTuple):
+    """`edit` is the number by which the file's trail knows its edit, or 0."""
+
     run: Run
     evidence: Evidence
+    edit: int
 
 
 class LedgerIndex:
@@ -95,18 +102,25 @@ class LedgerIndex:
 
     def written_in(self, file: str) -> list[Written]:
         """Oldest first. A run that only put back what an earlier edit removed is left out."""
-        sql = "SELECT at, evidence, added, undone FROM edits JOIN files ON file = id WHERE name = ?"
+        sql = (
+            "SELECT edits.rowid * outlined, at, evidence, added, undone FROM edits"
+            " JOIN files ON file = id WHERE name = ? ORDER BY at, edits.rowid"
+        )
         found: list[Written] = []
         undone: set[int] = set()
-        for at, facts, added, removed in self._query(f"{sql} ORDER BY at, edits.rowid", file):
+        for edit, at, facts, added, removed in self._query(sql, file):
             evidence = Evidence(at=at, **marshal.loads(facts))
             found += [
-                Written(Run(kinds, marks), evidence)
+                Written(Run(kinds, marks), evidence, edit)
                 for sign, kinds, marks in marshal.loads(added)
                 if sign not in undone
             ]
             undone.update(marshal.loads(removed))
         return found
+
+    def trail_of(self, file: str) -> Trail:
+        sql = "SELECT outline, since FROM trails JOIN files ON file = id WHERE name = ?"
+        return next((Trail(o, marshal.loads(s)) for o, s in self._query(sql, file)), Trail())
 
     def without_moved(self, file: str, written: Written) -> Run:
         """A run, less what the agent only brought there from another place."""
@@ -240,23 +254,39 @@ class LedgerIndex:
         facts: dict[str, Any] = {k: str(entry.get(k, "")) for k in ("agent", "source", "base")}
         facts["likely"] = bool(entry.get("likely"))
         facts["saved"] = entry["saved"] if isinstance(entry.get("saved"), int) else 0
-        taken = [mark for run in removed for mark in run.written()]
+        # The parts of a changed line that it wrote again have gone nowhere.
+        again = {m for run in added for m in run.written() if tracing.size_of(m) > _BRACKETS}
+        taken = [mark for run in removed for mark in run.written() if mark not in again]
         is_worth_moving = tracing.weight_of(taken) >= _LEAST_MOVED
         file = self._id_of(entry["file"])
+        digest = digest_of(entry)
+        is_new = not self._query("SELECT 1 FROM edits WHERE file = ? AND digest = ?", file, digest)
         self._query(
-            "INSERT INTO edits VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)"
+            "INSERT INTO edits VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, 0)"
             " ON CONFLICT(file, digest) DO UPDATE SET at = ?3, evidence = ?4 WHERE ?3 < at",
-            *(file, digest_of(entry), float(at), marshal.dumps(facts)),
+            *(file, digest, float(at), marshal.dumps(facts)),
             marshal.dumps([(_sign(run), run.kinds, run.marks) for run in added]),
             marshal.dumps([_sign(run) for run in removed]),
             tracing.packed(taken) if is_worth_moving else None,
         )
+        if is_new and "outline" in entry:
+            self._follow(file, entry, float(at))
         seeds = [m >> 32 for run in added for m in run.written() if tracing.size_of(m) >= TELLING]
         self._query(
             "INSERT OR IGNORE INTO seeds SELECT value, ? FROM json_each(?)", file, str(seeds)
         )
         if is_worth_moving:
             self._moves.append(at)
+
+    def _follow(self, file: int, entry: ledger.Entry, at: float) -> None:
+        """Lead a file's trail on to the edit just stored. It never goes back to a scanned one."""
+        if self._query("SELECT 1 FROM trails WHERE file = ? AND at > ?", file, at):
+            return
+        ((edit,),) = self._query("SELECT max(rowid) FROM edits")
+        if trail := self.trail_of(entry["file"]).after(entry, edit):
+            stored = trail.outline, marshal.dumps(list(trail.since))
+            self._query("REPLACE INTO trails VALUES (?, ?, ?, ?)", file, at, *stored)
+            self._query("UPDATE edits SET outlined = 1 WHERE rowid = ?", edit)
 
 
 class Batch:
@@ -285,9 +315,11 @@ class Batch:
         after: str,
         evidence: Evidence,
         only: Collection[int] | None = None,
+        *,
+        whole: bool,
     ) -> int:
         """Returns how many lines it credits: none if the ledger has this edit already."""
-        entry = ledger.entry_for(file, before, after, evidence, only)
+        entry = ledger.entry_for(file, before, after, evidence, only, whole=whole)
         key = (entry["file"], digest_of(entry))
         if (
             not (entry["added"] or entry["removed"])

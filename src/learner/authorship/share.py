@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from learner.authorship.understanding import Place
     from learner.record.cards import Card
 
-_LAYOUT = 2
+_LAYOUT = 3
 
 
 class Share(NamedTuple):

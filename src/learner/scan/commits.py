@@ -13,7 +13,7 @@ from learner.errors import LearnerError
 from learner.git import backend, history, notes, trailers, walk
 from learner.git.repository import Repository
 from learner.scan.crediting import NOTE, SINCE, TRAILER, Credits, Tell
-from learner.syntax import tracing
+from learner.syntax import difference, tracing
 
 
 class Lead(NamedTuple):
@@ -100,7 +100,13 @@ def credit_uncommitted(credits: Credits) -> None:
     for file in filter(credits.is_wanted, changed):
         before = text_of(repository, file, changed[file])
         if before is not None:
-            credits.add(file, before, lines.read_source(repository.absolute(file)) or "", evidence)
+            credits.add(
+                file,
+                before,
+                lines.read_source(repository.absolute(file)) or "",
+                evidence,
+                whole=True,
+            )
 
 
 def text_of(repository: Repository, file: str, blob: str) -> str | None:
@@ -133,7 +139,7 @@ def _credit(
 
     def add(agent: str, source: str, only: set[int] | None, *, likely: bool) -> None:
         evidence = Evidence(agent=agent, source=source, likely=likely, at=lead.at, base=lead.parent)
-        credits.add(patch.file, before, after, evidence, only)
+        credits.add(patch.file, before, after, evidence, only, whole=False)
 
     if is_notebook and known:
         # A note numbers the lines of the JSON, which are not those of the cells.
@@ -145,7 +151,7 @@ def _credit(
     if lead.source and len(unlisted) == len(numbers):
         add(lead.agent, lead.source, None, likely=True)
     elif lead.source and unlisted and not is_notebook:
-        new = tracing.difference(tracing.Text(before), tracing.Text(after))[0]
+        new = difference.between(tracing.Text(before), tracing.Text(after))[0]
         add(lead.agent, lead.source, new & unlisted, likely=True)
 
 

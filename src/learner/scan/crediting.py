@@ -41,8 +41,12 @@ class Credits:
         after: str,
         evidence: Evidence,
         only: Collection[int] | None = None,
+        *,
+        whole: bool,
     ) -> None:
-        self.added[evidence.source] += self._batch.add(file, before, after, evidence, only)
+        self.added[evidence.source] += self._batch.add(
+            file, before, after, evidence, only, whole=whole
+        )
 
     def is_private(self, path: str) -> bool:
         return layers.is_disabled(self._config.disabledPaths, path)

@@ -76,7 +76,8 @@ class _Project:
         if edit.whole and not before:
             # Not every transcript says what a file held before it was written over.
             before = self._committed(file, at)
-        self._credits.add(file, before, after, Evidence(agent=agent, source=TRANSCRIPT, at=at))
+        evidence = Evidence(agent=agent, source=TRANSCRIPT, at=at)
+        self._credits.add(file, before, after, evidence, whole=edit.whole)
 
     def _find_file(self, path: str) -> str | None:
         if not (os.path.isabs(path) and _is_a_name(path)):

@@ -9,7 +9,7 @@ are there. This needs no grammar and no `re`, so a hook can afford it.
 from __future__ import annotations
 
 from _bisect import bisect_left, insort_left
-from binascii import a2b_base64, b2a_base64, crc32
+from binascii import a2b_base64, b2a_base64, crc32, crc_hqx
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,8 @@ WRITTEN = 1
 # The text had no such piece before the edit; or it had none after the piece before this one.
 _NOVEL, _NOVEL_JOIN = 2, 4
 
-_LAYOUT = b" \t\r\f\v'\"\\;|"
+_BLANKS = b" \t\r\f\v"
+_LAYOUT = _BLANKS + b"'\"\\;|"
 _AS_COMMAS = bytes.maketrans(b"()", b",,")
 _AS_ZEROS = bytes.maketrans(b"123456789X", b"000000000x")
 _WIDEST_LINE = 79
@@ -43,7 +44,7 @@ _LEEWAY = 600
 class Text:
     """`starts` has each piece's offset in the stream, and the end. `numbers` has its line."""
 
-    __slots__ = ("_places", "marks", "numbers", "rows", "starts", "stream")
+    __slots__ = ("_outline", "_places", "marks", "numbers", "rows", "starts", "stream")
 
     def __init__(self, text: str) -> None:
         data = text.removeprefix("\ufeff").encode(errors="replace")
@@ -61,6 +62,7 @@ class Text:
         self.starts = [0]
         for piece in pieces:
             self.starts.append(self.starts[-1] + len(piece))
+        self._outline = b""
         self._places: dict[int, list[int]] = {}
 
     @property
@@ -75,9 +77,23 @@ class Text:
         """Whether a piece tells a place: it is more than a brace, and stands here once at most."""
         return mark >> 16 & 0xFFFF >= _HEAD and len(self.places.get(mark, ())) <= 1
 
+    @property
+    def outline(self) -> bytes:
+        """Two bytes for each row, whatever its blanks."""
+        if not self._outline:
+            self._outline = b"".join([crc_hqx(row, 0).to_bytes(2) for row in self.plain_rows()])
+        return self._outline
+
+    def plain_rows(self) -> list[bytes]:
+        return b"\n".join(self.rows).translate(None, _BLANKS).split(b"\n")
+
     def piece_at(self, offset: int) -> int:
         """The first piece that starts at an offset or later."""
         return bisect_left(self.starts, offset)
+
+    def number_at(self, offset: int) -> int:
+        """The line that an offset lies in."""
+        return self.numbers[bisect_left(self.starts, offset + 1) - 1]
 
     def marks_in(self, first_line: int, last_line: int) -> list[int]:
         ends = (bisect_left(self.numbers, number) for number in (first_line, last_line + 1))
@@ -168,26 +184,6 @@ def head_of(mark: int) -> int:
 
 def weight_of(marks: Iterable[int]) -> int:
     return sum([mark >> 16 & 0xFFFF for mark in marks])
-
-
-def difference(before: Text, after: Text) -> tuple[set[int], set[int]]:
-    """The lines of `after` that are new, and those of `before` that are gone. Moves are neither."""
-    old, last = before.marks, len(before.marks) - 1
-    finder, taken = Finder(after, old), bytearray(len(after.stream))
-    edges = [(0, 0), (last, len(after.stream) - size_of(old[last]))] if old else []
-
-    def is_kept(first: int, stop: int, offset: int) -> bool:
-        size = before.starts[stop] - before.starts[first]
-        at_an_edge = first == offset == 0 or (stop > last and offset + size == len(after.stream))
-        is_rare = (
-            len(before.places[m]) == len(after.places.get(m, ())) == 1 for m in old[first:stop]
-        )
-        return at_an_edge or size >= _TELLING or (size >= _HEAD and any(is_rare))
-
-    found = finder.align(old, is_kept, taken, edges)
-    added = {n for n, (start, end) in after.lines().items() if taken.find(0, start, end) >= 0}
-    gone = {number for at, number in enumerate(before.numbers) if at not in found}
-    return _slid(after, added), _slid(before, gone)
 
 
 def runs_of(text: Text, numbers: Collection[int], other: Text) -> list[Run]:
@@ -452,44 +448,6 @@ def _in_common(one: list[int], other: list[int]) -> list[tuple[int, int]]:
         else:
             j += 1
     return pairs
-
-
-def _slid(text: Text, numbers: set[int]) -> set[int]:
-    """Where a block's last lines equal those above it, either could be the new ones.
-
-    As git does, this takes the block that starts after a blank line, and is indented least.
-    """
-    spans = text.lines()
-    order, slid = list(spans), set(numbers)
-    bare = [text.stream[start:end] for start, end in spans.values()]
-
-    def oddness(at: int) -> int:
-        row = text.rows[order[at] - 1] if at < len(order) else b""
-        is_parted = at in (0, len(order)) or not text.rows[order[at] - 2].strip()
-        return len(row) - len(row.lstrip()) + (0 if is_parted else 20)
-
-    stop = 0
-    for first in (at for at, number in enumerate(order) if number in numbers):
-        if first < stop:
-            continue
-        stop = next((at for at in range(first, len(order)) if order[at] not in numbers), len(order))
-        up = down = 0
-        while (
-            up < first
-            and bare[first - up - 1] == bare[stop - up - 1]
-            and order[first - up - 1] not in slid
-        ):
-            up += 1
-        while (
-            stop + down < len(order)
-            and bare[first + down] == bare[stop + down]
-            and order[stop + down] not in slid
-        ):
-            down += 1
-        shift = min(range(down, -up - 1, -1), key=lambda s: oddness(first + s) + oddness(stop + s))
-        slid.difference_update(order[first:stop])
-        slid.update(order[first + shift : stop + shift])
-    return slid
 
 
 def _plain_numbers(data: bytes) -> bytes:
