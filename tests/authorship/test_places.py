@@ -108,6 +108,20 @@ def test_the_same_change_in_two_files_is_no_move_between_them(sandbox):
     assert numbers(repo) == {"a.py": [1, 2, 3, 4, 5, 6], "b.py": [1, 2, 3, 4, 5, 6]}
 
 
+@pytest.mark.parametrize("pause", [1, 100])
+@pytest.mark.parametrize("is_agents", [True, False])
+def test_code_that_an_agent_moves_at_once_stays_its_authors(sandbox, pause, is_agents):
+    """Its own a.py is renamed to b.py; or it brings the person's code from b.py to a.py."""
+    repo, code = sandbox.repo({"README.md": ""}), case("a")
+    edits = [(0, "a.py", "", code), (10, "b.py", code, "")]
+    edits += [] if is_agents else [(10.5, "a.py", code, "")]
+    for at, *texts in [*edits, (10 + pause, "c.py", "", code)]:
+        evidence = ledger.Evidence(agent="claude", source=ledger.EDIT, at=1000 + at, saved=1)
+        ledger.append(require(str(repo.root)), [ledger.entry_for(*texts, evidence)])
+    repo.write("c.py", code)
+    assert numbers(repo) == ({"c.py": [1, 2, 3, 4]} if is_agents else {})
+
+
 def test_a_stored_outline_still_fits_its_text():
     entry = json.loads((FIXTURES / "formats/ledger-v2-outlines/ledger.jsonl").read_bytes())
     assert Trail().after(entry, 1).since_in(Text(f"import rows\n{APP}")) == [0, -1, 1, -1, -1]

@@ -9,7 +9,9 @@ import marshal
 import os
 import sqlite3
 from _blake2 import blake2b
+from collections import Counter
 from collections.abc import Collection, Iterable
+from functools import cache
 from typing import Any, NamedTuple
 
 from learner import files, paths
@@ -135,14 +137,16 @@ class LedgerIndex:
             " AND taken IS NOT NULL ORDER BY abs(at - ?) LIMIT 20"
         )
         taken: set[int] = set()
+        for_good = cache(lambda: self._removed_for_good(at))
         for name, when, stored in self._query(sql, at - _MOVE_SECONDS, at + _MOVE_SECONDS, at):
             marks = set(tracing.unpacked(stored)).intersection(run.marks)
-            # What is removed afterwards was the original only if it stood there already, and no
-            # other edit is likelier to have taken it.
+            # What is removed afterwards was the original only if it stood there already, and did
+            # not go to a later edit.
             if name == file and when >= at:
                 marks = marks.difference(run.novel()) if when > at else set()
             elif marks and when > at:
-                marks -= self._added_nearer(when, at)
+                spare = tracing.weight_of(marks & for_good())
+                marks = marks if 2 * spare > tracing.weight_of(marks) else set()
             taken |= marks
         kinds, first = bytearray(run.kinds), 0
         for stop, mark in enumerate([*run.marks, 0] if taken else ()):
@@ -174,12 +178,14 @@ class LedgerIndex:
         marks = (mark for each in self.written_in(file) for mark in each.run.written())
         return [mark for mark in marks if tracing.size_of(mark) >= TELLING]
 
-    def _added_nearer(self, moment: float, than: float) -> set[int]:
-        """What was written nearer to a moment than an earlier time is."""
-        sql = "SELECT added FROM edits WHERE at > ?2 AND at < 2 * ?1 - ?2 ORDER BY abs(at - ?1)"
-        rows = self._query(f"{sql} LIMIT 20", moment, than)
-        runs = (Run(*run[1:]) for (added,) in rows for run in marshal.loads(added))
-        return {mark for run in runs for mark in run.written()}
+    def _removed_for_good(self, moment: float) -> set[int]:
+        """What the edits soon after a moment removed more often than they wrote it."""
+        sql = "SELECT added, taken FROM edits WHERE at > ?1 AND at <= ?1 + ?2 ORDER BY at LIMIT 50"
+        balance: Counter[int] = Counter()
+        for added, taken in self._query(sql, moment, _MOVE_SECONDS):
+            balance.update(set(tracing.unpacked(taken or "")))
+            balance.subtract({m for run in marshal.loads(added) for m in Run(*run[1:]).written()})
+        return set(+balance)
 
     def _query(self, sql: str, *values: object) -> list[Any]:
         return self._database.execute(sql, values).fetchall()
