@@ -152,6 +152,14 @@ def test_with_no_file_and_no_agent_it_picks_code_that_has_tests(sandbox):
     assert "No function here" in fill(sandbox, empty, "cut", expect=1).err
 
 
+def test_with_no_file_it_picks_neither_a_twin_nor_an_inline_test(sandbox):
+    twins = LONG + LONG.replace("price_of", "cost_of").replace("heavy", "bulky")
+    body = "let mut n = a;\n for i in b..c {\n n += i * a - b;\n if n > c * b { return; }\n }\n"
+    inline = f"#[cfg(test)]\nmod tests {{\n fn sums() {{\n {body} }}\n}}\n"
+    repo = sandbox.repo({"ship.py": twins, "src/lib.rs": inline})
+    assert "No function here" in fill(sandbox, repo, "cut", expect=1).err
+
+
 @pytest.mark.parametrize(
     ("file", "source"),
     [
@@ -181,6 +189,13 @@ def test_with_no_file_and_no_agent_it_picks_code_that_has_tests(sandbox):
         ("a.py", "def f(a, b):\n  # Too late.\n  if a.due < b.now: return\n  return a*b + a\n"),
         ("a.js", "function f(a, b) {\n for (; at >= 0; at -= 2) {}\n return a*b + a\n}"),
         ("a.py", "def f(a, b):\n  if low > b.low: return\n  return a*b + a\nZ = y > b.y\n"),
+        pytest.param(
+            "a.py",
+            "def f(a, b):\n  if a.due < b.now: return\n  return a*b + a\n"
+            + "Y = 1\n" * 2000
+            + "LATE = a.due < b.now\n",
+            id="far off in the file",
+        ),
         ("a.py", "def f(a, b):\n  if a.size > 211: return\n  return a*b + a\n"),
         ("a.py", "def f(a, b):\n  if a is None or b is None: return\n  return a*b + a\n"),
         (

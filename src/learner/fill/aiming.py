@@ -15,7 +15,7 @@ from learner.config.layers import Config
 from learner.cuts import store
 from learner.cuts.snapshot import Exercise
 from learner.errors import LearnerError
-from learner.fill import choosing
+from learner.fill import choosing, worth
 from learner.fill.choosing import Aim
 from learner.git.repository import Repository
 from learner.project import testfiles
@@ -30,8 +30,10 @@ _MOST_FILES = 25
 _WORTHWHILE, _WILL_DO = 3.0, 1.5
 # A test that calls the function shows what it is for, and is the likeliest to notice a hole.
 _CLEARER = {0: 1.4, 1: 1.15}
+_TWIN_TOKENS, _TWIN_SHARE = 5, 0.4
 _BURIED, _LONG = 0.5, 80
 _PROSE = re.compile(rb'(?s:""".*?""")|(?m:^\s*(?:#|//).*)')
+_CHANCE = re.compile(rb"\b(?:[Rr]andom|rand|randrange|randint|shuffle)\b")
 _LOOP = re.compile(rb"(?m)^\s*(?:for|while|loop|do)\b")
 
 
@@ -117,7 +119,8 @@ def _promises(
     except LearnerError:
         return
     source = parsing.as_utf8(data)
-    functions = functions_in(file, data)
+    stop = testfiles.start_of_inline_tests(file, source)
+    functions = [each for each in functions_in(file, data) if each.node.start_byte < stop]
     names = [function.name for function in functions]
     for function in functions if language else ():
         is_wanted = only in (None, function.name) and names.count(function.name) == 1
@@ -133,7 +136,11 @@ def _substance(function: Function, source: bytes) -> float:
     """A few lines seldom hold an idea of the project's own, and a loop often does."""
     body = _PROSE.sub(b"", parsing.bytes_of(function.body, source))
     lines = sum(len(line.strip()) > 1 for line in body.splitlines())
-    return min(1, 0.4 + lines / 16) * (1.3 if _LOOP.search(body) else 1)
+    # A sibling that reads much the same has the answers.
+    has_twin = worth.share_found_elsewhere(body, source, _TWIN_TOKENS) > _TWIN_SHARE
+    # Tests cannot say what code that draws by chance should do.
+    flaw = 0.3 if has_twin or _CHANCE.search(body) else 1
+    return min(1, 0.4 + lines / 16) * (1.3 if _LOOP.search(body) else 1) * flaw
 
 
 def _is_buried(function: Function, functions: list[Function]) -> bool:

@@ -35,7 +35,7 @@ _CONDITION = 0.7
 # An editor generates these, or they are the same in every project.
 _GENERATED = (
     *("equal", "equals", "hashCode", "Equals", "GetHashCode", "__eq__", "__hash__"),
-    *("__repr__", "__str__", "String", "toString", "ToString"),
+    *("__repr__", "__str__", "String", "toString", "ToString", "string", "init", "drop"),
 )
 # In lines. Nobody writes more again from memory.
 _LONGEST = {"statement": 10, "body": 20}

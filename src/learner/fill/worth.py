@@ -61,6 +61,13 @@ _STOCK_TEST = re.compile(
 )
 # A test of presence tacked on to another is for a case that nothing else tells of.
 _HIDDEN_CASE = re.compile(rb"(?:&&|\band) [\w.#$]+ (?:!==?|is not) " + _NOTHING + rb"$")
+# Names that are only handed on, borrowed, looked up or put side by side.
+_PLUMBING = re.compile(
+    rb"[\w.#:]+\((?:[a-z_][\w.]*, )+[a-z_][\w.]*\)|&(?:mut )?[\w.]+\[\w+\]|\w+ (?:not )?in [\w.]+"
+    rb"|\(\w+, \w+(?: \{[\w, ]+\})?\)|\w+\[\d:\]"
+)
+_TOKEN = re.compile(rb"\w+|[-+*/%<>=!&|:]+|\S")
+_PHRASE, _MOST, _NEARLY_ALL = 3, 0.65, 0.8
 _RAISES = re.compile(rb"\b(?:raise|throw|panic|Errorf|errors\.New|Err)\b")
 _TEXT = re.compile(rb""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`""")
 _NAME = re.compile(rb"[A-Za-z_]\w*|\d\w*")
@@ -89,10 +96,27 @@ def of(part: Part, source: bytes) -> float:
     worth *= 0.4 if _THIN.fullmatch(text) or logic > 5 or re.search(rb"\(.* = ", text) else 1
     worth *= 0.4 if _STOCK_TEST.fullmatch(text) and not _THIN.fullmatch(text) else 1
     worth *= 0.3 if _HIDDEN_CASE.search(text) else 1
+    worth *= 0.4 if part.kind != "return" and _PLUMBING.fullmatch(text) else 1
     worth *= _left_unsaid(part, source)
+    copied = share_found_elsewhere(text, source, _PHRASE)
+    worth *= 0.15 if copied > _NEARLY_ALL else 0.6 if copied > _MOST else 1
     is_flawed = _is_boilerplate(part, text) or _is_given_away(part, text, source)
     worth *= 0.2 if _has_magic_number(part, text, source) else 1
     return worth * (_FLAWED if is_flawed else 0.5 ** _unknowable(text, source))
+
+
+def share_found_elsewhere(text: bytes, source: bytes, length: int) -> float:
+    """How many of its runs of `length` tokens could be copied from elsewhere in the file."""
+    own, everywhere = _runs(text, length), _runs_in_file(source, length)
+    return sum(everywhere[run] > count for run, count in own.items()) / max(1, len(own))
+
+
+def _runs(text: bytes, length: int) -> Counter[tuple[bytes, ...]]:
+    tokens = _TOKEN.findall(text)
+    return Counter(zip(*(tokens[at:] for at in range(length)), strict=False))
+
+
+_runs_in_file = lru_cache(maxsize=2)(_runs)
 
 
 def _is_boilerplate(part: Part, text: bytes) -> bool:
