@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import random
+import re
 import subprocess
 from pathlib import Path
+from string import ascii_lowercase
 
 from benchmarks.harness import IMPORT_CLICK, LEARNER, Bench, Work
 
@@ -57,7 +60,7 @@ def measure(bench: Bench) -> None:
     bench.run("git", "init", "-q", str(repo))
     works = {"click": Work(IMPORT_CLICK, repo)}
     for name, (head, function, tail) in _FILES.items():
-        body = "".join(function.replace("_N", f"_{n}") for n in range(LINES // 10))
+        body = "".join(_numbered(function, n) for n in range(LINES // 10))
         (repo / name).write_text(head + body + tail)
         works[f"{name}, named function"] = _cut(bench, repo, name, "--function", "total_250")
         works[f"{name}, Learner picks"] = _cut(bench, repo, name)
@@ -66,6 +69,14 @@ def measure(bench: Bench) -> None:
         bench.report_ratio(
             f"fill cut {label} / import click", times[label], times["click"], at_most=3
         )
+
+
+def _numbered(function: str, number: int) -> str:
+    """With variables of its own, since code that a neighbour gives away is not cut."""
+    chooser = random.Random(number)
+    for name in ("prices", "limit", "total", "discount", "count"):
+        function = re.sub(rf"\b{name}\b", "".join(chooser.sample(ascii_lowercase, 6)), function)
+    return function.replace("_N", f"_{number}")
 
 
 def _cut(bench: Bench, repo: Path, *arguments: str) -> Work:
