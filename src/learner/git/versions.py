@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
-
 from learner.git.command import Git
 
 _MOST_BRANCHES = 30
@@ -50,6 +48,8 @@ def files_differing_in(root: str, commit: str, text: str) -> list[str]:
 
 def is_committed(root: str, file: str, content: bytes, *, timeout: float) -> bool:
     """Whether the file had exactly this content in the history of a branch or a tag."""
+    import hashlib  # It loads OpenSSL, which a cut can do without.
+
     algorithm = Git(root, "rev-parse", "--show-object-format").line()
     blob_id = hashlib.new(algorithm, b"blob %d\0%s" % (len(content), content)).hexdigest()
     search = ("--branches", "--tags", "--no-show-signature", f"--find-object={blob_id}")

@@ -185,8 +185,7 @@ class Code:
         )
         size = function.body.descendant_count
         alike = (f for f in self.functions if f.body.descendant_count == size and f is not function)
-        rows = function.first_line, function.last_line
-        marks = _longest(self._text.marks_in(*rows))
+        marks = _longest(tracing.Text(textfile.decode(self._bytes_of(function))).marks)
         body = self._words_of_body(function)
         has_twin = any(self._words_of_body(f) == body and self._shape_of(f) == shape for f in alike)
         name = _name_of(function)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import os
 import re
-import tomllib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from os.path import basename, dirname
@@ -110,6 +109,8 @@ def toml_in(text: str, *keys: str) -> dict[str, Any]:
 
 @functools.lru_cache(maxsize=1)
 def _toml(text: str) -> dict[str, Any]:
+    import tomllib  # Every language's module loads this one, and a cut reads no TOML.
+
     try:
         return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError):
