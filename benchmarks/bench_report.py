@@ -35,7 +35,8 @@ def measure(bench: Bench) -> None:
     bench.report_ratio(f"{label} / import click", times["warm"], times["click"], at_most=1.5)
     bench.report_ratio(f"{label} / no record", times["warm"], times["empty"], at_most=2)
     times = bench.time({"empty": empty, "edited": Work(**vars(warm) | {"before": edit})}, rounds=7)
-    bench.report_ratio("status, first after an edit / no record", times["edited"], times["empty"])
+    label = "status, first after an edit / no record"
+    bench.report_ratio(label, times["edited"], times["empty"], at_most=2)
 
 
 def _works(bench: Bench, events: int) -> dict[str, Work]:

@@ -1,10 +1,12 @@
 """The map: the ledger and the record, joined to the files as they are now.
 
 It is derived file by file, and a file's part is kept until something that it rests on changes.
+Each part is kept as bytes, so that an edit to one file does not cost the reading of the others.
 """
 
 from __future__ import annotations
 
+import marshal
 from collections import Counter
 from collections.abc import Mapping
 from functools import cache, lru_cache
@@ -31,6 +33,11 @@ MOST_OTHERS = 5000
 _MOST_PASSAGES = 30
 _MOST_GUESSES = 2
 
+# By anchor: a card's id, time, rightness and line.
+Answers = dict[Any, tuple[str, float, bool, int]]
+# The known lines and the likely ones; and of each shown place, when it fades and those two.
+Totals = tuple[int, int, list[tuple[float, int, int]]]
+
 
 class Assessment:
     """`stored` is what an earlier one left, or nothing. All of it is plain data."""
@@ -41,31 +48,52 @@ class Assessment:
         # By file: its stamp, the turns of the ledger that it was traced against, and the result.
         self._traced: dict[str, tuple[Any, dict[str, int], Any]] = stored.setdefault("traced", {})
         self._turns: dict[str, int] = stored.setdefault("turns", {})
-        # By the file that it was asked in, then by anchor: a card's id, time, rightness and line.
-        self._answers: dict[str, dict[Any, tuple[str, float, bool, int]]] = stored.setdefault(
-            "answers", {}
-        )
+        # By the file that they were asked in.
+        self._answers: dict[str, bytes] = stored.setdefault("answers", {})
         # By file: what its places rest on, and the places.
-        self._spans: dict[str, tuple[Any, list[Any]]] = stored.setdefault("spans", {})
-        self.fades: dict[str, float] = stored.setdefault("fades", {})
+        self._spans: dict[str, tuple[Any, bytes]] = stored.setdefault("spans", {})
+        # The stamp and credits of each file whose answers are its own, and all on code that stands.
+        self._settled: dict[str, Any] = stored.setdefault("settled", {})
+        self._totals: dict[str, Totals] = stored.setdefault("totals", {})
+        self._fades: dict[str, float] = stored.setdefault("fades", {})
         self.moved: dict[str, str] = stored.setdefault("moved", {})
-        self.credits: dict[str, dict[int, Credit]] = stored.setdefault("credits", {})
+        self._credits: dict[str, bytes] = stored.setdefault("credits", {})
+        # The right answers among those that have been unpacked.
+        self._right: set[str] = set()
+
+    def files(self) -> list[str]:
+        """Those that have an agent's lines."""
+        return sorted(self._credits)
+
+    def credits(self, file: str) -> dict[int, Credit]:
+        return attribution.unpacked(self._credits.get(file, b""))
 
     def spans(self, file: str) -> list[Span]:
-        return [Span(*row) for row in self._spans[file][1]] if file in self._spans else []
+        rows = marshal.loads(self._spans[file][1]) if file in self._spans else []
+        return [Span(*row) for row in rows]
+
+    def fades_at(self, span: Span) -> float:
+        return 0.0 if span.changed else self._fades.get(span.answer, 0.0)
+
+    def totals(self) -> Totals:
+        parts = self._totals.values()
+        shown = [row for part in parts for row in part[2]]
+        return sum(part[0] for part in parts), sum(part[1] for part in parts), shown
 
     def answers(self) -> dict[str, list[str]]:
         """The latest cards on each piece of code, oldest first, by the file that it is now in."""
         found: dict[str, list[str]] = {}
         rows = [
-            (row[1], row[0], file) for file, own in self._answers.items() for row in own.values()
+            (row[1], row[0], file)
+            for file in self._answers
+            for row in self._answers_in(file).values()
         ]
         for _, card, file in sorted(rows, key=lambda row: row[0]):
             found.setdefault(self.moved.get(card, file), []).append(card)
         return found
 
     def file_of(self, anchor: Anchor) -> str:
-        own = self._answers.get(anchor.file, {})
+        own = self._answers_in(anchor.file)
         slots = ((_key_of(anchor), is_own_word) for is_own_word in (False, True))
         return next(
             (self.moved.get(own[s][0], anchor.file) for s in slots if s in own), anchor.file
@@ -75,14 +103,17 @@ class Assessment:
         """Take in what the record's two logs have past these offsets; with none, all of it."""
         if offsets is None:
             self._answers.clear()
-            self.fades.clear()
+            self._fades.clear()
+            self._settled.clear()
+        answers: dict[str, Answers] = {}
         is_ours = cache(lambda home: due.is_here(home, self._repository))
         with transaction.reading():
             index = Index()
             logs = zip((events.NAME, cards.NAME), offsets or [0], strict=False)
             for card in (card for name, offset in logs for card in index.cards_since(name, offset)):
                 if card.anchor and card.verdict in VERDICTS and is_ours(card.home):
-                    own = self._answers.setdefault(card.anchor.file, {})
+                    if (own := answers.get(card.anchor.file)) is None:
+                        own = answers[card.anchor.file] = self._answers_in(card.anchor.file)
                     slot = (_key_of(card.anchor), card.judge == PERSON)
                     if slot not in own or own[slot][1] <= card.closed_at:
                         own.pop(slot, None)
@@ -92,6 +123,9 @@ class Assessment:
                             card.verdict == "ok",
                             card.anchor.line,
                         )
+        for file, own in answers.items():
+            self._answers[file] = marshal.dumps(own)
+            self._settled.pop(file, None)
 
     def derive(self, stamps: Mapping[str, Any]) -> None:
         """`stamps` has every file of the tree. One that is None may be changing."""
@@ -110,20 +144,19 @@ class Assessment:
         found = attribution.settle(self._repository, traced, self.stored.setdefault("memo", {}))
         for old, new in renamed.items():
             found.origins.setdefault(new, set()).add(old)
-        self.credits.clear()
-        self.credits.update((file, own) for file, own in found.credits.items() if own)
-        self._place(traced, found.origins)
-        self._schedule()
+        self._credits.clear()
+        self._credits.update((file, own) for file, own in found.credits.items() if own)
+        self._add_up(self._place(traced, found.origins))
+
+    def _answers_in(self, file: str) -> Answers:
+        return marshal.loads(self._answers[file]) if file in self._answers else {}
 
     def _worth_reading(self, stamps: Mapping[str, Any], named: Mapping[str, int]) -> dict[str, Any]:
-        endings = set(map(ending_of, (*named, *self._answers)))
+        others = [f for f in stamps if f not in named and f not in self._answers]
+        endings = set(map(ending_of, {*named, *self._answers} if others else ()))
         # A move from JavaScript to TypeScript changes the ending.
         endings |= {"js", "jsx", "ts", "tsx"} if endings & {"js", "jsx", "ts", "tsx"} else set()
-        others = [
-            f
-            for f in stamps
-            if f not in named and f not in self._answers and ending_of(f) in endings
-        ]
+        others = [file for file in others if ending_of(file) in endings]
         others.sort(key=lambda file: (stamps[file] or (float("inf"),), file))
         chosen = {*others[-MOST_OTHERS:], *(stamps.keys() & {*named, *self._answers})}
         found = {file: stamps[file] for file in chosen}
@@ -149,7 +182,7 @@ class Assessment:
             )
             if grown and not is_stale:
                 is_stale = is_fresh or (
-                    len(row[2]) < row[1] and not news.isdisjoint(tracing.unpacked(row[0]))
+                    row[2] < row[1] and not news.isdisjoint(tracing.unpacked(row[0]))
                 )
             if is_stale:
                 traced = attribution.trace(index, file, self._read(file))
@@ -158,8 +191,11 @@ class Assessment:
         self._turns.clear()
         self._turns.update(turns)
 
-    def _place(self, traced: Mapping[str, Traced], origins: Mapping[str, set[str]]) -> None:
-        """Find each answer's code in its own file, or failing that in another."""
+    def _place(self, traced: Mapping[str, Traced], origins: Mapping[str, set[str]]) -> set[str]:
+        """Find each answer's code in its own file, or failing that in another.
+
+        Returns the files whose places may have changed.
+        """
         code = lru_cache(maxsize=8)(lambda f: anchors.Code(f, textfile.encode(self._read(f))))
         memo = self.stored.get("located", {})
         located: dict[Any, str] = {}
@@ -169,7 +205,13 @@ class Assessment:
             located[key] = (key[2] and memo.get(key)) or code(file).locate(anchor).state
             return located[key]
 
-        asked = {file: self._asked_in(file) for file in self._answers}
+        bases = {file: (row[0], self._credits.get(file)) for file, row in self._traced.items()}
+        unsettled = {
+            file
+            for file in {*self._answers, *self._credits, *self._spans}
+            if file not in bases or self._settled.get(file) != bases[file]
+        }
+        asked = {file: self._asked_in(file) for file in self._answers if file in unsettled}
         strays = []
         for file, own in asked.items():
             states = (
@@ -193,13 +235,21 @@ class Assessment:
                 (f for f, wanted in options if state_in(f, card, anchor) == wanted), None
             ):
                 self.moved[card] = new
-                asked.setdefault(new, []).append((at, card, anchor))
-        for file in self._spans.keys() - self.credits.keys():
-            del self._spans[file]
-        for file in self.credits:
+                if new not in asked:
+                    asked[new] = self._asked_in(new)
+                asked[new].append((at, card, anchor))
+        astray = {anchor.file for *_, anchor in strays}.union(self.moved.values())
+        for file in (unsettled := unsettled | astray):
+            self._settled.pop(file, None)
+            if file not in astray and file in bases and bases[file][0]:
+                self._settled[file] = bases[file]
+            if file not in self._credits:
+                self._spans.pop(file, None)
+                continue
             own = [each for each in asked.get(file, ()) if self.moved.get(each[1], file) == file]
             self._count(file, sorted(own, key=lambda each: each[0]), code)
         self.stored["located"] = located
+        return unsettled
 
     def _count(
         self,
@@ -209,32 +259,38 @@ class Assessment:
         *,
         unless_known: bool = False,
     ) -> None:
-        credits, stamp = self.credits.get(file), self._traced[file][0]
-        basis = (stamp, credits, [card for _, card, _ in own])
+        credits, stamp = self._credits.get(file), self._traced[file][0]
+        basis = (stamp, credits, " ".join(card for _, card, _ in own))
         if not credits or (stamp and self._spans.get(file, (None,))[0] == basis):
             return
         if unless_known and stamp and file in self._spans and self._spans[file][0][:2] == basis[:2]:
             return
-        spans = understanding.spans_in(code(file), credits, (each[1:] for each in own))
-        self._spans[file] = basis, [(*span,) for span in spans]
+        spans = understanding.spans_in(code(file), self.credits(file), (each[1:] for each in own))
+        self._spans[file] = basis, marshal.dumps([(*span,) for span in spans])
 
     def _asked_in(self, file: str) -> list[tuple[float, str, Anchor]]:
+        answers = self._answers_in(file)
+        self._right.update(card for card, _, is_right, _ in answers.values() if is_right)
         own = [
             (at, card, Anchor(*key[0])._replace(line=line))
-            for key, (card, at, _, line) in self._answers[file].items()
+            for key, (card, at, _, line) in answers.items()
         ]
         own.sort(key=lambda each: each[0])
         old = [card for _, card, a in own if not (a.function or a.marks)][:-_MOST_PASSAGES]
         return [each for each in own if each[1] not in old]
 
-    def _schedule(self) -> None:
+    def _add_up(self, files: set[str]) -> None:
         """A right answer holds until it falls due, whatever becomes of its concept elsewhere."""
-        right = {row[0] for own in self._answers.values() for row in own.values() if row[2]}
-        deciding = {row[3] for _, rows in self._spans.values() for row in rows if not row[4]}
-        if not (new := (deciding & right) - self.fades.keys()):
-            return
-        with transaction.reading():
-            self.fades.update(Index().due_after_each(new))
+        spans = {file: self.spans(file) for file in files}
+        deciding = {span.answer for own in spans.values() for span in own if not span.changed}
+        if new := {card for card in deciding & self._right if card not in self._fades}:
+            with transaction.reading():
+                self._fades.update(Index().due_after_each(new))
+        for file, own in spans.items():
+            shown = [(at, s.lines, s.likely_lines) for s in own if (at := self.fades_at(s))]
+            self._totals[file] = sum(s.lines for s in own), sum(s.likely_lines for s in own), shown
+            if not own:
+                del self._totals[file]
 
     def _material_text(self, file: str) -> str:
         is_material = material.is_material(self._repository, file, self._config)

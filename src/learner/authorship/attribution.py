@@ -7,6 +7,7 @@ and was not here already. So moved code is followed, and code that merely looks 
 
 from __future__ import annotations
 
+import marshal
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -39,20 +40,36 @@ _LEAST_MOVED, _LEAST_RENAMED = 60, 24
 class Traced(NamedTuple):
     """What a file's own text says. It is cached, so it is plain data.
 
-    `marks` is all that tells the file, packed. `foreign` is by the file that the runs are of.
+    `marks` is all that tells the file, packed. Of its `size` lines, some are `credited` by
+    its `own` edits. `foreign` is by the file that the runs are of.
     """
 
     marks: str
     size: int
-    own: dict[int, Credit]
+    credited: int
+    own: bytes
     foreign: dict[str, list[Stretch]]
 
 
 class Attributed(NamedTuple):
-    """`origins` has, for each file, those from which code has moved to it."""
+    """`credits` are packed. `origins` has, for each file, those from which code has moved to it."""
 
-    credits: dict[str, dict[int, Credit]]
+    credits: dict[str, bytes]
     origins: dict[str, set[str]]
+
+
+def packed(credits: Mapping[int, Credit]) -> bytes:
+    """Bytes cost nothing to load and compare, and most files' credits are not looked into."""
+    numbers: dict[Credit, list[int]] = {}
+    for number in sorted(credits):
+        numbers.setdefault(credits[number], []).append(number)
+    # Later versions write equal values differently when they are shared.
+    return marshal.dumps(numbers, 2) if numbers else b""
+
+
+def unpacked(data: bytes) -> dict[int, Credit]:
+    numbers = marshal.loads(data) if data else {}
+    return {number: credit for credit, own in numbers.items() for number in own}
 
 
 def trace(index: LedgerIndex, file: str, content: str) -> Traced:
@@ -67,14 +84,14 @@ def trace(index: LedgerIndex, file: str, content: str) -> Traced:
         owners = {n: each for n, each in claims.owners.items() if n not in own}
         foreign[other] = _stretches(text, owners, claims.found) if owners else []
     size = sum(map(bool, map(bytes.strip, text.rows)))
-    return Traced(tracing.packed(dict.fromkeys(text.marks)), size, own, foreign)
+    return Traced(tracing.packed(dict.fromkeys(text.marks)), size, len(own), packed(own), foreign)
 
 
 def settle(
     repository: Repository, traced: Mapping[str, Traced], memo: dict[object, bool]
 ) -> Attributed:
     """Give each stretch to the file with the best claim. `memo` keeps what git has answered."""
-    result = Attributed({file: dict(each.own) for file, each in traced.items()}, {})
+    result = Attributed({file: each.own for file, each in traced.items()}, {})
     claims = [
         (tracing.weight_of(mark for stretch in stretches for mark in stretch[1]), file, other)
         for file, each in traced.items()
@@ -91,7 +108,7 @@ def settle(
         free = [s for s in traced[file].foreign[other] if not _is_mostly_in(s[3], gone)]
         count = sum(len(stretch[0]) for stretch in free)
         weight = sum(tracing.weight_of(stretch[1]) for stretch in free)
-        is_renamed = home is None or (2 * home.size <= traced[file].size and len(home.own) <= count)
+        is_renamed = home is None or (2 * home.size <= traced[file].size and home.credited <= count)
         is_sure = weight >= _LEAST_MOVED or count == traced[file].size or _same_name(file, other)
         if not (
             is_renamed and is_sure and (weight >= _LEAST_RENAMED or count == traced[file].size)
@@ -100,8 +117,9 @@ def settle(
         free = [stretch for stretch in free if not past.had(file, other, stretch)]
         if free and home is None and count < traced[file].size and past.is_on_another_branch(other):
             continue
-        for credits, *_ in free:
-            result.credits[file] = credits | result.credits[file]
+        if free:
+            moved = {n: credit for stretch in free for n, credit in stretch[0].items()}
+            result.credits[file] = packed(moved | unpacked(result.credits[file]))
             result.origins.setdefault(file, set()).add(other)
         gone.update(mark for stretch in free for mark in stretch[3])
     return result

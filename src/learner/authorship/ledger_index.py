@@ -212,7 +212,8 @@ class LedgerIndex:
                 sql = "UPDATE files SET turn = ? WHERE id IN (SELECT file FROM edits WHERE at > ?)"
                 self._query(sql, self._turn, min(self._moves) - _MOVE_SECONDS)
             for name, counts in self._counts.items():
-                stored = marshal.dumps({mark: count for mark, count in counts.items() if count})
+                left = {mark: count for mark, count in counts.items() if count}
+                stored = marshal.dumps(left) if left else None
                 self._query("UPDATE files SET counts = ? WHERE name = ?", stored, name)
 
     def _read(self, path: str) -> None:

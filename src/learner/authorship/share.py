@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import marshal
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from learner import __version__, clock, files, paths
@@ -17,10 +17,11 @@ from learner.record import cards, events, log, transaction
 
 if TYPE_CHECKING:
     from learner.authorship.assessment import Assessment
+    from learner.authorship.attribution import Credit
     from learner.authorship.understanding import Place
     from learner.record.cards import Card
 
-_LAYOUT = 3
+_LAYOUT = 4
 
 
 class Share(NamedTuple):
@@ -59,29 +60,25 @@ def places_of(repository: Repository, config: Config, names: Collection[str] | N
     from learner.authorship.understanding import place_of
 
     found = _Cache(repository, config).assessment()
-    spans = [
-        (f, s) for f in (sorted(found.credits) if names is None else names) for s in found.spans(f)
-    ]
+    spans = [(f, s) for f in (found.files() if names is None else names) for s in found.spans(f)]
     answers, now = _cards([span.answer for _, span in spans if span.answer]), clock.now()
     return [
-        place_of(file, span, answers.get(span.answer), _fades_at(found, span), now)
+        place_of(file, span, answers.get(span.answer), found.fades_at(span), now)
         for file, span in spans
     ]
 
 
 def agents_lines(repository: Repository, config: Config) -> dict[str, Collection[int]]:
     """For each file, the lines that an agent is known or likely to have written."""
-    is_kept = ledger.exists(repository)
-    return dict(_Cache(repository, config).assessment().credits) if is_kept else {}
+    return dict(_credits(repository, config))
 
 
 def sources(repository: Repository, config: Config) -> dict[str, tuple[int, int]]:
     """How many of the lines that stand are known, and how many likely, from each source."""
     counts: dict[str, list[int]] = {}
-    if ledger.exists(repository):
-        for credits in _Cache(repository, config).assessment().credits.values():
-            for likely, _, source in credits.values():
-                counts.setdefault(source, [0, 0])[likely] += 1
+    for _, credits in _credits(repository, config):
+        for likely, _, source in credits.values():
+            counts.setdefault(source, [0, 0])[likely] += 1
     return {source: (known, likely) for source, (known, likely) in sorted(counts.items())}
 
 
@@ -155,9 +152,7 @@ class _Cache:
         elif before[:2] != ends[:2]:
             found.read_answers([end[0] for end in before[:2]])
         found.derive(stamps)
-        spans = [span for file in found.credits for span in found.spans(file)]
-        shown = [(at, s.lines, s.likely_lines) for s in spans if (at := _fades_at(found, s))]
-        self.totals = sum(s.lines for s in spans), sum(s.likely_lines for s in spans), shown
+        self.totals = found.totals()
         unlisted = found.stored["unlisted"]
         seen = (ends, self._sign_of(stamps, unlisted))
         data = marshal.dumps(
@@ -169,8 +164,10 @@ class _Cache:
             return  # On a full or read-only disk the map is still right, only slower.
 
 
-def _fades_at(found: Assessment, span: Any) -> float:
-    return 0.0 if span.changed else found.fades.get(span.answer, 0.0)
+def _credits(repository: Repository, config: Config) -> Iterator[tuple[str, dict[int, Credit]]]:
+    if ledger.exists(repository):
+        found = _Cache(repository, config).assessment()
+        yield from ((file, found.credits(file)) for file in found.files())
 
 
 def _cards(ids: list[str]) -> dict[str, Card]:
