@@ -7,6 +7,7 @@ Each part is kept as bytes, so that an edit to one file does not cost the readin
 from __future__ import annotations
 
 import marshal
+import struct
 from collections import Counter
 from collections.abc import Mapping
 from functools import cache, lru_cache
@@ -35,8 +36,9 @@ _MOST_GUESSES = 2
 
 # By anchor: a card's id, time, rightness and line.
 Answers = dict[Any, tuple[str, float, bool, int]]
-# The known lines and the likely ones; and of each shown place, when it fades and those two.
-Totals = tuple[int, int, list[tuple[float, int, int]]]
+# The known lines and the likely ones; and of each shown place, when it fades and those two, as
+# three doubles.
+Totals = tuple[int, int, bytes]
 
 
 class Assessment:
@@ -77,7 +79,7 @@ class Assessment:
 
     def totals(self) -> Totals:
         parts = self._totals.values()
-        shown = [row for part in parts for row in part[2]]
+        shown = b"".join([part[2] for part in parts])
         return sum(part[0] for part in parts), sum(part[1] for part in parts), shown
 
     def answers(self) -> dict[str, list[str]]:
@@ -287,7 +289,8 @@ class Assessment:
             with transaction.reading():
                 self._fades.update(Index().due_after_each(new))
         for file, own in spans.items():
-            shown = [(at, s.lines, s.likely_lines) for s in own if (at := self.fades_at(s))]
+            rows = [(at, s.lines, s.likely_lines) for s in own if (at := self.fades_at(s))]
+            shown = b"".join([struct.pack("3d", *row) for row in rows])
             self._totals[file] = sum(s.lines for s in own), sum(s.likely_lines for s in own), shown
             if not own:
                 del self._totals[file]

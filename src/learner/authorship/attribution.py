@@ -60,16 +60,19 @@ class Attributed(NamedTuple):
 
 def packed(credits: Mapping[int, Credit]) -> bytes:
     """Bytes cost nothing to load and compare, and most files' credits are not looked into."""
-    numbers: dict[Credit, list[int]] = {}
+    passages: dict[Credit, list[list[int]]] = {}
     for number in sorted(credits):
-        numbers.setdefault(credits[number], []).append(number)
+        own = passages.setdefault(credits[number], [])
+        if not own or own[-1][1] != number:
+            own.append([number, number])
+        own[-1][1] = number + 1
     # Later versions write equal values differently when they are shared.
-    return marshal.dumps(numbers, 2) if numbers else b""
+    return marshal.dumps(passages, 2) if passages else b""
 
 
 def unpacked(data: bytes) -> dict[int, Credit]:
-    numbers = marshal.loads(data) if data else {}
-    return {number: credit for credit, own in numbers.items() for number in own}
+    passages = marshal.loads(data) if data else {}
+    return {n: credit for credit, own in passages.items() for ends in own for n in range(*ends)}
 
 
 def trace(index: LedgerIndex, file: str, content: str) -> Traced:

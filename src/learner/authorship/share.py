@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import marshal
 import os
+import struct
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -46,8 +47,9 @@ def current(repository: Repository, config: Config) -> Share:
         return Share(0, 0)
     known, likely, shown = _Cache(repository, config).totals
     now = clock.now()
-    holding = [row for row in shown if now < row[0]]
-    return Share(known, sum(row[1] for row in holding), likely, sum(row[2] for row in holding))
+    holding = [row for row in struct.iter_unpack("3d", shown) if now < row[0]]
+    holds = [int(sum([row[column] for row in holding])) for column in (1, 2)]
+    return Share(known, holds[0], likely, holds[1])
 
 
 def all_places(repository: Repository, config: Config) -> list[Place]:

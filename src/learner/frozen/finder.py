@@ -6,7 +6,7 @@ import sys
 from _frozen_importlib_external import PathFinder
 
 from learner.frozen import payload
-from learner.frozen.shortcuts import run_without_certificates
+from learner.frozen.shortcuts import run_without_certificates, run_without_resources
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,10 +47,12 @@ def _unpacked_spec(name: str) -> ModuleSpec | None:
         sys.path.append(folder)
     spec = PathFinder.find_spec(name, [folder])
     if name == "pygit2":
-        _import_without_certificates(spec)
+        _import_through(run_without_certificates, spec)
+    elif name.startswith("tree_sitter_"):
+        _import_through(run_without_resources, spec)
     return spec
 
 
-def _import_without_certificates(spec: Any) -> None:
+def _import_through(run: Any, spec: Any) -> None:
     execute = spec.loader.exec_module
-    spec.loader.exec_module = lambda module: run_without_certificates(lambda: execute(module))
+    spec.loader.exec_module = lambda module: run(lambda: execute(module))

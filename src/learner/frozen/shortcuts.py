@@ -1,6 +1,6 @@
-"""Faster ways into orjson and pygit2, for the frozen executable alone.
+"""Faster ways into orjson, pygit2 and the grammars, for the frozen executable alone.
 
-Importing either library the ordinary way costs several times a whole hook, nearly all of it in
+Importing any of them the ordinary way costs several times a whole hook, nearly all of it in
 modules that Learner never uses. The shortcuts here lean on private details of Python 3.11 and of
 the versions in requirements/runtime.txt, so an install from the wheel takes the ordinary way.
 """
@@ -35,6 +35,12 @@ def preload_orjson() -> None:
         json=_Namespace(JSONDecodeError=_JSONDecodeError),
     ):
         sys.modules["orjson"] = _load_extension("orjson.orjson")
+
+
+def run_without_resources(import_grammar: Callable[[], None]) -> None:
+    """A grammar's package imports importlib.resources, for queries that Learner never reads."""
+    with _StandIns(**{"importlib.resources": _Namespace(files=None)}):
+        import_grammar()
 
 
 def open_repository(git_dir_or_root: str) -> pygit2.Repository:
