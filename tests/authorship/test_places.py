@@ -122,6 +122,19 @@ def test_code_that_an_agent_moves_at_once_stays_its_authors(sandbox, pause, is_a
     assert numbers(repo) == ({"c.py": [1, 2, 3, 4]} if is_agents else {})
 
 
+def test_twins_that_are_both_renamed_keep_their_authors(sandbox):
+    text = "".join(map(case, "abc")) + CALL
+    repo = sandbox.repo({"esm.py": f"from modules.esm import make_client, transport\n{text}"})
+    sandbox.claude_writes(repo, "cjs.py", f"from modules.cjs import make_client, transport\n{text}")
+    repo.commit()
+    for old, new in (("esm.py", "mine.py"), ("cjs.py", "claudes.py")):
+        repo.write(new, (repo / old).read_text())
+        (repo / old).unlink()
+    assert {file: len(own) for file, own in numbers(repo).items()} == {"claudes.py": 15}
+    (repo / "claudes.py").unlink()
+    assert numbers(repo) == {}
+
+
 def test_a_stored_outline_still_fits_its_text():
     entry = json.loads((FIXTURES / "formats/ledger-v2-outlines/ledger.jsonl").read_bytes())
     assert Trail().after(entry, 1).since_in(Text(f"import rows\n{APP}")) == [0, -1, 1, -1, -1]

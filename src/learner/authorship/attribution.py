@@ -30,8 +30,6 @@ Stretch = tuple[dict[int, Credit], list[int], tuple[str, float, int], list[int]]
 
 _MOST_LEADS = 8
 _MOST_VANISHED = 20
-# Half of a short file may be the licence and imports that it shares with any other.
-_LEAST_OF_VANISHED = 0.8
 _WIDEST_PARTING = 12
 # What must match, surroundings included, for code to have moved; and for a file to be renamed.
 _LEAST_MOVED, _LEAST_RENAMED = 60, 24
@@ -178,14 +176,27 @@ class _Past:
         except OSError:
             return True
         key = (file, base or at, hash(tuple(stretch[3])))
-        if key not in self._memo:
+
+        def commit() -> str:
             # A live edit with no base was made before the first commit.
-            commit = base or ("" if saved else self._commit_at(at))
-            share = 0.5 if commit and file in self._files_at(commit) else _LEAST_OF_VANISHED
-            self._memo[key] = any(
-                _is_mostly_in(stretch[3], m, share) for m in self._marks_then(commit, file, other)
+            return base or ("" if saved else self._commit_at(at))
+
+        def holders() -> Iterable[set[int]]:
+            return (
+                m for m in self._marks_then(commit(), file, other) if _is_mostly_in(stretch[3], m)
             )
-        return self._memo[key]
+
+        if key not in self._memo:
+            self._memo[key] = any(True for _ in holders())
+            self._memo[file, base or at] = bool(commit()) and file not in self._files_at(commit())
+        is_renamed = self._memo[file, base or at]
+        if not (self._memo[key] and is_renamed):
+            return self._memo[key]
+        marks = tracing.unpacked(self._traced[file].marks)
+        if (whole := (*key, hash(tuple(marks)))) not in self._memo:
+            stretches = self._traced[file].foreign[other]
+            self._memo[whole] = any(_takes_after(set(marks), twin, stretches) for twin in holders())
+        return self._memo[whole]
 
     def is_on_another_branch(self, file: str) -> bool:
         """Whether a file is missing because it has never been here, and not by a rename."""
@@ -227,8 +238,15 @@ def _weighty(stretches: list[Stretch]) -> list[Stretch]:
     return [stretch for group in told for stretch in group]
 
 
-def _is_mostly_in(marks: list[int], others: set[int], share: float = 0.5) -> bool:
-    return tracing.weight_of(m for m in marks if m in others) > share * tracing.weight_of(marks)
+def _takes_after(marks: set[int], twin: set[int], stretches: list[Stretch]) -> bool:
+    """Whether a file is an older `twin` of the agent's under a new name, by where the two differ."""
+    agents = tracing.weight_of({mark for stretch in stretches for mark in stretch[3]} - twin)
+    twins = tracing.weight_of((marks & twin).difference(*(stretch[1] for stretch in stretches)))
+    return agents < _LEAST_RENAMED or agents <= twins
+
+
+def _is_mostly_in(marks: list[int], others: set[int]) -> bool:
+    return 2 * tracing.weight_of(m for m in marks if m in others) > tracing.weight_of(marks)
 
 
 def _same_name(one: str, other: str) -> bool:
