@@ -46,6 +46,16 @@ def test_the_real_modules_work_after_the_preload(probe, before):
     assert probe(code) == ("[1]", "a", 2020, 1)
 
 
+def test_a_grammar_loads_without_importlib_resources_which_works_afterwards(probe):
+    code = """
+        import sys, tree_sitter_python
+        is_loaded = "importlib.resources" in sys.modules
+        from importlib.resources import files
+        report((is_loaded, callable(files), bool(tree_sitter_python.language())))
+    """
+    assert probe(code) == (False, True, True)
+
+
 def test_the_bare_repository_answers_without_the_package(probe, sandbox):
     repo = sandbox.repo({"src/a.py": "one\n", ".gitignore": "*.log\n"})
     repo.write("src/a.py", "two\n")

@@ -239,7 +239,7 @@ def _weighty(stretches: list[Stretch]) -> list[Stretch]:
 
 
 def _takes_after(marks: set[int], twin: set[int], stretches: list[Stretch]) -> bool:
-    """Whether a file is an older `twin` of the agent's under a new name, by where the two differ."""
+    """Whether a file is an older `twin` of the agent's, renamed, by where the two differ."""
     agents = tracing.weight_of({mark for stretch in stretches for mark in stretch[3]} - twin)
     twins = tracing.weight_of((marks & twin).difference(*(stretch[1] for stretch in stretches)))
     return agents < _LEAST_RENAMED or agents <= twins
