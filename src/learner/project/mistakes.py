@@ -118,7 +118,7 @@ def in_operation(language: Language, node: Node, source: bytes) -> Iterator[Mist
     is_inner = any(each.type == middle.type for each in beside)
     if operator in ("&&", "and"):
         is_unlikely = is_inner or _NARROWS.search(one) or f" {operator} ".encode() in one
-        yield _cut_down("guard", node, right, source, 0.3 if is_unlikely else 0.5)
+        yield _cut_down("guard", node, right, source, 0.3 if is_unlikely else 0.4)
     if operator in ("&&", "and", "||", "or"):
         # What is left must be a test in its own right, and not just the way clear for one.
         is_bare = operator in ("&&", "and") and _NARROWS.search(one)
