@@ -52,6 +52,18 @@ def test_a_caller_is_named(sandbox, repo):
     assert "See how Query.first in query.py uses search." in first_hint(sandbox, repo, "search")
 
 
+def test_a_title_that_is_a_template_is_left_out(sandbox):
+    code = "export function cap(n) {\n  return n > limit(n) ? n - 1 : n * 2\n}\n"
+    titles = ("`via ${name}`", "'doubles it'", "'doubles it'")
+    tests = "".join(f"test({title}, () => cap(1))\n" for title in titles)
+    head = "import test from 'node:test'\nimport { cap } from './cap.js'\n"
+    package = '{"type": "module", "scripts": {"test": "node --test"}}'
+    repo = sandbox.repo({"cap.js": code, "cap.test.js": head + tests, "package.json": package})
+    sandbox.run("fill", "cut", "cap.js", cwd=repo)
+    hint = sandbox.run("fill", "hint", "--json", cwd=repo).json["hint"]
+    assert 'Its tests include "doubles it", in cap.test.js.' in hint
+
+
 def test_a_misspelt_function_gets_the_near_names_alone(sandbox, repo):
     error = sandbox.run("fill", "cut", "query.py", "--function", "serch", cwd=repo, expect=1).err
     assert "Did you mean:\n  Query.search" in error

@@ -127,6 +127,8 @@ def _tests_of(text: str, function: str, answer: str) -> list[str]:
         if re.search(rf"(?<![^\W_]){re.escape(function)}\b", text[head.start() : end])
     ]
     words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]{3,}", f"{answer} {function}")}
+    # A title that a loop fills in names no one test.
+    titles = [title for title in dict.fromkeys(titles) if "${" not in title]
     titles.sort(key=lambda title: -sum(word in title.lower() for word in words))
     return [f'"{title}"' for title in titles[:_MOST_TESTS]]
 
