@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 from learner import __version__
 from tests.record.support import Record
 
@@ -60,3 +63,11 @@ def test_questions_are_on_only_while_claude_code_runs_the_hooks(sandbox):
     assert not is_on()
     record.repo.write(".claude/settings.json", '{"enabledPlugins": {"learner@learner": true}}')
     assert is_on()
+
+
+def test_it_loads_nothing_that_only_an_install_needs(sandbox):
+    command = [sys.executable, "-X", "importtime", "-m", "learner", "status"]
+    done = subprocess.run(command, env=sandbox.env, capture_output=True, text=True, check=True)
+    loaded = {row.rpartition("|")[2].strip() for row in done.stderr.splitlines()}
+    assert "learner.install.checkup" in loaded
+    assert loaded.isdisjoint({"hashlib", "shutil", "tempfile", "tomllib", "difflib"})

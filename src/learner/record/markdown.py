@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from difflib import SequenceMatcher
 
 from learner import textfile
 
@@ -68,6 +67,8 @@ def indent(line: str) -> int:
 
 def replay(before: str, after: str, *, onto: str) -> str:
     """Carry the lines that `after` added and removed over to `onto`, which loses no other line."""
+    from difflib import SequenceMatcher
+
     document = Sheet(onto)
     base, ours = before.splitlines(), after.splitlines()
     place = {

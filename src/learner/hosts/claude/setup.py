@@ -12,7 +12,7 @@ from typing import Any
 from learner import bundled, files, paths, textfile
 from learner.errors import LearnerError
 from learner.git.repository import Repository
-from learner.hosts.claude import obstacles, probe, recognition, rules, shell_edition
+from learner.hosts.claude import obstacles, recognition, rules, shell_edition
 from learner.hosts.wiring import executable as executables
 from learner.hosts.wiring import folders, hooks, skills
 from learner.hosts.wiring.plan import Finding, Plan, remove_drafts
@@ -176,6 +176,8 @@ def _plugin_note(name: str) -> str:
 
 
 def _check_hooks(values: dict[str, Any], programs: list[str]) -> Iterator[Finding]:
+    from learner.hosts.claude import probe
+
     if cause := recognition.double_install(values):
         yield Finding("double", "problem", f"Learner is installed twice: {cause}")
     try:

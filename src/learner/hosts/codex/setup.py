@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import tomllib
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -71,6 +70,8 @@ def _skills(folder: str) -> dict[str, folders.Contents]:
 
 
 def _approvals(folder: str, repository: Repository | None) -> Iterator[Finding]:
+    import tomllib
+
     path = f"{folder}/config.toml"
     try:
         config = tomllib.loads(textfile.read_text(path) or "")

@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import shutil
 import sys
 from collections.abc import Iterator
 
@@ -27,7 +26,7 @@ def stable_path() -> str:
 
 def path_problem(executable: str, path: str | None = None, remedy: str = "") -> str | None:
     """Why the `learner` that skills run, on this PATH or another, would not be `executable`."""
-    found = shutil.which(NAME, path=path)
+    found = _which(NAME, path)
     line = f'export PATH={shlex.quote(os.path.dirname(executable))}:"$PATH"'
     remedy = remedy or f"Add `{line}` to your shell's profile, then open a new terminal."
     if found is None:
@@ -40,7 +39,7 @@ def path_problem(executable: str, path: str | None = None, remedy: str = "") -> 
 def invoked_path() -> str:
     """This program, under whichever of its names it was started."""
     name = sys.argv[0]
-    found = name if "/" in name else shutil.which(name)
+    found = name if "/" in name else _which(name)
     if getattr(sys, "frozen", False):
         # Whoever starts a program chooses its argv[0], which may name something else.
         trusted = found and _is_same_program(found, sys.executable)
@@ -61,8 +60,14 @@ def _candidates(path: str) -> Iterator[str]:
         if not os.path.islink(path):
             break
         path = os.path.normpath(os.path.join(os.path.realpath(folder), os.readlink(path)))
-    if on_path := shutil.which(NAME):
+    if on_path := _which(NAME):
         yield os.path.abspath(on_path)
+
+
+def _which(name: str, path: str | None = None) -> str | None:
+    import shutil  # It loads three compressors, and `status` only asks what is wired.
+
+    return shutil.which(name, path=path)
 
 
 def _is_same_program(one: str, other: str) -> bool:

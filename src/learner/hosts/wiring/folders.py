@@ -4,9 +4,7 @@ Each holds a listing of the files that Learner put there, with their digests. A 
 one is somebody else's; a file that it does not list, or lists with other bytes, is the user's.
 """
 
-import hashlib
 import os
-import shutil
 
 import orjson
 
@@ -24,6 +22,8 @@ _Listed = dict[str, list[str]]
 
 
 def digest(content: bytes) -> str:
+    import hashlib  # It loads OpenSSL, and `status` only asks what is wired.
+
     return hashlib.sha256(content).hexdigest()
 
 
@@ -94,6 +94,8 @@ def set_aside_dir() -> str:
 
 def set_aside(path: str) -> None:
     """Move something that may hold the user's work into the data folder, in place of deleting."""
+    import shutil
+
     target = f"{set_aside_dir()}/{shown(path).lstrip('~/.')}"
     while os.path.lexists(target):
         target += "~"
