@@ -114,6 +114,17 @@ def test_the_cached_share_follows_every_kind_of_change(history):
     check(0, 0)
 
 
+@pytest.mark.parametrize("kept", [0, 40, -1])
+def test_a_cache_that_was_cut_short_is_made_again(history, tmp_path, monkeypatch, kept):
+    history.claude_writes("a.py", function("one", 6))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "own-cache"))
+    home = repository.find(history.repo)
+    places = share.all_places(home, layers.load(home))
+    (cache,) = (tmp_path / "own-cache/learner/shares").iterdir()
+    cache.write_bytes(cache.read_bytes()[:kept])
+    assert share.all_places(home, layers.load(home)) == places != []
+
+
 def test_the_share_is_never_rounded_to_all_or_nothing():
     percents = [Share(1000, shown).percent for shown in (0, 1, 505, 999, 1000)]
     assert (percents, Share(0, 0).percent) == ([0, 1, 51, 99, 100], None)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import io
 import marshal
 import os
 import struct
 from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 from learner import __version__, clock, files, paths
 from learner.authorship import ledger, lines
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from learner.authorship.understanding import Place
     from learner.record.cards import Card
 
-_LAYOUT = 4
+_LAYOUT = 5
 
 
 class Share(NamedTuple):
@@ -45,7 +46,7 @@ class Share(NamedTuple):
 def current(repository: Repository, config: Config) -> Share:
     if not ledger.exists(repository):
         return Share(0, 0)
-    known, likely, shown = _Cache(repository, config).totals
+    known, likely, shown = _Cache(repository, config, totals_only=True).totals
     now = clock.now()
     holding = [row for row in struct.iter_unpack("3d", shown) if now < row[0]]
     holds = [int(sum([row[column] for row in holding])) for column in (1, 2)]
@@ -108,34 +109,39 @@ def followed(repository: Repository, config: Config, asked: list[Card]) -> list[
 class _Cache:
     """Its file has the totals first, and `status` reads no further while nothing has changed."""
 
-    def __init__(self, repository: Repository, config: Config) -> None:
+    def __init__(
+        self, repository: Repository, config: Config, *, totals_only: bool = False
+    ) -> None:
         self._repository, self._config = repository, config
         name = lines.fingerprint(os.fsencode(f"{paths.data_dir()}\0{repository.root}"))
         self._path = f"{paths.cache_dir()}/shares/{name}"
         self._assessment: Assessment | None = None
         project = identity.of(repository)
         self._basis = (__version__, _LAYOUT, config.untrackGlobs, project.id, project.former)
-        try:
-            basis, seen, unlisted, self.totals, self._body = marshal.loads(
-                files.read(self._path) or b""
-            )
-        except (LearnerError, EOFError, ValueError, TypeError):
-            basis = None
-        if basis != self._basis:
-            seen, unlisted, self._body = ([], None), [], marshal.dumps({})
-        # Taken before anything is read, so that what arrives meanwhile is seen the next time.
         ledgers = [ledger.path_of(repository), *ledger.earlier_paths(repository)]
         self._logs = [*map(paths.data_file, (events.NAME, cards.NAME)), *ledgers]
-        ends = [_end_of(path) for path in self._logs]
-        stamps = listing.stamps(repository)
-        if seen != (ends, tree := self._sign_of(stamps, unlisted)) or tree is None:
+        with _opened(self._path) as file:
+            try:
+                basis, seen, unlisted, self.totals, size = marshal.load(file)
+                is_whole = os.fstat(file.fileno()).st_size == file.tell() + size
+            except (OSError, EOFError, ValueError, TypeError):
+                basis, is_whole = None, False
+            if basis != self._basis or not is_whole:
+                seen, unlisted, size = ([], None), [], 0
+            # Taken before anything is read, so that what arrives meanwhile is seen the next time.
+            ends = [_end_of(path) for path in self._logs]
+            stamps = listing.stamps(repository)
+            is_stale = seen != (ends, tree := self._sign_of(stamps, unlisted)) or tree is None
+            self._body = file.read(size) if is_stale or not totals_only else b""
+        if is_stale:
             self._refresh(seen[0], ends, stamps)
 
     def assessment(self) -> Assessment:
         from learner.authorship.assessment import Assessment
 
         if self._assessment is None:
-            self._assessment = Assessment(self._repository, self._config, marshal.loads(self._body))
+            stored = marshal.loads(self._body) if self._body else {}
+            self._assessment, self._body = Assessment(self._repository, self._config, stored), b""
         return self._assessment
 
     def _sign_of(self, stamps: dict[str, listing.Stamp], unlisted: list[str]) -> str | None:
@@ -157,13 +163,19 @@ class _Cache:
         self.totals = found.totals()
         unlisted = found.stored["unlisted"]
         seen = (ends, self._sign_of(stamps, unlisted))
-        data = marshal.dumps(
-            (self._basis, seen, unlisted, self.totals, marshal.dumps(found.stored))
-        )
+        body = marshal.dumps(found.stored)
+        head = marshal.dumps((self._basis, seen, unlisted, self.totals, len(body)))
         try:
-            files.write(self._path, data, private=True, durable=False)
+            files.write(self._path, head + body, private=True, durable=False)
         except LearnerError:
             return  # On a full or read-only disk the map is still right, only slower.
+
+
+def _opened(path: str) -> BinaryIO:
+    try:
+        return open(path, "rb") if os.path.isfile(path) else io.BytesIO()
+    except OSError:
+        return io.BytesIO()
 
 
 def _credits(repository: Repository, config: Config) -> Iterator[tuple[str, dict[int, Credit]]]:
