@@ -91,7 +91,7 @@ def _report(findings: Iterable[Finding], *, as_json: bool) -> int:
             _show(finding)
     problems = sum(finding.status == "problem" for finding in found)
     if as_json:
-        checks = [dict(vars(finding)) for finding in found]
+        checks = [finding._asdict() for finding in found]
         output.print_json({"ok": not problems, "version": __version__, "checks": checks})
     else:
         verdict = f"has {output.counted(problems, 'problem')}" if problems else "is in order"

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import os
-import random
 import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
@@ -32,9 +31,9 @@ _WORTHWHILE, _WILL_DO = 3.0, 1.5
 _CLEARER = {0: 1.4, 1: 1.15}
 _TWIN_TOKENS, _TWIN_SHARE = 5, 0.4
 _BURIED, _LONG = 0.5, 80
-_PROSE = re.compile(rb'(?s:""".*?""")|(?m:^\s*(?:#|//).*)')
-_CHANCE = re.compile(rb"\b(?:[Rr]andom|rand|randrange|randint|shuffle)\b")
-_LOOP = re.compile(rb"(?m)^\s*(?:for|while|loop|do)\b")
+_PROSE = rb'(?s:""".*?""")|(?m:^\s*(?:#|//).*)'
+_CHANCE = rb"\b(?:[Rr]andom|rand|randrange|randint|shuffle)\b"
+_LOOP = rb"(?m)^\s*(?:for|while|loop|do)\b"
 
 
 def aim_at(repository: Repository, config: Config, file: str) -> Aim:
@@ -64,6 +63,8 @@ def _aims(repository: Repository, config: Config) -> Callable[[str], Aim]:
 
 def best_place(repository: Repository, config: Config, count: int) -> tuple[str, str]:
     """The file and function for `fill cut` with no file."""
+    import random
+
     from learner.authorship import ranking, share
 
     aims = _aims(repository, config)
@@ -134,13 +135,13 @@ def _promises(
 
 def _substance(function: Function, source: bytes) -> float:
     """A few lines seldom hold an idea of the project's own, and a loop often does."""
-    body = _PROSE.sub(b"", parsing.bytes_of(function.body, source))
+    body = re.sub(_PROSE, b"", parsing.bytes_of(function.body, source))
     lines = sum(len(line.strip()) > 1 for line in body.splitlines())
     # A sibling that reads much the same has the answers.
     has_twin = worth.share_found_elsewhere(body, source, _TWIN_TOKENS) > _TWIN_SHARE
     # Tests cannot say what code that draws by chance should do.
-    flaw = 0.3 if has_twin or _CHANCE.search(body) else 1
-    return min(1, 0.4 + lines / 16) * (1.3 if _LOOP.search(body) else 1) * flaw
+    flaw = 0.3 if has_twin or re.search(_CHANCE, body) else 1
+    return min(1, 0.4 + lines / 16) * (1.3 if re.search(_LOOP, body) else 1) * flaw
 
 
 def _is_buried(function: Function, functions: list[Function]) -> bool:

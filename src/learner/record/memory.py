@@ -11,8 +11,9 @@ from learner.record.vocabulary import fold, known_domain, one_line
 
 NAME = "memory.md"
 
-_TAGS = re.compile(r"\[([^\]]{2,80})\] ?(?:\[([^\]]{0,255})\])?(?!\()")
-_SEEN = re.compile(r"[-—–] ?(?:seen|vu) ?: ?(\d{4}-\d\d-\d\d)?", re.IGNORECASE)
+# Every command that asks or answers loads this, so these are compiled only when used.
+_TAGS = r"\[([^\]]{2,80})\] ?(?:\[([^\]]{0,255})\])?(?!\()"
+_SEEN = r"(?i)[-—–] ?(?:seen|vu) ?: ?(\d{4}-\d\d-\d\d)?"
 
 
 class WeakSpot(NamedTuple):
@@ -80,11 +81,11 @@ def located(document: Sheet) -> Iterator[tuple[int, WeakSpot, str]]:
     """Each weak spot, with the index of its line and the remark after its date."""
     for index, line in document.prose():
         item = " ".join((bullet(line) or "").split())
-        tags = _TAGS.match(item)
+        tags = re.match(_TAGS, item)
         if not tags:
             continue
         rest = item[tags.end() :]
-        dates = list(_SEEN.finditer(rest))
+        dates = list(re.finditer(_SEEN, rest))
         seen = dates[-1] if dates else None
         domain = known_domain(tags[1])
         concept = rest[: seen.start()].removesuffix("-").strip() if seen else rest.strip()

@@ -19,8 +19,8 @@ from learner.errors import LearnerError
 # Each look-up walks down the tree, so a file made of keywords would take quadratic time.
 MOST_LOOKUPS = 2000
 _WORD_BYTES = bytes(b if chr(b).isalnum() or b == 95 or b > 127 else 32 for b in range(256))
-_COMMENT_OR_STRING = re.compile(rb'//[^\n]*+|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]++|\\.)*+"?', re.S)
-_NOT_JSON = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//[^\n]*+|/\*.*?(?:\*/|\Z)|,(?=\s*+[}\]])', re.S)
+_COMMENT_OR_STRING = rb'(?s)//[^\n]*+|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]++|\\.)*+"?'
+_NOT_JSON = r'(?s)("(?:[^"\\\n]|\\.)*+"?)|//[^\n]*+|/\*.*?(?:\*/|\Z)|,(?=\s*+[}\]])'
 
 RUNS_AS_SCRIPT = "runs as a script"
 STARTS_THE_APP = "starts the application"
@@ -50,8 +50,7 @@ class Facts:
     detail: Any = None
 
 
-@dataclass(frozen=True)
-class Project:
+class Project(NamedTuple):
     """`paths` is every file that is not skipped; `facts` has the source files of one reader."""
 
     root: str
@@ -120,7 +119,7 @@ def _toml(text: str) -> dict[str, Any]:
 def json_in(text: str) -> dict[str, Any]:
     """A tsconfig may have comments and trailing commas. One that is broken says nothing."""
     for _ in ("comments", "the commas that stood before them"):
-        text = _NOT_JSON.sub(lambda found: found[1] or "", text)
+        text = re.sub(_NOT_JSON, lambda found: found[1] or "", text)
     try:
         value = orjson.loads(text)
     except orjson.JSONDecodeError:
@@ -177,4 +176,4 @@ def every_word_in(source: bytes) -> list[str]:
 
 
 def words_in_code(source: bytes) -> str:
-    return words_in(_COMMENT_OR_STRING.sub(b" ", source))
+    return words_in(re.sub(_COMMENT_OR_STRING, b" ", source))

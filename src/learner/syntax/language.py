@@ -72,8 +72,10 @@ def own_package(root: str, text: str) -> list[str]:
     return re.findall(r"^(?:package|namespace) (\w+\.\w+|[A-Z]\w*)", text, re.MULTILINE)[:1]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Language(Grammar):
+    """A grammar, and all else that Learner knows of its language."""
+
     name: str  # what its files are counted under, in a map and a course
     sample: str  # defines a function `f`, for `doctor --libraries`
     nodes: Mapping[str, str]  # this grammar's own node types, for each of the ROLES

@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from learner import files, hosts, paths
 from learner.errors import LearnerError
@@ -16,8 +16,7 @@ from learner.hosts.wiring.receipt import Receipt
 from learner.paths import shown
 
 
-@dataclass(frozen=True)
-class Agent:
+class Agent(NamedTuple):
     """Its methods are those of `hosts.Setup`.
 
     `wire` plans the hooks in a folder for the executable in that folder's part of the receipt, or

@@ -2,15 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from learner import files
 from learner.errors import explain
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(NamedTuple):
     """A line of `doctor`. Only a `problem` makes it fail. Later lines are the remedy."""
 
     check: str
@@ -18,10 +16,10 @@ class Finding:
     message: str
 
 
-@dataclass
 class Plan:
-    steps: list[tuple[str, Callable[[], object]]] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    def __init__(self, notes: list[str] | None = None) -> None:
+        self.steps: list[tuple[str, Callable[[], object]]] = []
+        self.notes = [] if notes is None else notes
 
     def add(self, action: Callable[[], object], summary: str = "") -> None:
         """Add a step. One with no summary is bookkeeping, or part of a later step."""

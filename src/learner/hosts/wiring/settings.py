@@ -10,7 +10,7 @@ import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from learner import files, textfile
 from learner.errors import LearnerError
@@ -196,15 +196,14 @@ def _is_deeper(value: object, levels: int) -> bool:
     return levels == 0 or any(_is_deeper(child, levels - 1) for child in children)
 
 
-@dataclass(frozen=True)
-class Style:
+class Style(NamedTuple):
     """How the document is laid out. With no `indent`, it is all on one line."""
 
     newline: str
     indent: str
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Item:
     """A member of an object or an element of an array, with the space on both sides."""
 
@@ -219,7 +218,7 @@ class Item:
         return f"{self.before}{self.label}{value}{self.after}"
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Container:
     """An object or an array. `padding` is what stands between its brackets while it is empty."""
 

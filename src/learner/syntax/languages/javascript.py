@@ -1,5 +1,3 @@
-import shutil
-
 from tree_sitter import Node
 
 from learner.syntax.facts import (
@@ -66,6 +64,8 @@ def _name_of(node: Node, parent: Node, source: bytes) -> str:
 
 
 def _test_script(place: str, top: str) -> str | None:
+    import shutil
+
     scripts = json_in(text_in(f"{place}/package.json")).get("scripts")
     script = scripts.get("test") if isinstance(scripts, dict) else None
     if not isinstance(script, str) or "no test specified" in script:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import glob
 import re
 import shlex
 from collections.abc import Callable
@@ -10,7 +9,8 @@ from typing import Literal, NamedTuple
 
 from learner import files
 
-_STACK = re.compile(r"^\s*(?:at |❯ |\.\.\. \d+ more).*\n?", re.MULTILINE)
+# Every parse loads these modules, so their patterns are compiled only when used.
+_STACK = r"(?m)^\s*(?:at |❯ |\.\.\. \d+ more).*\n?"
 
 
 class Case(NamedTuple):
@@ -48,6 +48,8 @@ class Framework(NamedTuple):
 
 
 def matches(place: str, *patterns: str) -> list[str]:
+    import glob
+
     return [name for pattern in patterns for name in sorted(glob.glob(pattern, root_dir=place))]
 
 
@@ -81,4 +83,4 @@ def junit(path: str, is_file: Callable[[str, str], bool] = lambda *_: False) -> 
 
 
 def without_stack(text: str) -> str:
-    return _STACK.sub("", text).strip()
+    return re.sub(_STACK, "", text).strip()

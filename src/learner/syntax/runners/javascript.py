@@ -16,17 +16,15 @@ from learner.syntax.runners import Case, Framework, Ran, junit, matches, within,
 _FILES = (
     r"(?:[._-](?:test|spec)|(?:^|/)(?:__tests__|tests?)/.*|(?:^|/)test(?:-[^/]*)?)\.[cm]?[jt]sx?$"
 )
-_CALLS_SCRIPT = re.compile(r"(?:npm|pnpm|yarn|bun) (?:run )?([\w:.-]+)")
+_CALLS_SCRIPT = r"(?:npm|pnpm|yarn|bun) (?:run )?([\w:.-]+)"
 _WRAPPERS = ("npx", "cross-env", "c8", "nyc", "env", "run")
 _TAKE_A_VALUE = (
     *("-c", "--config", "--project", "--root", "--dir", "--env", "--environment", "--mode"),
     *("--import", "--require", "-r", "--loader", "--conditions", "--rootDir", "--env-file"),
 )
 # Node puts a failure inside an error of its own, which then says it all again.
-_WRAPPING = re.compile(
-    r"(?s)^\[?Error \[ERR_TEST_FAILURE\]: |\s*\] \{\s+code: 'ERR_TEST_FAILURE'.*"
-)
-_UNWANTED = re.compile(r"--(?:.*(?:[cC]overage|watch|reporter)|typecheck|ui$|run$|outputFile)")
+_WRAPPING = r"(?s)^\[?Error \[ERR_TEST_FAILURE\]: |\s*\] \{\s+code: 'ERR_TEST_FAILURE'.*"
+_UNWANTED = r"--(?:.*(?:[cC]overage|watch|reporter)|typecheck|ui$|run$|outputFile)"
 
 
 def _steps(folder: str, script: str = "test", depth: int = 3) -> Iterator[list[str]]:
@@ -37,7 +35,7 @@ def _steps(folder: str, script: str = "test", depth: int = 3) -> Iterator[list[s
     except (ValueError, KeyError, TypeError):
         return
     for words in steps:
-        if depth and (other := _CALLS_SCRIPT.fullmatch(" ".join(words))):
+        if depth and (other := re.fullmatch(_CALLS_SCRIPT, " ".join(words))):
             yield from _steps(folder, other[1], depth - 1)
         else:
             yield [word for word in words if word not in _WRAPPERS]
@@ -47,7 +45,7 @@ def _options(words: list[str]) -> list[str]:
     """Those that decide how tests are loaded, without those that name, watch or measure them."""
     pairs = zip(["", *words], words, strict=False)
     kept = (w for before, w in pairs if w[:1] == "-" or before in _TAKE_A_VALUE)
-    return [shlex.quote(word) for word in kept if not _UNWANTED.match(word)]
+    return [shlex.quote(word) for word in kept if not re.match(_UNWANTED, word)]
 
 
 def _variables(words: list[str]) -> list[str]:
@@ -92,7 +90,7 @@ def _read_junit(ran: Ran) -> tuple[list[Case], str]:
 
 def _read_node(ran: Ran) -> tuple[list[Case], str]:
     cases, output = _read_junit(ran)
-    return [case._replace(message=_WRAPPING.sub("", case.message)) for case in cases], output
+    return [case._replace(message=re.sub(_WRAPPING, "", case.message)) for case in cases], output
 
 
 def _read_jest(ran: Ran) -> tuple[list[Case], str]:

@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import shutil
 from fnmatch import fnmatch
 
 from learner import paths
@@ -12,13 +11,13 @@ from learner.syntax.runners import Case, Framework, Ran, junit, matches, within
 
 _PROJECTS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
 _FILES = r"(?:^|/)(?:test[^/]*|[^/]*_test)\.py$"
-_LEFT_OUT = re.compile(r"(?:^norecursedirs *=|--ignore(?==))(=[^\s\"']+|.*(?:\n[ \t]+.*)*)", re.M)
-_FAILURE = re.compile(
-    r"^(?:FAIL|ERROR): (\S+) \((\S+?)\).*?\n-{70}\n(.*?)(?=^={70}$|^-{70}\nRan )", re.M | re.S
-)
+_LEFT_OUT = r"(?m)(?:^norecursedirs *=|--ignore(?==))(=[^\s\"']+|.*(?:\n[ \t]+.*)*)"
+_FAILURE = r"(?ms)^(?:FAIL|ERROR): (\S+) \((\S+?)\).*?\n-{70}\n(.*?)(?=^={70}$|^-{70}\nRan )"
 
 
 def whole_suite(place: str, top: str) -> str | None:
+    import shutil
+
     if place != top and not matches(place, *_PROJECTS):
         return None
     folders = ("tests/", "test/", "", "tests/*/", "test/*/", "*/", "*/tests/", "src/*/tests/")
@@ -38,6 +37,8 @@ def whole_suite(place: str, top: str) -> str | None:
 
 def _python_for(place: str, top: str) -> str:
     """The interpreter of the nearest virtual environment up to `top`, else the one in use."""
+    import shutil
+
     while paths.is_within(place, top):
         for name in (".venv", "venv", "env"):
             if os.path.exists(f"{place}/{name}/bin/python"):
@@ -64,7 +65,7 @@ def _pytest(top: str, place: str, tests: list[str]) -> str | None:
 
 def _is_left_out(test: str, settings: str) -> bool:
     """pytest runs a file that is named, even one that its settings tell it to pass over."""
-    lists = " ".join(_LEFT_OUT.findall(settings))
+    lists = " ".join(re.findall(_LEFT_OUT, settings))
     patterns = (word.removeprefix("./").rstrip("/") for word in re.findall(r"[\w.*?/-]+", lists))
     return any(fnmatch(f"/{test}/", f"*/{each}/*") for each in patterns if each[:1] not in ".*")
 
@@ -97,7 +98,7 @@ def _read_unittest(ran: Ran) -> tuple[list[Case], str]:
     """It has no report for programs, and does not name the tests that pass."""
     cases = [
         Case(name, "broken" if "_FailedTest" in home else "failed", _raised(trace))
-        for name, home, trace in _FAILURE.findall(ran.output)
+        for name, home, trace in re.findall(_FAILURE, ran.output)
     ]
     count = sum(map(int, re.findall(r"^Ran (\d{1,6}) tests? in", ran.output, re.M)))
     return cases + [Case("", "passed")] * (count - len(cases)), ran.output
