@@ -30,8 +30,9 @@ def add_command(path: str) -> str:
 def note_the_past(exercise: Exercise) -> None:
     """Before a cut: whatever git can later hand back from here is no answer of the person's."""
     try:
+        staged = versions.ask_staged_id(exercise.root, exercise.file)
         exercise.tips = versions.tips(exercise.root)
-        exercise.staged = versions.staged_id(exercise.root, exercise.file)
+        exercise.staged = staged.line()
     except LearnerError:
         # A cut needs no git command. The commits' dates will have to do.
         return

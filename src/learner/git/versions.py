@@ -10,10 +10,12 @@ _MOST_BRANCHES = 30
 def tips(root: str) -> list[str]:
     """The commits that could be checked out now: HEAD first, the newest branches, the stashes."""
     head = Git(root, "rev-parse", "-q", "--verify", "HEAD")
-    newest = ("--sort=-committerdate", f"--count={_MOST_BRANCHES}", "--format=%(objectname)")
-    branches = Git(root, "for-each-ref", *newest, "refs/heads")
-    stashed = (commit for commit, _ in _stashes(root))
-    return list(dict.fromkeys([*head.line().split(), *branches.line().split(), *stashed]))
+    newest = ("--sort=-committerdate", "--format=%(objectname) %(refname)")
+    listed = Git(root, "for-each-ref", *newest, "refs/heads", "refs/stash").line()
+    refs = {name: commit for commit, _, name in (row.partition(" ") for row in listed.split("\n"))}
+    branches = [commit for name, commit in refs.items() if name.startswith("refs/heads/")]
+    stashed = [commit for commit, _ in _stashes(root)] if "refs/stash" in refs else []
+    return list(dict.fromkeys([*head.line().split(), *branches[:_MOST_BRANCHES], *stashed]))
 
 
 def tips_before(root: str, moment: float) -> list[str]:
@@ -22,8 +24,8 @@ def tips_before(root: str, moment: float) -> list[str]:
     return [commit for git in found for commit in git.line().split()]
 
 
-def staged_id(root: str, file: str) -> str:
-    return Git(root, "rev-parse", "-q", "--verify", f":0:{file}").line()
+def ask_staged_id(root: str, file: str) -> Git:
+    return Git(root, "rev-parse", "-q", "--verify", f":0:{file}")
 
 
 def bases_of_head(root: str, old_tips: list[str]) -> list[str]:
