@@ -40,6 +40,12 @@ def encode(text: str, *, like: bytes = b"") -> bytes:
     return mark + text.encode(codec, "surrogateescape" if codec == "utf-8" else "replace")
 
 
+def as_utf8(data: bytes) -> bytes:
+    """A file without its BOM and in UTF-8, stray bytes kept."""
+    mark, codec = encoding_of(data)
+    return data[len(mark) :] if codec == "utf-8" else decode(data).encode()
+
+
 def newline_of(text: str) -> str:
     """The line end that lines added to `text` should have."""
     if "\r\n" in text:

@@ -62,7 +62,7 @@ class Hole:
 
     def answer_in(self, original: bytes) -> str:
         start, end = self.answer
-        return textfile.encode(textfile.decode(original))[start:end].decode(errors="replace")
+        return textfile.as_utf8(original)[start:end].decode(errors="replace")
 
     def is_on(self, line: str) -> bool:
         return line.rstrip().endswith(self.marker) or _has_word(line, self.placeholder)

@@ -102,8 +102,7 @@ def _innermost(language: Language, tree: Tree, source: bytes, gaps: list[_Gap]) 
     def holds_them(node: Node) -> bool:
         return node.start_byte <= gaps[0].start and gaps[-1].end <= node.end_byte
 
-    found = functions.functions_of(language, tree, source, holds_them)
-    around = [function for function in found if holds_them(function.node)]
+    around = list(functions.functions_of(language, tree, source, only=holds_them))
     return min(around, key=lambda f: f.node.end_byte - f.node.start_byte).name if around else None
 
 
@@ -187,7 +186,12 @@ class _Sheet:
             start = self._line_start(gap.start)
             text = self._replacement(gap, self.comment.around("trial"), wording.placeholder(1))
             shift = sum(grown for other, grown in growth.items() if other.start < gap.start)
-            trial = parsing.replace(language, tree, source, start + shift, gap.end + shift, text)
+            # After an edit that ends where a Python function does, the parser would read all the
+            # rest of the file again. One that takes in the blanks below spares it that.
+            rest = source[gap.end + shift :]
+            blanks = rest[: len(rest) - len(rest.lstrip())]
+            end = gap.end + shift + len(blanks)
+            trial = parsing.replace(language, tree, source, start + shift, end, text + blanks)
             # In a template, the line above the code is text.
             at = start + shift + text.index(b"trial")
             marker = trial[0].root_node.descendant_for_byte_range(at, at + 1)

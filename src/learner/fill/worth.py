@@ -66,7 +66,9 @@ _PLUMBING = re.compile(
     rb"[\w.#:]+\((?:[a-z_][\w.]*, )+[a-z_][\w.]*\)|&(?:mut )?[\w.]+\[\w+\]|\w+ (?:not )?in [\w.]+"
     rb"|\(\w+, \w+(?: \{[\w, ]+\})?\)|\w+\[\d:\]"
 )
-_TOKEN = re.compile(rb"\w+|[-+*/%<>=!&|:]+|\S")
+_OPERATORS = b"-+*/%<>=!&|:"
+_LETTERS = bytes(byte for byte in range(128) if chr(byte).isalnum()) + b"_"
+_AS_SPACES = bytes.maketrans(b"\t\n\r\f\v", b"     ")
 _PHRASE, _MOST, _NEARLY_ALL = 3, 0.65, 0.8
 _RAISES = re.compile(rb"\b(?:raise|throw|panic|Errorf|errors\.New|Err)\b")
 _TEXT = re.compile(rb""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`""")
@@ -107,16 +109,30 @@ def of(part: Part, source: bytes) -> float:
 
 def share_found_elsewhere(text: bytes, source: bytes, length: int) -> float:
     """How many of its runs of `length` tokens could be copied from elsewhere in the file."""
-    own, everywhere = _runs(text, length), _runs_in_file(source, length)
+    own, everywhere = _runs(tokens_of(text), length), _runs_in_file(source, length)
     return sum(everywhere[run] > count for run, count in own.items()) / max(1, len(own))
 
 
-def _runs(text: bytes, length: int) -> Counter[tuple[bytes, ...]]:
-    tokens = _TOKEN.findall(text)
+def tokens_of(text: bytes) -> list[bytes]:
+    """Words, runs of operators and single other signs. A pattern takes four times as long."""
+    text = text.translate(_AS_SPACES)
+    for sign in set(text.translate(None, _LETTERS + b" ")):
+        # Operators are set apart by tabs, which then go wherever two of them meet.
+        apart = b"\t%c\t" if sign in _OPERATORS else b" %c "
+        text = text.replace(b"%c" % sign, apart % sign)
+    return text.replace(b"\t\t", b"").split()
+
+
+_tokens_in_file = lru_cache(maxsize=1)(tokens_of)
+
+
+def _runs(tokens: list[bytes], length: int) -> Counter[tuple[bytes, ...]]:
     return Counter(zip(*(tokens[at:] for at in range(length)), strict=False))
 
 
-_runs_in_file = lru_cache(maxsize=2)(_runs)
+@lru_cache(maxsize=2)
+def _runs_in_file(source: bytes, length: int) -> Counter[tuple[bytes, ...]]:
+    return _runs(_tokens_in_file(source), length)
 
 
 def _is_boilerplate(part: Part, text: bytes) -> bool:
@@ -168,13 +184,16 @@ def _is_given_away(part: Part, text: bytes, source: bytes) -> bool:
         return True
     if len(text) < 8:
         return False
-    same = re.compile(rb"(?<![\w.])%s(?!\w)" % re.escape(text))
-    if len(same.findall(source, max(0, start - 3 * _IN_SIGHT), end + 3 * _IN_SIGHT)) > 1:
-        return True
-    if _has_twin(text, source[max(0, start - 3 * _IN_SIGHT) : end + 3 * _IN_SIGHT]):
+    first, stop = max(0, start - 3 * _IN_SIGHT), end + 3 * _IN_SIGHT
+    # Most parts stand there once, and compiling a pattern costs far more than counting.
+    if source.count(text, first, stop) > 1:
+        same = re.compile(rb"(?<![\w.])%s(?!\w)" % re.escape(text))
+        if len(same.findall(source, first, stop)) > 1:
+            return True
+    if _has_twin(text, source[first:stop]):
         return True
     whole = (before + text + after).strip()
-    nearby = [line.strip() for line in above[-30:] + below[:30]]
+    nearby = {line.strip() for line in above[-30:] + below[:30]}
     return len(text) > 15 and bool(get_close_matches(whole, nearby, 1, 0.85))
 
 
@@ -183,7 +202,7 @@ def _has_twin(text: bytes, around: bytes) -> bool:
     names = _NAME.findall(text)
     if not 3 <= len(names) <= _MOST_NAMES:
         return False
-    shape = re.compile(rb"\b" + rb"(\w+)".join(map(re.escape, _NAME.split(text))))
+    shape = re.compile(rb"\b" + rb"(\w++)".join(map(re.escape, _NAME.split(text))))
     for other in shape.findall(around):
         changes = [pair for pair in zip(names, other, strict=True) if pair[0] != pair[1]]
         is_renamed = len(changes) > len(set(changes)) == 1
@@ -212,7 +231,7 @@ def _unknowable(text: bytes, source: bytes) -> float:
 
 @lru_cache(maxsize=1)
 def _names_in(source: bytes) -> Counter[bytes]:
-    return Counter(_NAME.findall(source))
+    return Counter(_tokens_in_file(source))
 
 
 def _words(text: bytes) -> set[bytes]:

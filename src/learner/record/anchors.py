@@ -67,10 +67,12 @@ def fingerprint(code: bytes) -> str:
 
 def lines_of(source: bytes) -> list[bytes]:
     """A file's lines in UTF-8, numbered as the parser numbers them."""
-    text = textfile.encode(textfile.decode(source))
+    text = textfile.as_utf8(source)
     return text.removesuffix(b"\n").split(b"\n" if b"\n" in text else b"\r")
 
 
+# A question's excerpt and its card both want the anchor.
+@lru_cache(maxsize=1)
 def make(file: str, source: bytes, line: int = 0, last_line: int = 0) -> Anchor:
     """Anchor to the innermost function around a line, else to the passage that starts there.
 

@@ -65,9 +65,9 @@ def put_to_person(file: str, source: bytes, line: int, holes: Sequence[range] = 
 
     They are ranges of the source's bytes in UTF-8, in order.
     """
-    anchor = anchors.make(file, source, line)
+    anchor = anchors.make(file, source, line, 0)
     found = anchors.locate(anchor, source)
-    text = textfile.encode(textfile.decode(source))
+    text = textfile.as_utf8(source)
     lines = text.splitlines(keepends=True)
     last_needed = max([line, *(len(text[: hole.stop].splitlines()) for hole in holes)])
     first, last = found.first_line, max(found.last_line, last_needed)

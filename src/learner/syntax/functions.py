@@ -46,8 +46,10 @@ def functions_of(
     tree: Tree,
     source: bytes,
     enter: Callable[[Node], bool] = lambda node: True,
+    *,
+    only: Callable[[Node], bool] | None = None,
 ) -> Iterator[Function]:
-    """The functions in a tree. `enter` saves time by saying which nodes to look inside."""
+    """The functions in a tree. To save time, look `only` at some nodes, or `enter` only some."""
     function_types, scope_types = types_of(language, "functions"), types_of(language, "scopes")
     nesting = re.compile(language.nesting)
     if tree.root_node.has_error:
@@ -67,7 +69,7 @@ def functions_of(
         if depth < DEPTH_LIMIT and enter(node):
             stack.extend(
                 (child, node, scope, depth + 1)
-                for child in reversed(node.named_children)
+                for child in filter(only, reversed(node.named_children))
                 if child.descendant_count >= _FEWEST_NODES
             )
 

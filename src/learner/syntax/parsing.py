@@ -21,8 +21,10 @@ TIME_LIMIT_SECONDS = 10.0
 _CHUNK = 4096
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Grammar:
+    """What it takes to parse a language."""
+
     title: str
     grammar: str  # the module and the function that give the tree-sitter grammar
     # Patterns for valid code that the grammar lacks. It parses once each group is blanked, or is
@@ -40,10 +42,8 @@ class UnparsableError(LearnerError):
     """The source is past the limit of size or of time."""
 
 
-def as_utf8(data: bytes) -> bytes:
-    """A file without its BOM and in UTF-8, stray bytes kept. Node offsets point into this."""
-    mark, codec = textfile.encoding_of(data)
-    return data[len(mark) :] if codec == "utf-8" else textfile.decode(data).encode()
+# Node offsets point into what this gives.
+as_utf8 = textfile.as_utf8
 
 
 # One command often wants the same file twice, as a cut does to put its question on record.
