@@ -243,6 +243,8 @@ class _Trial:
             if not run.passed or result.holes:
                 result.controls = {}
                 return
+            if each.tests and run.again:
+                self._wrong.reuse(run)
             result.controls |= self._control(each, left)
             if result.control == "noticed":
                 self._suite.remember(file, function, each)

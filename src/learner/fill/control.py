@@ -8,7 +8,7 @@ from typing import Literal
 
 from learner import textfile
 from learner.cuts.snapshot import Exercise, Hole
-from learner.fill import choosing, switching
+from learner.fill import choosing, rerunning, switching
 from learner.project import testfiles, testrun
 from learner.project.copies import Copy
 from learner.project.reach import Selection
@@ -21,6 +21,7 @@ from learner.syntax.parts import Part
 Verdict = Literal["noticed", "unnoticed", "unknown"]
 # The versions of a file that give one wrong answer. The first that compiles is the one that counts.
 _Ways = list[bytes]
+_Runs = dict[bytes, TestRun]
 
 _MOST_PARTS = 3
 # A wrong answer that makes the tests take this much longer has made them hang.
@@ -44,13 +45,22 @@ class Control:
         self._missed: dict[int, bytes] = {}
         self._baselines: dict[str, TestRun] = {}
         self._switch: switching.Switch | None = None
+        self._build: TestRun | None = None
+
+    def reuse(self, passing: TestRun) -> None:
+        """Wrong answers may be run on what this run of the attempt has built."""
+        self._build = passing
 
     def run(self, copy: Copy, tests: Selection, holes: list[int]) -> dict[int, Verdict]:
         """What becomes of each of these holes, numbered from 1."""
-        baseline = self._baselines[tests.command] = self._baseline(copy, tests, holes)
+        answers = [a for n in holes for a in self._wrong_answers(self._exercise.holes[n - 1])]
+        is_behind = self._is_behind()
+        groups = [[self._version(self._source)]] * is_behind + answers
+        self._rerun_all(copy, tests, groups)
+        baseline = self._baselines[tests.command] = self._baseline(copy, tests, answers)
         if not baseline.passed:
             return dict.fromkeys(holes, "unknown")
-        patience = min(self._timeout, _GRACE_SECONDS + _SLOWDOWN * baseline.seconds)
+        patience = self._patience(baseline)
 
         def verdict_on(ways: _Ways, number: int = 0) -> Verdict:
             if not self._caught.isdisjoint(ways):
@@ -66,7 +76,7 @@ class Control:
             return "unknown"
 
         # Wrong answers are put into the original, which may have fallen behind the tests.
-        if self._is_behind() and verdict_on([self._version(self._source)]) != "unnoticed":
+        if is_behind and verdict_on([self._version(self._source)]) != "unnoticed":
             return dict.fromkeys(holes, "unknown")
         found: dict[int, Verdict] = {}
         for number in holes:
@@ -81,9 +91,11 @@ class Control:
 
     def may_catch(self, copy: Copy, tests: Selection, holes: list[int], seconds: float) -> bool:
         """Whether wider tests are worth running: in time, one fails on an answer that got by."""
+        if not self._missed.keys() >= set(holes):
+            return True
+        if _late(self._rerun(copy, tests, [[self._missed[n]] for n in holes], seconds)):
+            return False
         for number in holes:
-            if number not in self._missed:
-                return True
             run = self._on_a_wrong_answer(copy, self._missed[number], tests, seconds)
             if run.failed_a_test or run.status == "timed_out":
                 return run.failed_a_test
@@ -92,11 +104,46 @@ class Control:
     def on_the_attempt(self, copy: Copy, tests: Selection) -> TestRun:
         return self._run(copy, self._attempt, tests, self._timeout, tests.command)
 
-    def _baseline(self, copy: Copy, tests: Selection, holes: list[int]) -> TestRun:
+    def _rerun(self, copy: Copy, tests: Selection, groups: list[_Ways], seconds: float) -> _Runs:
+        """Try these answers in the runner's quicker way, if it has one, and then the attempt.
+
+        The runs are noted only if the attempt passes after them, as it did under the runner itself.
+        """
+        build = self._build
+        left = [
+            ways
+            for ways in [*groups, [self._attempt]]
+            if self._caught.isdisjoint(ways) and (ways[0], tests.command) not in self._runs
+        ]
+        if not (build and tests.tests and left):
+            return {}
+        left = [*(ways for ways in left if ways != [self._attempt]), [self._attempt]]
+        runs = rerunning.run(build, copy, self._exercise.file, tests, left, seconds)
+        last = runs.get(self._attempt)
+        is_same = last and (last.command != build.command or len(last.cases) == len(build.cases))
+        if last and last.passed and is_same:
+            self._runs |= {(version, tests.command): run for version, run in runs.items()}
+        elif last:
+            self._build = None
+        return runs
+
+    def _rerun_all(self, copy: Copy, tests: Selection, groups: list[_Ways]) -> None:
+        """An answer that hangs ends its process, so the others are tried again without it."""
+        seconds, hung = self._patience(self._build) if self._build else 0, set[bytes]()
+        while late := _late(self._rerun(copy, tests, groups, seconds)) - hung:
+            hung |= late
+            groups = [ways for ways in groups if hung.isdisjoint(ways)]
+        passing = self._runs.get((self._attempt, tests.command))
+        if passing and passing.passed and self._patience(passing) <= seconds:
+            self._caught |= hung
+
+    def _patience(self, passing: TestRun) -> float:
+        return min(self._timeout, _GRACE_SECONDS + _SLOWDOWN * passing.seconds)
+
+    def _baseline(self, copy: Copy, tests: Selection, answers: list[_Ways]) -> TestRun:
         """A failure could come from the copy itself, so right code has to pass there."""
         exercise = self._exercise
         if tests.tests and not self._runs:
-            answers = (ways for n in holes for ways in self._wrong_answers(exercise.holes[n - 1]))
             versions = [ways[0] for ways in answers]
             name = exercise.function or ""
             if switch := switching.between(exercise.file, name, exercise.original, versions):
@@ -170,6 +217,10 @@ class Control:
         code = source[: testfiles.start_of_inline_tests(file, source)]
         text = code + attempt[testfiles.start_of_inline_tests(file, attempt) :]
         return textfile.encode(text.decode(errors="surrogateescape"), like=self._exercise.original)
+
+
+def _late(runs: _Runs) -> set[bytes]:
+    return {version for version, run in runs.items() if run.status == "timed_out"}
 
 
 def _roles_of(part: Part, source: bytes) -> tuple[str, ...]:

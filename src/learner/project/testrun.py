@@ -12,13 +12,14 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from learner import process
 from learner.project import TIME_LIMIT_SECONDS
 from learner.syntax import languages
 from learner.syntax.languages.c import make
-from learner.syntax.runners import Case, Framework, Ran, matches, within
+from learner.syntax.runners import Case, Framework, Ran, Versions, matches, within
 
 Status = Literal["passed", "failed", "timed_out", "no_tests", "cannot_run"]
 
@@ -56,6 +57,7 @@ class TestRun:
     output: str
     cases: tuple[Case, ...] = ()
     seconds: float = 0.0
+    again: Callable[[Versions], str | None] | None = None
 
     @property
     def passed(self) -> bool:
@@ -111,7 +113,8 @@ def run(
         cases, output = framework.read(ran) if framework else ([], ran.output)
     # Colours are removed afterwards, since NO_COLOR would fail tests of coloured output.
     cases = [case._replace(message=_COLOURS.sub("", case.message)) for case in cases]
-    return TestRun(command, _status(done, output, cases), output, tuple(cases), seconds)
+    again = partial(framework.again, ran) if framework and framework.again else None
+    return TestRun(command, _status(done, output, cases), output, tuple(cases), seconds, again)
 
 
 def until_a_failure(command: str, passing: TestRun | None = None) -> str:

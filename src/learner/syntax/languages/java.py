@@ -47,10 +47,9 @@ LANGUAGE = Language(
     runners=(_maven, _gradle),
     frameworks=(MAVEN,),
     # A daemon would outlive the copy, and `mvn install` would publish its broken jar.
-    # Maven itself runs too briefly for the JVM's optimising compiler to pay.
     copy_env={
         "GRADLE_OPTS": " -Dorg.gradle.daemon=false",
-        "MAVEN_OPTS": " -Dmaven.install.skip -XX:TieredStopAtLevel=1",
+        "MAVEN_OPTS": " -Dmaven.install.skip",
     },
     outputs=(r"pom\.xml|(?:build|settings)\.gradle(?:\.kts)?", _OUTPUTS),
     user_settings=("~/.gradle/init.gradle*", "~/.gradle/init.d/*"),

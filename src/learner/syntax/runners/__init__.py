@@ -30,6 +30,23 @@ class Ran(NamedTuple):
     since: float
 
 
+class Versions(NamedTuple):
+    """Versions of one `file`, to be put to `tests`. Both are named from the project's `top`.
+
+    Version 3 is the file of the same name in `folder`/3. Of each group, the first that compiles is
+    run, for at most `seconds`. The output has a line for each that was tried, such as
+    `version 3 passed 12 250`: 12 tests passed, in 250 ms. The other outcomes are `failed`, `broken`
+    and `timed_out`.
+    """
+
+    top: str
+    file: str
+    tests: tuple[str, ...]
+    folder: str
+    groups: list[list[int]]
+    seconds: float
+
+
 class Framework(NamedTuple):
     # Given the project's top, a folder in it and test files from the top, the command that runs
     # them and nothing else, not even a linter. With no files, all of that folder's tests.
@@ -45,6 +62,8 @@ class Framework(NamedTuple):
     # Given the output of a pass, what ends such a command if its tests hang. Unlike a limit on
     # the whole run, this need not allow for the build.
     limit: Callable[[str], str] = lambda output: ""
+    # Given a pass, a command that reuses its build for these versions, and skips the build tool.
+    again: Callable[[Ran, Versions], str | None] | None = None
 
 
 def matches(place: str, *patterns: str) -> list[str]:

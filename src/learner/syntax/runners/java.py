@@ -1,21 +1,24 @@
 """Maven's Surefire."""
 
+import html
 import os
 import re
 import shlex
 
 from learner.syntax.facts import text_in, upwards
-from learner.syntax.runners import Case, Framework, Ran, junit, matches, within
+from learner.syntax.runners import Case, Framework, Ran, Versions, junit, jvm, matches, within
 
-# The plugins that judge style or coverage, each with the property that turns it off.
+# The plugins that judge style or coverage, or only package, each with the property that skips it.
 _GATES = {
     "jacoco": "jacoco.skip",
     "checkstyle": "checkstyle.skip",
     "spotless": "spotless.check.skip",
     "apache-rat": "rat.skip",
     "animal-sniffer": "animal.sniffer.skip",
+    "maven-bundle-plugin": "bundle.skip",
 }
 _REPORTS = tuple(f"{'*/' * depth}target/surefire-reports/TEST-*.xml" for depth in range(4))
+_PROPERTY = re.compile(r'<property name="([^"]*)" value="([^"]*)"')
 _ADVICE = re.compile(r"^\[ERROR\] (?:-> \[Help|To see the full|Re-run Maven)[\s\S]*", re.MULTILINE)
 
 
@@ -37,10 +40,29 @@ def _select(top: str, place: str, tests: list[str]) -> str | None:
 
 
 def _read(ran: Ran) -> tuple[list[Case], str]:
-    reports = (f"{ran.folder}/{name}" for name in matches(ran.folder, *_REPORTS))
-    cases = [c for path in reports if os.path.getmtime(path) >= ran.since for c in junit(path)]
+    cases = [case for path in _reports(ran) for case in junit(path)]
     broken = [Case("", "broken")] if re.search("(?i)COMPILATION (?:ERROR|f)", ran.output) else []
     return cases + broken, _ADVICE.sub("", ran.output)
 
 
-MAVEN = Framework(_select, r"(?:^|/)(?:Test\w*|\w*Tests?|\w*TestCase)\.\w+$", r"\bmvnw?\b", _read)
+def _again(ran: Ran, versions: Versions) -> str | None:
+    report = next(map(text_in, _reports(ran)), "")
+    properties = {name: html.unescape(value) for name, value in _PROPERTY.findall(report)}
+    return jvm.command(properties, versions)
+
+
+def _reports(ran: Ran) -> list[str]:
+    reports = (f"{ran.folder}/{name}" for name in matches(ran.folder, *_REPORTS))
+    return [path for path in reports if os.path.getmtime(path) >= ran.since]
+
+
+MAVEN = Framework(
+    _select,
+    r"(?:^|/)(?:Test\w*|\w*Tests?|\w*TestCase)\.\w+$",
+    r"\bmvnw?\b",
+    _read,
+    # Maven itself runs too briefly for the JVM's optimising compiler to pay.
+    flags=" -XX:TieredStopAtLevel=1",
+    variable="MAVEN_OPTS",
+    again=_again,
+)
