@@ -12,7 +12,7 @@ from learner import paths
 from learner.cli import output
 from learner.cli.course import learn_dir_option
 from learner.course import folder
-from learner.course.map import digest
+from learner.course.map import chosen, digest
 from learner.course.map.codebase import read_codebase
 from learner.course.map.ranking import Map
 from learner.errors import LearnerError
@@ -53,6 +53,9 @@ def command(
             )
     with output.meter("Reading the source") as tell:
         codebase = read_codebase(course, tell)
+    modules = {file.path for file in codebase.files if not file.is_test}
+    for failure in () if project else chosen.failures(course, modules):
+        output.warn(str(failure))
     found = digest.digest(Map(codebase), None if whole else budget)
     if as_json:
         output.print_json(found)

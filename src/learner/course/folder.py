@@ -30,6 +30,7 @@ NOTEBOOKS = "notebooks"
 README = "notebooks/README.md"
 CONFIG = "internals/.config.json"
 MANIFEST = "internals/exercise-plan.md"
+CORE = "internals/core.txt"
 QUIZ_BANK = "internals/quiz-bank.md"
 # What is one person's has a name that starts so, and git ignores it.
 OWN = "my-"

@@ -31,6 +31,7 @@ from learner.course.folder import (
     Failure,
 )
 from learner.course.manifest import Entry, Manifest
+from learner.course.map import chosen
 from learner.course.markdown import Line, Link
 from learner.course.notebook import LEARNERS_ROLES, SIZE_LIMIT, Notebook
 from learner.course.proof import report as reports
@@ -79,6 +80,7 @@ def reconcile(course: Course) -> list[Failure]:
     failures += _texts(course, curriculum, loaded)
     try:
         failures += [*_personal(course, loaded), *claims.check(course), *_outputs(course)]
+        failures += chosen.failures(course)
     except LearnerError as error:
         # A curriculum that cannot be read is a failure already.
         failures += [Failure.of("file", course.shown(), error)] * (not failures)

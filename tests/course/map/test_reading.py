@@ -9,6 +9,7 @@ import pytest
 
 from learner.course.map.codebase import MOST_FILES
 from tests.course.map.test_map import APP, mapped, paths
+from tests.support import FIXTURES
 
 
 def module(name, *imports):
@@ -130,3 +131,46 @@ def test_a_terminal_is_shown_the_progress(sandbox, size):
     os.close(theirs)
     with os.fdopen(ours, "rb", buffering=0) as terminal:
         assert b"Reading the source: 50 of 60" in terminal.read(4096)
+
+
+def _shelf_with_parts(sandbox):
+    parts = [f"./part{number}" for number in range(10)]
+    files = {f"src/{part[2:]}.ts": module(part[2:].title()) for part in parts}
+    files["package.json"] = '{"name": "shelf", "main": "src/shelf.ts"}'
+    files["src/shelf.ts"] = module("Shelf", *parts, "./utils/glue")
+    files["src/utils/glue.ts"] = module("Glue")
+    files["src/shelf.test.ts"] = module("Check", "./shelf")
+    return sandbox.repo(files)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda data: data,
+        lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b" \r\n\r\n"),
+        lambda data: data.replace(b"src/", b"./src/") * 2,
+    ],
+)
+def test_the_files_that_a_course_chose_are_read_first(sandbox, saved):
+    repo = _shelf_with_parts(sandbox)
+    assert not {"src/utils/glue.ts", "src/part9.ts"} & {
+        *paths(mapped(sandbox, repo)["reading_order"])[:8]
+    }
+    repo.write(
+        "learn/internals/core.txt", saved((FIXTURES / "formats/core-v1/core.txt").read_bytes())
+    )
+    order = mapped(sandbox, repo)["reading_order"]
+    assert paths(order)[:4] == ["src/shelf.ts", "src/utils/glue.ts", "src/part9.ts", "src/part0.ts"]
+    assert order[1]["why"] == "used by src/shelf.ts" and len(order) == 12
+
+
+def test_a_choice_that_is_no_module_is_named_and_passed_over(sandbox):
+    repo = _shelf_with_parts(sandbox)
+    guessed = mapped(sandbox, repo)["reading_order"]
+    repo.write("learn/internals/core.txt", "src/gone.ts\nsrc/shelf.test.ts\n../../../etc/passwd\n")
+    done = sandbox.run("course", "map", "--json", cwd=repo)
+    assert done.json["reading_order"] == guessed
+    said = " ".join(done.err.split())
+    assert "core.txt:1: src/gone.ts cannot be a first read: the repository has no such" in said
+    assert "core.txt:2: src/shelf.test.ts cannot be a first read: it is a test" in said
+    assert "core.txt:3:" in said and "Correct the line" in said

@@ -150,3 +150,8 @@ def test_a_pass_fingerprints_the_citations_and_a_failure_does_not(finished):
     finished.edit(CURRICULUM, "[a](gone.md)", "")
     finished.run("reconcile")
     assert "src/till/__init__.py" in (finished / "internals/citations.json").read_text()
+
+
+def test_a_first_read_must_exist(finished, found):
+    finished.repo.write("learn/internals/core.txt", "src/till/__init__.py\n\nsrc/till/gone.py\n")
+    assert found() == [("core", 3)]

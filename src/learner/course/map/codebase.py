@@ -11,6 +11,7 @@ from typing import NamedTuple
 from learner import files
 from learner.authorship.material import floor_exclusion
 from learner.course.folder import CONFIG, Course
+from learner.course.map import chosen
 from learner.errors import LearnerError
 from learner.git.cli import attributes_set, files_in
 from learner.git.history import recent_changes
@@ -42,7 +43,10 @@ class TooLargeError(LearnerError):
 
 
 class Codebase(NamedTuple):
-    """`packages` are the folders with a manifest. `changes` has each recent commit's modules."""
+    """`packages` are the folders with a manifest. `changes` has each recent commit's modules.
+
+    `chosen` are the modules that the course names as its first reads.
+    """
 
     files: list[SourceFile]
     skipped: list[Skipped]
@@ -50,6 +54,7 @@ class Codebase(NamedTuple):
     root: str
     changes: list[set[int]]
     readme: str = ""
+    chosen: tuple[int, ...] = ()
 
 
 def read_codebase(course: Course, tell: Tell = lambda done, total: None) -> Codebase:
@@ -71,7 +76,9 @@ def read_codebase(course: Course, tell: Tell = lambda done, total: None) -> Code
     skipped = sorted(skipped + unread, key=lambda file: (_URGENCY.index(file.reason), file.path))
     packages = {os.path.dirname(path) for path in kept if os.path.basename(path) in _MANIFESTS}
     readme = min((path for path in kept if path.lower().startswith("readme")), key=len, default="")
-    return Codebase(read, skipped, packages, course.root, changes, readme)
+    modules = {source.path: index for index, source in enumerate(read) if not source.is_test}
+    first = tuple(modules[each.path] for each in chosen.read(course) if each.path in modules)
+    return Codebase(read, skipped, packages, course.root, changes, readme, first)
 
 
 def _count_changes(read: list[SourceFile], commits: list[tuple[str, list[str]]]) -> list[set[int]]:

@@ -70,10 +70,12 @@ class Reading:
         ranked = sorted(
             signs, key=lambda i: (max(roles[i], Role.SUPPORT), -core.score(signs[i]), i)
         )
-        chosen = list(dict.fromkeys([door, *ranked, *filter(self._is_slight, self._modules)]))
+        # Whoever has read the project knows its core better than the signs do.
+        sure = [*self._codebase.chosen, door]
+        chosen = list(dict.fromkeys([*sure, *ranked, *filter(self._is_slight, self._modules)]))
         del chosen[READING_LENGTH:]
-        first = [i for i in chosen[:FIRST_READS] if i == door or self._roles[i] < Role.HELPER]
-        stops = dict(self._walk([i for i in first if i == door or not self._is_slight(i)]))
+        first = [i for i in chosen[:FIRST_READS] if i in sure or self._roles[i] < Role.HELPER]
+        stops = dict(self._walk([i for i in first if i in sure or not self._is_slight(i)]))
         for index in chosen:
             if index not in stops:
                 stops[index] = next((i for i in stops if index in self._uses[i]), -1)
