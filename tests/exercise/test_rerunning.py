@@ -106,3 +106,8 @@ def test_a_wrong_answer_writes_nothing_beside_the_real_classes(check):
         f" {BOTH} }}"
     ) == ("noticed", 1)
     assert not list(check.repo.root.rglob("*.bad"))
+
+
+def test_tests_that_are_only_slow_do_not_count_as_a_hang(check):
+    slow = f"@Test void change() throws Exception {{ Thread.sleep(6500); {NO_GUARD} }}"
+    assert check(slow) == ("unnoticed", 1)

@@ -129,12 +129,21 @@ class Control:
 
     def _rerun_all(self, copy: Copy, tests: Selection, groups: list[_Ways]) -> None:
         """An answer that hangs ends its process, so the others are tried again without it."""
-        seconds, hung = self._patience(self._build) if self._build else 0, set[bytes]()
+        if self._build is None:
+            return
+        # The build's time is mostly the build tool's, so the tests are timed only if one is late.
+        most, hung = self._patience(self._build), set[bytes]()
+        seconds = min(most, 2 * _GRACE_SECONDS)
         while late := _late(self._rerun(copy, tests, groups, seconds)) - hung:
-            hung |= late
-            groups = [ways for ways in groups if hung.isdisjoint(ways)]
-        passing = self._runs.get((self._attempt, tests.command))
-        if passing and passing.passed and self._patience(passing) <= seconds:
+            self._rerun(copy, tests, [], most)
+            passing = self._runs.get((self._attempt, tests.command))
+            if passing is None:
+                return
+            if self._patience(passing) <= seconds:
+                hung |= late
+                groups = [ways for ways in groups if hung.isdisjoint(ways)]
+            seconds = max(seconds, self._patience(passing))
+        if self._build:
             self._caught |= hung
 
     def _patience(self, passing: TestRun) -> float:
