@@ -60,10 +60,10 @@ def command(
     if as_json:
         output.print_json(found)
     else:
-        _show(found, None if whole else _SHOWN)
+        _show(found, None if whole else _SHOWN, course.shown(folder.CORE) * bool(codebase.chosen))
 
 
-def _show(found: dict[str, Any], most: int | None) -> None:
+def _show(found: dict[str, Any], most: int | None, chosen_in: str) -> None:
     if found["files"]:
         modules = output.counted(found["module_count"], "module")
         tests = output.counted(found["test_count"], "test file")
@@ -77,7 +77,8 @@ def _show(found: dict[str, Any], most: int | None) -> None:
         output.say(f"Skipped: {skipped}", colour="dim")
     _table("Entry points", [(e["path"], e["why"]) for e in found["entry_points"][:most]])
     stops = enumerate(found["reading_order"], 1)
-    _table("Reading order", [(f"{n:>2}. {stop['path']}", stop["why"]) for n, stop in stops])
+    title = f"Reading order, as {chosen_in} begins it" if chosen_in else "Reading order"
+    _table(title, [(f"{n:>2}. {stop['path']}", stop["why"]) for n, stop in stops])
     changed = found["most_changed"]
     _table("Most changed", [(c["path"], output.counted(c["commits"], "commit")) for c in changed])
     listed = found["modules"][:most]

@@ -162,6 +162,7 @@ def test_the_files_that_a_course_chose_are_read_first(sandbox, saved):
     order = mapped(sandbox, repo)["reading_order"]
     assert paths(order)[:4] == ["src/shelf.ts", "src/utils/glue.ts", "src/part9.ts", "src/part0.ts"]
     assert order[1]["why"] == "used by src/shelf.ts" and len(order) == 12
+    assert "as learn/internals/core.txt begins it" in sandbox.run("course", "map", cwd=repo).out
 
 
 def test_a_choice_that_is_no_module_is_named_and_passed_over(sandbox):

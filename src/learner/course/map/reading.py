@@ -71,11 +71,14 @@ class Reading:
             signs, key=lambda i: (max(roles[i], Role.SUPPORT), -core.score(signs[i]), i)
         )
         # Whoever has read the project knows its core better than the signs do.
-        sure = [*self._codebase.chosen, door]
-        chosen = list(dict.fromkeys([*sure, *ranked, *filter(self._is_slight, self._modules)]))
+        named = self._codebase.chosen
+        chosen = list(
+            dict.fromkeys([*named, door, *ranked, *filter(self._is_slight, self._modules)])
+        )
         del chosen[READING_LENGTH:]
-        first = [i for i in chosen[:FIRST_READS] if i in sure or self._roles[i] < Role.HELPER]
-        stops = dict(self._walk([i for i in first if i in sure or not self._is_slight(i)]))
+        first = [i for i in chosen[:FIRST_READS] if i == door or self._roles[i] < Role.HELPER]
+        first = [i for i in first if i == door or not self._is_slight(i)]
+        stops = dict(self._walk(chosen[: min(len({*named}), FIRST_READS)] or first))
         for index in chosen:
             if index not in stops:
                 stops[index] = next((i for i in stops if index in self._uses[i]), -1)
