@@ -35,7 +35,9 @@ def read(path: str, *, limit: int = 256 * MEGABYTE) -> bytes | None:
         os.close(descriptor)
 
 
-def write(path: str, data: bytes, *, private: bool = False, durable: bool = True) -> None:
+def write(
+    path: str, data: bytes | list[bytes], *, private: bool = False, durable: bool = True
+) -> None:
     """Replace a file atomically, making its folders. It keeps its mode, and a link stays a link.
 
     `private` gives a new file mode 0600. Without `durable` the write survives a kill but
@@ -52,7 +54,7 @@ def write(path: str, data: bytes, *, private: bool = False, durable: bool = True
             previous = None
         mode = 0o600 if private or previous else 0o666
         with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
-            file.write(data)
+            file.writelines(data if isinstance(data, list) else [data])
             file.flush()
             if previous:
                 _copy_attributes(file.fileno(), target)

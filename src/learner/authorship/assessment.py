@@ -132,16 +132,18 @@ class Assessment:
     def derive(self, stamps: Mapping[str, Any]) -> None:
         """`stamps` has every file of the tree. One that is None may be changing."""
         with LedgerIndex(self._repository) as index:
-            stamps = self._worth_reading(stamps, index.turns())
+            turns = index.turns()
+            stamps = self._worth_reading(stamps, turns)
             changed = {
                 f for f, s in stamps.items() if s is None or self._traced.get(f, (None,))[0] != s
             }
             renamed = self.stored.setdefault("renamed", {})
             if index.unconverted():
-                is_new = {f for f, turn in index.turns().items() if self._turns.get(f) != turn}
+                is_new = {f for f, turn in turns.items() if self._turns.get(f) != turn}
                 seen = changed | (is_new & stamps.keys())
                 renamed |= conversion.convert(self._repository, index, stamps, seen, self._read)
-            self._trace(index, stamps, changed)
+                turns = index.turns()
+            self._trace(index, turns, stamps, changed)
         traced = {file: Traced(*row[2]) for file, row in self._traced.items()}
         found = attribution.settle(self._repository, traced, self.stored.setdefault("memo", {}))
         for old, new in renamed.items():
@@ -169,8 +171,13 @@ class Assessment:
         self.stored["unlisted"] = list(unlisted)
         return found | {file: stamp for file, stamp in unlisted.items() if stamp != ()}
 
-    def _trace(self, index: LedgerIndex, stamps: Mapping[str, Any], changed: set[str]) -> None:
-        turns = index.turns()
+    def _trace(
+        self,
+        index: LedgerIndex,
+        turns: dict[str, int],
+        stamps: Mapping[str, Any],
+        changed: set[str],
+    ) -> None:
         grown = [file for file in turns if self._turns.get(file) != turns[file]]
         # A file that has not changed may hold what has just been credited under another name.
         is_fresh = not self._turns or len(grown) > 50

@@ -122,17 +122,17 @@ class _Cache:
         self._logs = [*map(paths.data_file, (events.NAME, cards.NAME)), *ledgers]
         with _opened(self._path) as file:
             try:
-                basis, seen, unlisted, self.totals, size = marshal.load(file)
-                is_whole = os.fstat(file.fileno()).st_size == file.tell() + size
+                basis, seen, unlisted, self.totals, sizes = marshal.load(file)
+                is_whole = os.fstat(file.fileno()).st_size == file.tell() + sum(sizes)
             except (OSError, EOFError, ValueError, TypeError):
                 basis, is_whole = None, False
             if basis != self._basis or not is_whole:
-                seen, unlisted, size = ([], None), [], 0
+                seen, unlisted, sizes = ([], None), [], []
             # Taken before anything is read, so that what arrives meanwhile is seen the next time.
             ends = [_end_of(path) for path in self._logs]
             stamps = listing.stamps(repository)
             is_stale = seen != (ends, tree := self._sign_of(stamps, unlisted)) or tree is None
-            self._body = file.read(size) if is_stale or not totals_only else b""
+            self._parts = list(map(file.read, sizes)) if is_stale or not totals_only else []
         if is_stale:
             self._refresh(seen[0], ends, stamps)
 
@@ -140,8 +140,8 @@ class _Cache:
         from learner.authorship.assessment import Assessment
 
         if self._assessment is None:
-            stored = marshal.loads(self._body) if self._body else {}
-            self._assessment, self._body = Assessment(self._repository, self._config, stored), b""
+            stored, self._parts = dict(map(marshal.loads, self._parts)), []
+            self._assessment = Assessment(self._repository, self._config, stored)
         return self._assessment
 
     def _sign_of(self, stamps: dict[str, listing.Stamp], unlisted: list[str]) -> str | None:
@@ -163,10 +163,11 @@ class _Cache:
         self.totals = found.totals()
         unlisted = found.stored["unlisted"]
         seen = (ends, self._sign_of(stamps, unlisted))
-        body = marshal.dumps(found.stored)
-        head = marshal.dumps((self._basis, seen, unlisted, self.totals, len(body)))
+        # In parts, because growing and joining one block of megabytes takes twice as long.
+        parts = list(map(marshal.dumps, found.stored.items()))
+        head = marshal.dumps((self._basis, seen, unlisted, self.totals, list(map(len, parts))))
         try:
-            files.write(self._path, head + body, private=True, durable=False)
+            files.write(self._path, [head, *parts], private=True, durable=False)
         except LearnerError:
             return  # On a full or read-only disk the map is still right, only slower.
 
