@@ -146,6 +146,12 @@ class Exercise:
             )
         return data
 
+    def answers(self) -> list[str]:
+        """What each hole took out. Many exercises may be asked, so the original is not kept."""
+        answers = [hole.answer_in(self.original) for hole in self.holes]
+        self._stored.pop("original", None)
+        return answers
+
     def current(self) -> bytes | None:
         """The file as it is now; None if it is gone."""
         return content_of(self.path)

@@ -54,8 +54,7 @@ def _aims(repository: Repository, config: Config) -> Callable[[str], Aim]:
         for exercise in (each for each in earlier if each.file == file):
             # A damaged snapshot must not stop the next exercise.
             with suppress(LearnerError):
-                original = exercise.original
-                done += ["".join(hole.answer_in(original).split()) for hole in exercise.holes]
+                done += ["".join(answer.split()) for answer in exercise.answers()]
         return Aim(frozenset(written.get(file, ())), tuple(done), size)
 
     return aim

@@ -69,6 +69,7 @@ _PLUMBING = re.compile(
 _OPERATORS = b"-+*/%<>=!&|:"
 _LETTERS = bytes(byte for byte in range(128) if chr(byte).isalnum()) + b"_"
 _AS_SPACES = bytes.maketrans(b"\t\n\r\f\v", b"     ")
+_MUCH_ALIKE = 0.85
 _PHRASE, _MOST, _NEARLY_ALL = 3, 0.65, 0.8
 _RAISES = re.compile(rb"\b(?:raise|throw|panic|Errorf|errors\.New|Err)\b")
 _TEXT = re.compile(rb""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`""")
@@ -192,9 +193,17 @@ def _is_given_away(part: Part, text: bytes, source: bytes) -> bool:
             return True
     if _has_twin(text, source[first:stop]):
         return True
-    whole = (before + text + after).strip()
     nearby = {line.strip() for line in above[-30:] + below[:30]}
-    return len(text) > 15 and bool(get_close_matches(whole, nearby, 1, 0.85))
+    return len(text) > 15 and _is_much_like((before + text + after).strip(), nearby)
+
+
+def _is_much_like(line: bytes, others: set[bytes]) -> bool:
+    def could_be(other: bytes) -> bool:
+        """No more bytes can match than either has of the other's, which is quick to count."""
+        shared = min(len(a) - len(a.translate(None, b)) for a, b in ((line, other), (other, line)))
+        return 2 * shared / (len(line) + len(other)) >= _MUCH_ALIKE
+
+    return any(get_close_matches(line, [each], 1, _MUCH_ALIKE) for each in filter(could_be, others))
 
 
 def _has_twin(text: bytes, around: bytes) -> bool:

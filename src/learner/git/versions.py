@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+from learner.git import identity
 from learner.git.command import Git
+from learner.git.repository import find
 
 _MOST_BRANCHES = 30
 
 
 def tips(root: str) -> list[str]:
     """The commits that could be checked out now: HEAD first, the newest branches, the stashes."""
-    head = Git(root, "rev-parse", "-q", "--verify", "HEAD")
     newest = ("--sort=-committerdate", "--format=%(objectname) %(refname)")
     listed = Git(root, "for-each-ref", *newest, "refs/heads", "refs/stash").line()
     refs = {name: commit for commit, _, name in (row.partition(" ") for row in listed.split("\n"))}
     branches = [commit for name, commit in refs.items() if name.startswith("refs/heads/")]
     stashed = [commit for commit, _ in _stashes(root)] if "refs/stash" in refs else []
-    return list(dict.fromkeys([*head.line().split(), *branches[:_MOST_BRANCHES], *stashed]))
+    head = identity.head_of(repository) if (repository := find(root)) else ""
+    return list(dict.fromkeys([*head.split(), *branches[:_MOST_BRANCHES], *stashed]))
 
 
 def tips_before(root: str, moment: float) -> list[str]:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-import unicodedata
-
 from learner.errors import LearnerError
 from learner.textfile import storable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
 
 DOMAINS = ("Code", "Architecture", "Tests", "CI/Build", "Data & DB", "Integrations")
 KINDS = ("quiz", "improve", "salvo", "fill", "drill", "course", "review", "explain", "think")
@@ -45,12 +47,20 @@ def cell(text: str) -> str:
 
 def fold(text: str) -> str:
     """What two wordings share when they differ only in case, spacing or code marks."""
-    return unicodedata.normalize("NFC", cell(text.replace("`", ""))).casefold().rstrip(". ")
+    return _normalized("NFC", cell(text.replace("`", ""))).casefold().rstrip(". ")
 
 
 def letters(text: str) -> str:
     """Only the unaccented letters, in lower case: `## 🎯 À améliorer :` gives `aameliorer`."""
-    return "".join(filter(str.isalpha, unicodedata.normalize("NFD", text.casefold())))
+    return "".join(filter(str.isalpha, _normalized("NFD", text.casefold())))
+
+
+def _normalized(form: Literal["NFC", "NFD"], text: str) -> str:
+    if text.isascii():
+        return text
+    import unicodedata
+
+    return unicodedata.normalize(form, text)
 
 
 def known_domain(text: str) -> str | None:

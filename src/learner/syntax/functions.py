@@ -58,15 +58,14 @@ def functions_of(
     stack = [(tree.root_node, tree.root_node, "", 0)]
     while stack:
         node, parent, scope, depth = stack.pop()
-        kind = node.type
+        kind, goes_in = node.type, depth < DEPTH_LIMIT and enter(node)
         if kind in function_types or kind in scope_types:
             name = " ".join(language.name_of(node, parent, source)[:_NAME_LIMIT].split())
             scope = f"{scope}.{name}" if scope and name else scope or name
             if name and kind in function_types and (body := _body_of(node)):
                 yield Function(scope, node, body)
-                if not nesting.search(source, body.start_byte, body.end_byte):
-                    continue
-        if depth < DEPTH_LIMIT and enter(node):
+                goes_in = goes_in and bool(nesting.search(source, body.start_byte, body.end_byte))
+        if goes_in:
             stack.extend(
                 (child, node, scope, depth + 1)
                 for child in filter(only, reversed(node.named_children))
