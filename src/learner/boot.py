@@ -29,5 +29,13 @@ def run(executable: str, unindexed: tuple[memoryview, ...], groups: memoryview) 
         # With nowhere to unpack, a command fails before its own handling of errors is loaded.
         sys.exit(f"error: {error}")
     finally:
-        # Spares the interpreter's shutdown a walk over every object.
-        gc.freeze()
+        _spare_the_shutdown()
+
+
+def _spare_the_shutdown() -> None:
+    """It would walk over every object, and free our caches, such as a syntax tree, bit by bit."""
+    ours = (module for name, module in sys.modules.copy().items() if name.startswith("learner."))
+    kept: list[object] = [vars(module).copy() for module in ours]
+    # A frozen cycle is never freed.
+    kept.append(kept)
+    gc.freeze()
