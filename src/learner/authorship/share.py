@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from learner.authorship.understanding import Place
     from learner.record.cards import Card
 
-_LAYOUT = 5
+_LAYOUT = 6
 
 
 class Share(NamedTuple):
@@ -122,15 +122,15 @@ class _Cache:
         self._logs = [*map(paths.data_file, (events.NAME, cards.NAME)), *ledgers]
         with _opened(self._path) as file:
             try:
-                basis, seen, unlisted, self.totals, sizes = marshal.load(file)
+                basis, seen, listed, unlisted, self.totals, sizes = marshal.load(file)
                 is_whole = os.fstat(file.fileno()).st_size == file.tell() + sum(sizes)
             except (OSError, EOFError, ValueError, TypeError):
                 basis, is_whole = None, False
             if basis != self._basis or not is_whole:
-                seen, unlisted, sizes = ([], None), [], []
+                seen, listed, unlisted, sizes = ([], None), [], [], []
             # Taken before anything is read, so that what arrives meanwhile is seen the next time.
             ends = [_end_of(path) for path in self._logs]
-            stamps = listing.stamps(repository)
+            stamps = listing.stamps(repository, listed)
             is_stale = seen != (ends, tree := self._sign_of(stamps, unlisted)) or tree is None
             self._parts = list(map(file.read, sizes)) if is_stale or not totals_only else []
         if is_stale:
@@ -165,7 +165,8 @@ class _Cache:
         seen = (ends, self._sign_of(stamps, unlisted))
         # In parts, because growing and joining one block of megabytes takes twice as long.
         parts = list(map(marshal.dumps, found.stored.items()))
-        head = marshal.dumps((self._basis, seen, unlisted, self.totals, list(map(len, parts))))
+        sizes = list(map(len, parts))
+        head = marshal.dumps((self._basis, seen, list(stamps), unlisted, self.totals, sizes))
         try:
             files.write(self._path, [head, *parts], private=True, durable=False)
         except LearnerError:

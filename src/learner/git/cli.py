@@ -23,8 +23,11 @@ _FEW_PATHS = 20
 
 def files_in(folder: str, *, untracked: bool = True) -> list[str]:
     """The files below a folder that git tracks or would, named from that folder."""
-    which = "-zco" if untracked else "-zc"
-    return sorted(set(Git(folder, "ls-files", which, "--exclude-standard").names()))
+    return sorted(set(ask_files_in(folder, untracked=untracked).names()))
+
+
+def ask_files_in(folder: str, *, untracked: bool = True) -> Git:
+    return Git(folder, "ls-files", "-zco" if untracked else "-zc", "--exclude-standard")
 
 
 def attributes_set(folder: str, paths: list[str], *names: str) -> dict[str, str]:

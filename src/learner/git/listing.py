@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import stat
 import time
+from collections.abc import Iterable
 
 from learner.git.backend import consult
-from learner.git.cli import files_in
+from learner.git.cli import ask_files_in
 from learner.git.command import has_git_command
 from learner.git.repository import Repository
 from learner.textfile import storable
@@ -19,13 +20,16 @@ Stamp = tuple[int, ...] | None
 _TICK_NANOSECONDS = 20_000_000
 
 
-def stamps(repository: Repository) -> dict[str, Stamp]:
-    """Of the files that git tracks or would."""
+def stamps(repository: Repository, expected: Iterable[str] = ()) -> dict[str, Stamp]:
+    """Of the files that git tracks or would. The `expected` are looked at while it lists them."""
+    root, early = repository.root, {}
     if has_git_command():
-        names = files_in(repository.root)
+        listed = ask_files_in(root)
+        early = {name: stamp_of(f"{root}/{name}") for name in expected}
+        names = sorted(set(listed.names()))
     else:
         names = sorted(consult(repository, lambda git: {*git.staged_files(), *git.suspects()}))
-    found = ((name, stamp_of(f"{repository.root}/{name}")) for name in names)
+    found = ((name, early.get(name) or stamp_of(f"{root}/{name}")) for name in names)
     return {name: s for name, s in found if s != () and (name.isascii() or storable(name) == name)}
 
 
