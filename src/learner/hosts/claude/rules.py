@@ -1,16 +1,20 @@
 """The permission rules in Claude Code's settings."""
 
+from __future__ import annotations
+
 import contextlib
 import os
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from learner import paths
 from learner.hosts.claude import recognition
 from learner.hosts.wiring.receipt import Receipt
-from learner.hosts.wiring.settings import Settings
 from learner.hosts.wiring.trust import ALLOWED, ASKED
 from learner.paths import shown
+
+if TYPE_CHECKING:
+    from learner.hosts.wiring.settings import Settings
 
 # The skills that the model may start by itself. The study methods are for the person alone.
 _MODEL_SKILLS = ("learner", "learn")

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import os
 import shlex
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from learner import bundled, files, paths, textfile
 from learner.errors import LearnerError
@@ -17,8 +16,11 @@ from learner.hosts.wiring import executable as executables
 from learner.hosts.wiring import folders, hooks, skills
 from learner.hosts.wiring.plan import Finding, Plan, remove_drafts
 from learner.hosts.wiring.receipt import Receipt
-from learner.hosts.wiring.settings import Settings
 from learner.paths import shown
+
+# `status` loads this module to ask `is_wired`, so what edits JSON is imported where it is used.
+if TYPE_CHECKING:
+    from learner.hosts.wiring.settings import Settings
 
 _PLUGIN_PROGRAM = '"${CLAUDE_PLUGIN_ROOT}/hooks/learner"'
 _RUN_INSTALL = "Run `learner install`."
@@ -118,6 +120,8 @@ def check(receipt: Receipt, repository: Repository | None) -> Iterator[Finding]:
 
 def hooks_for(executable: str) -> hooks.Hooks:
     """The groups of hooks/hooks.json by event, running `executable`."""
+    import json
+
     wanted = json.loads(bundled.text("hooks/hooks.json"))
     for _, _, hook in hooks.hooks_in(wanted):
         hook["command"] = hook["command"].replace(_PLUGIN_PROGRAM, shlex.quote(executable))
@@ -134,6 +138,8 @@ def _backup() -> str:
 
 
 def _read(receipt: Receipt) -> Settings:
+    from learner.hosts.wiring.settings import Settings
+
     settings = Settings(recognition.settings_path(), receipt.found_empty)
     if not receipt.executable and hooks.is_wired(settings.values()):
         # The receipt was lost, or stayed on the machine that these settings were copied from.

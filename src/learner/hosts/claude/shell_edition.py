@@ -10,7 +10,6 @@ from learner.git import repository
 from learner.hosts.claude import recognition
 from learner.hosts.wiring import folders, hooks
 from learner.hosts.wiring.plan import Plan, remove_if_empty
-from learner.hosts.wiring.settings import Settings
 from learner.paths import shown
 
 PERSONAL_FILES = (
@@ -79,6 +78,8 @@ def clear_project(folder: str, *, purge: bool) -> Plan:
                 f"{root}/{name} leads out of the project through a link.\n"
                 "Nothing was changed. Remove the link, then try again."
             )
+    from learner.hosts.wiring.settings import Settings
+
     claude_dir = f"{root}/.claude"
     shared, local = (Settings(f"{root}/{name}") for name in _TOUCHED[:2])
     found = [

@@ -1,6 +1,5 @@
 """Learner's hooks, rules and skills in Codex's folder. Only the person can trust the hooks."""
 
-import json
 import os
 import re
 from collections.abc import Iterator
@@ -14,7 +13,6 @@ from learner.hosts.payloads import object_of, objects_of
 from learner.hosts.wiring import agent, folders, hooks, shell, trust
 from learner.hosts.wiring.plan import Finding, Plan, remove_drafts
 from learner.hosts.wiring.receipt import Receipt
-from learner.hosts.wiring.settings import Settings
 from learner.paths import shown
 
 _MATCHERS = {"edit": "apply_patch", "shell": "Bash"}
@@ -26,6 +24,8 @@ _TRUST = (
 
 
 def _wire(plan: Plan, folder: str, part: Receipt) -> None:
+    from learner.hosts.wiring.settings import Settings
+
     path = f"{folder}/hooks.json"
     if not (part.executable or part.host or " --host codex" in (textfile.read_text(path) or "")):
         return
@@ -45,6 +45,8 @@ def _wire(plan: Plan, folder: str, part: Receipt) -> None:
 
 def _rules(executable: str) -> bytes:
     """An allowed command runs outside the sandbox, which is how it reaches the record."""
+    import json
+
     rows = [
         f"prefix_rule(pattern={json.dumps(words)}, decision={json.dumps(decision)})"
         for decision, table in (("allow", trust.ALLOWED), ("prompt", trust.ASKED))
@@ -104,6 +106,8 @@ def _approvals(folder: str, repository: Repository | None) -> Iterator[Finding]:
 
 def _untrusted(folder: str, state: dict[str, Any]) -> Iterator[str]:
     """The events with a hook of ours whose present text the person has not approved."""
+    import json
+
     events = object_of(textfile.read_object(f"{folder}/hooks.json") or {}, "hooks")
     for event in events:
         label = re.sub(r"(?<!^)(?=[A-Z])", "_", event).lower()

@@ -1,6 +1,5 @@
 """Learner's hooks and skills in Copilot CLI's folder. It keeps approvals only for each project."""
 
-import json
 import re
 from collections.abc import Iterator
 
@@ -22,6 +21,8 @@ _APPROVE = (
 
 
 def _wire(plan: Plan, folder: str, part: Receipt) -> None:
+    import json
+
     events: dict[str, list[dict[str, object]]] = {}
     commands = shell.commands("copilot", part.executable, edits_fail_halfway=True)
     for (event, kind), command in commands.items():

@@ -1,6 +1,5 @@
 """The skills, the chooser and the companion extension in Pi's own folders."""
 
-import json
 import os
 from collections.abc import Iterator
 
@@ -42,6 +41,8 @@ def _without_hooks(receipt: Receipt) -> list[str]:
 
 
 def _wire(plan: Plan, folder: str, part: Receipt) -> None:
+    import json
+
     # Pi loads a folder's index.ts, and a folder of its own can be marked as Learner's.
     wanted: dict[str, folders.Contents] = {}
     if part.executable:
