@@ -140,7 +140,8 @@ class _Cache:
         from learner.authorship.assessment import Assessment
 
         if self._assessment is None:
-            stored, self._parts = dict(map(marshal.loads, self._parts)), []
+            # Each part is let go once it is loaded, so that the next can have its memory.
+            stored = dict(marshal.loads(self._parts.pop(0)) for _ in range(len(self._parts)))
             self._assessment = Assessment(self._repository, self._config, stored)
         return self._assessment
 

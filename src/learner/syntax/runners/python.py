@@ -6,7 +6,6 @@ import shlex
 from fnmatch import fnmatch
 
 from learner import paths
-from learner.syntax.facts import text_in
 from learner.syntax.runners import Case, Framework, Ran, junit, matches, within
 
 _PROJECTS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
@@ -17,6 +16,8 @@ _FAILURE = r"(?ms)^(?:FAIL|ERROR): (\S+) \((\S+?)\).*?\n-{70}\n(.*?)(?=^={70}$|^
 
 def whole_suite(place: str, top: str) -> str | None:
     import shutil
+
+    from learner.syntax.facts import text_in
 
     if place != top and not matches(place, *_PROJECTS):
         return None
@@ -51,6 +52,8 @@ def _python_for(place: str, top: str) -> str:
 
 
 def _pytest(top: str, place: str, tests: list[str]) -> str | None:
+    from learner.syntax.facts import text_in
+
     folder = f"{top}/{place}".rstrip("/")
     command = whole_suite(folder, top) or ""
     if " -m pytest" not in command:
