@@ -175,3 +175,43 @@ def test_a_choice_that_is_no_module_is_named_and_passed_over(sandbox):
     assert "core.txt:1: src/gone.ts cannot be a first read: the repository has no such" in said
     assert "core.txt:2: src/shelf.test.ts cannot be a first read: it is a test" in said
     assert "core.txt:3:" in said and "Correct the line" in said
+
+
+def test_a_program_that_is_made_of_its_workspaces_crates_starts_at_its_main(sandbox):
+    walk = "pub struct Walk;\n" + "pub fn step() {}\n" * 200
+    repo = sandbox.repo(
+        {
+            "Cargo.toml": '[package]\nname = "seek"\n[workspace]\nmembers = ["crates/*"]\n',
+            "src/main.rs": "use seek_core::Walk;\nfn main() {}\n",
+            "crates/core/Cargo.toml": '[package]\nname = "seek-core"\n',
+            "crates/core/src/lib.rs": walk,
+        }
+    )
+    assert paths(mapped(sandbox, repo)["reading_order"]) == [
+        "src/main.rs",
+        "crates/core/src/lib.rs",
+    ]
+
+
+@pytest.mark.parametrize("marker", [{}, {"src/package.json": '{\n  "type": "module"\n}\n'}])
+def test_a_script_beside_a_library_is_not_its_way_in(sandbox, marker):
+    files = {
+        "package.json": '{"name": "shelf", "main": "src/index.ts"}',
+        "src/index.ts": "export * from './shelf'\n",
+        "src/shelf.ts": module("Shelf"),
+        "support/split.ts": "#!/usr/bin/env node\n" + module("Split", "../src/shelf"),
+    }
+    assert (
+        paths(mapped(sandbox, sandbox.repo(files | marker))["reading_order"])[0] == "src/shelf.ts"
+    )
+
+
+def test_a_shim_is_not_the_way_in_though_the_front_imports_nothing_else(sandbox):
+    files = {
+        "package.json": '{"name": "shelf", "main": "index.mjs"}',
+        "index.mjs": "import a from './lib/platform-shims/node.mjs'\nimport './build/a.js'\n",
+        "lib/platform-shims/node.mjs": module("Shim"),
+        "lib/factory.ts": module("Factory", "./command"),
+        "lib/command.ts": module("Command"),
+    }
+    assert paths(mapped(sandbox, sandbox.repo(files))["reading_order"])[0] == "lib/factory.ts"

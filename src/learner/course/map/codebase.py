@@ -17,6 +17,7 @@ from learner.git.cli import attributes_set, files_in
 from learner.git.history import recent_changes
 from learner.project import import_graph
 from learner.project.import_graph import Skipped, SourceFile
+from learner.syntax.facts import text_in
 from learner.syntax.parsing import SIZE_LIMIT
 
 SKIP_REASONS = ("generated", "vendored", "unparsable", "unsupported")
@@ -30,9 +31,10 @@ _UNDER_SOURCE = re.compile(r"(?:^|/)(?:src|internal|pkg|cmd)/.*/")
 MOST_FILES = 20_000
 MOST_BYTES = 200 * files.MEGABYTE
 _MANIFESTS = (
-    *("package.json", "pyproject.toml", "setup.py", "go.mod", "Cargo.toml", "composer.json"),
+    *("pyproject.toml", "setup.py", "go.mod", "Cargo.toml", "composer.json"),
     *("pom.xml", "build.gradle", "build.gradle.kts"),
 )
+_ONLY_A_TYPE = re.compile(r'\s*\{\s*"type"\s*:\s*"\w+"\s*\}\s*')
 _BY_NAME = {"vendored": "it is in a folder of others' code", "generated": "it is named like output"}
 
 Tell = Callable[[int, int], None]
@@ -74,11 +76,19 @@ def read_codebase(course: Course, tell: Tell = lambda done, total: None) -> Code
     changes = _count_changes(read, history.result())
     # What the map could not read matters more than what it would not.
     skipped = sorted(skipped + unread, key=lambda file: (_URGENCY.index(file.reason), file.path))
-    packages = {os.path.dirname(path) for path in kept if os.path.basename(path) in _MANIFESTS}
+    packages = {os.path.dirname(path) for path in kept if _is_manifest(course.root, path)}
     readme = min((path for path in kept if path.lower().startswith("readme")), key=len, default="")
     modules = {source.path: index for index, source in enumerate(read) if not source.is_test}
     first = tuple(modules[each.path] for each in chosen.read(course) if each.path in modules)
     return Codebase(read, skipped, packages, course.root, changes, readme, first)
+
+
+def _is_manifest(root: str, path: str) -> bool:
+    """A package.json that only says which system of modules a folder uses makes no package."""
+    name = os.path.basename(path)
+    if name == "package.json":
+        return not _ONLY_A_TYPE.fullmatch(text_in(f"{root}/{path}"))
+    return name in _MANIFESTS
 
 
 def _count_changes(read: list[SourceFile], commits: list[tuple[str, list[str]]]) -> list[set[int]]:

@@ -70,6 +70,8 @@ class Reading:
         ranked = sorted(
             signs, key=lambda i: (max(roles[i], Role.SUPPORT), -core.score(signs[i]), i)
         )
+        if (program := self._top_program()) is not None:
+            door = program
         # Whoever has read the project knows its core better than the signs do.
         named = self._codebase.chosen
         chosen = list(
@@ -122,6 +124,18 @@ class Reading:
 
         return max(users, key=weight)
 
+    def _top_program(self) -> int | None:
+        """The top package's program, if the main package is only a part of that."""
+        programs = [
+            index
+            for index, package in self._packages.items()
+            if not package and self._files[index].entry not in ("", RUNS_AS_SCRIPT)
+            if self._main_package and not self._usage.is_front(index)
+        ]
+        chief = self._chief_program(programs)
+        reached = import_graph.distances(self._uses, [] if chief is None else [chief])
+        return chief if self._main_package in map(self._packages.get, reached) else None
+
     def _door(self) -> int:
         """An application's start, a library's main type, a program's `main`, or the best module."""
         inside = [i for i, package in self._packages.items() if package == self._main_package]
@@ -142,7 +156,9 @@ class Reading:
             return program
         names = {_plain(self._root), _plain(basename(self._main_package))}
         names |= {_plain(self._files[i].entry.split()[-1]) for i in fronts}
-        public = [i for i in inside if i in exported] or self._shallowest(inside)
+        public = [i for i in inside if i in exported]
+        if not any(self._roles[i] == Role.PRODUCT and not self._is_slight(i) for i in public):
+            public = self._shallowest(inside)
         if front is not None and not self._is_formality(front, inside):
             # `shelf.mjs` only wraps `shelf.js` for another system of modules.
             stems = [stem_of(self._files[index].path) for index in exported]
@@ -222,12 +238,12 @@ class Reading:
         return len(found)
 
     def _is_program(self, index: int, has_library: bool) -> bool:
-        """A `main` among the helpers is a chore, and so is a mere main guard in a library."""
+        """A `main` among the helpers is a chore, and so is a mere script beside a library."""
         file = self._files[index]
         if self._roles[index] == Role.HELPER and not file.entry.startswith("the command "):
             return False
-        is_guard = has_library and file.entry == RUNS_AS_SCRIPT and file.path.endswith(".py")
-        return not is_guard or basename(file.path).removesuffix(".py") in _PROGRAMS
+        is_script = has_library and file.entry == RUNS_AS_SCRIPT
+        return not is_script or basename(file.path).partition(".")[0] in _PROGRAMS
 
     def _is_interface(self, index: int) -> bool:
         paths = (self._files[i].path for i in [index, *self._uses[index]])

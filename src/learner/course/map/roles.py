@@ -30,7 +30,7 @@ _MAY_BE_PRODUCT = re.compile(r"/(?:bench\w*|scripts?|docs?|samples?|migrations|f
 _HELPER = re.compile(r"(?:^|[/_.-])(?:util|utilitie|helper)s?[/_.-]|(?:Util|Helper)s?\.")
 _ADAPTER = re.compile(r"(?:^|/)adapters?/")
 _SUPPORT = re.compile(
-    r"(?:^|/)_*+(?:compat|polyfills?|shims?|platform|common|contrib|extras|devtools"
+    r"(?:^|/)_*+(?:compat|(?:\w+-)?(?:polyfill|shim)s?|platform|common|contrib|extras|devtools"
     r"|types|typings?|constants?|consts|errors?|exceptions?|version|log|logging|logger|debug\w*"
     r"|testing|deprecated|legacy|experimental|i18n|locales?|components/ui)_*+[/.]"
     r"|\.d\.[cm]?ts$|[a-z](?:Exception|Error|Constants)\.\w+$|-info\.java$"
