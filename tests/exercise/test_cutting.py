@@ -138,3 +138,10 @@ def test_a_cut_is_a_fill_question_on_record(sandbox):
     cut_cart(sandbox)
     asked = json.loads((sandbox.data / "events.jsonl").read_text())
     assert (asked["style"], asked["anchor"]) == ("fill", {"file": "cart.py", "line": 11})
+
+
+def test_a_hole_in_a_yield_does_not_ask_for_a_return(sandbox):
+    source = "def halves(prices):\n    for price in prices:\n        yield price // 2 + price % 2\n"
+    repo = sandbox.repo({"cart.py": source})
+    sandbox.run("fill", "cut", "cart.py", cwd=repo)
+    assert "write the value to yield" in (repo / "cart.py").read_text()

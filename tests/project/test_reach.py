@@ -43,6 +43,7 @@ def test_only_they_run_and_a_failure_is_told_from_a_broken_build(sandbox, monkey
         [failure] = run.failures
         assert run.failed_a_test and "given" in failure.name.lower()
         assert "13" in failure.message and "7" in failure.message and "13" in run.output
+        assert "dump files" not in run.output and "surefire-reports" not in run.output
 
         copy.write(shop.source, source.replace("paid - price", "paid - - )").encode())
         run = copy.run(near.command, 900)

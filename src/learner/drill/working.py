@@ -43,7 +43,7 @@ class Check:
                 "then check again."
             )
         return {
-            "passed": "The tests pass: you fixed it. `learner drill reveal` shows the bug.",
+            "passed": "The tests pass: you fixed it. `learner drill reveal` tells what it was.",
             "failed": "The tests still fail. `learner drill hint` narrows it down.",
             "timed_out": f"The tests were stopped after {self.timeout:.0f} s. Look for a loop that "
             "never ends, or allow longer with --timeout.",

@@ -117,7 +117,8 @@ class Check:
                     f"right.\n{compare}, and `{self.exercise.restore_command}` brings that back."
                 )
             back = f"`{self.exercise.restore_command}` brings that back"
-            return f"The tests pass, and your code stays.\n{compare}, and {back}.{doubt}"
+            proof = "" if doubt else " They failed on each wrong answer."
+            return f"The tests pass, and your code stays.{proof}\n{compare}, and {back}.{doubt}"
         if self.marker_lines and self.tests == "passed":
             plural = "s" if len(self.marker_lines) > 1 else ""
             return (

@@ -80,7 +80,9 @@ class Control:
             return dict.fromkeys(holes, "unknown")
         found: dict[int, Verdict] = {}
         for number in holes:
-            self._tell(f"Would the tests catch a mistake in hole {number}? Trying some in a copy")
+            self._tell(
+                f"Trying wrong answers for hole {number} in a copy, to see if the tests fail"
+            )
             seen: set[Verdict] = set()
             for ways in self._wrong_answers(self._exercise.holes[number - 1]):
                 seen.add(verdict_on(ways, number))

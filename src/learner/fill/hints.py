@@ -28,6 +28,7 @@ _QUESTIONS = {
     "update": "Which value changes here, and by how much?",
     "items": "What does the body of the loop expect to be handed, one at a time?",
     "return": "What does the caller expect back at this point?",
+    "yield": "What should be handed out at this point?",
     "result": "What should this come to, given how its value is used?",
     "value": "How do the lines below use this value?",
     "action": "What has to have happened before the next line runs?",

@@ -16,6 +16,7 @@ TASKS = {
     "update": "bring the running value up to date",
     "items": "say what the loop goes over",
     "return": "write the value to return",
+    "yield": "write the value to yield",
     "result": "write the result of this block or callback",
     "value": "work out this value",
     "action": "write the call that belongs here",

@@ -14,6 +14,7 @@ _OF_KIND = {
     "condition": 10,
     "step": 9,
     "return": 9,
+    "yield": 9,
     "result": 8,
     "update": 7,
     "value": 6,
@@ -99,7 +100,7 @@ def of(part: Part, source: bytes) -> float:
     worth *= 0.4 if _THIN.fullmatch(text) or logic > 5 or re.search(rb"\(.* = ", text) else 1
     worth *= 0.4 if _STOCK_TEST.fullmatch(text) and not _THIN.fullmatch(text) else 1
     worth *= 0.3 if _HIDDEN_CASE.search(text) else 1
-    worth *= 0.4 if part.kind != "return" and _PLUMBING.fullmatch(text) else 1
+    worth *= 0.4 if part.kind not in ("return", "yield") and _PLUMBING.fullmatch(text) else 1
     worth *= _left_unsaid(part, source)
     copied = share_found_elsewhere(text, source, _PHRASE)
     worth *= 0.15 if copied > _NEARLY_ALL else 0.6 if copied > _MOST else 1

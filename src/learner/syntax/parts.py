@@ -95,7 +95,7 @@ def _parts_of(
         yield "items", field("right") or field("value")
         yield from language.loop_parts(node, children)
     elif plays(node, "returns") and children and children[-1] != field("label"):
-        yield "return", children[-1]
+        yield "yield" if node.type.startswith("yield") else "return", children[-1]
     elif plays(node, "assignments") and not _is_update(language, node):
         yield "value", _assigned(node, children)
     elif plays(node, "expression_bodies") and children:

@@ -19,7 +19,11 @@ _GATES = {
 }
 _REPORTS = tuple(f"{'*/' * depth}target/surefire-reports/TEST-*.xml" for depth in range(4))
 _PROPERTY = re.compile(r'<property name="([^"]*)" value="([^"]*)"')
-_ADVICE = re.compile(r"^\[ERROR\] (?:-> \[Help|To see the full|Re-run Maven)[\s\S]*", re.MULTILINE)
+_ADVICE = re.compile(
+    r"^\[ERROR\] (?:Failed to execute goal .*There are test failures|-> \[Help|To see the full"
+    r"|Re-run Maven)[\s\S]*",
+    re.MULTILINE,
+)
 
 
 def _select(top: str, place: str, tests: list[str]) -> str | None:
