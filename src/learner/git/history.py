@@ -12,7 +12,7 @@ from learner.git.repository import Repository
 from learner.git.worktree import Worktree
 
 _RECENT = ("-1000", "--no-show-signature", "-z")
-_CHANGE = re.compile(rb"\x01(\w+)\0\n:\d+ \d+ (\w+) (\w+) ")
+_CHANGE = rb"\x01(\w+)\0\n:\d+ \d+ (\w+) (\w+) "
 _TIMEOUT_SECONDS = 2
 _UNKNOWN_NAME = 128
 
@@ -92,7 +92,7 @@ def versions_of(repository: Repository, file: str) -> list[tuple[str, str, str]]
     """Newest first, each recent commit that changed a file, with its blob before and after."""
     options = ("--follow", "--raw", "--root", "--no-abbrev", "--format=%x01%H")
     log = Git(repository.root, "log", *options, *_RECENT, "--", file).output()
-    return [(c.decode(), b.decode(), a.decode()) for c, b, a in _CHANGE.findall(log)]
+    return [(c.decode(), b.decode(), a.decode()) for c, b, a in re.findall(_CHANGE, log)]
 
 
 def recent_changes(folder: str) -> list[tuple[str, list[str]]]:

@@ -10,27 +10,28 @@ from collections.abc import Iterable
 from learner import files
 from learner.syntax import languages
 
-_TEST_FOLDER = re.compile(
+# A cut needs only the last of these patterns, so the others are compiled when they are used.
+_TEST_FOLDER = (
     r"^testing/|(?:^|/)(?:(?i:tests?|specs?|testdata|e2e|cypress)|__(?:tests|mocks|snapshots)__"
     r"|[^/]*[.a-z]Tests?)/"
 )
 # Maven and Gradle build all of this into the product, a `TypeSpec` or a package `test` too.
-_PRODUCT_FOLDER = re.compile(r"(?:^|/)src/main/(?:java|kotlin|scala|groovy)/")
-_TEST_FILE = re.compile(r"(?i:^tests?[._-]|[._-](?:tests?|spec|unittest)\.)|\wTests?\.")
-_ASIDE = re.compile(
+_PRODUCT_FOLDER = r"(?:^|/)src/main/(?:java|kotlin|scala|groovy)/"
+_TEST_FILE = r"(?i:^tests?[._-]|[._-](?:tests?|spec|unittest)\.)|\wTests?\."
+_ASIDE = (
     r"(?:^|/)(?:examples?|samples?|demos?|docs?|scripts|bench(?:es|marks?)?|migrations|\.\w+)/"
     r"|(?:^|/)(?:setup\.py|noxfile\.py|build\.rs|[^/]*\.config\.\w+)$"
 )
-_SCRIPT = re.compile(r"(?:\b(?:python[\d.]*|node|ruby|sh|bash) +|(?:^|[;&|]) *(?=\./))([\w./-]+)")
+_SCRIPT = r"(?:\b(?:python[\d.]*|node|ruby|sh|bash) +|(?:^|[;&|]) *(?=\./))([\w./-]+)"
 _TEST_FUNCTION = re.compile(r"(?:^|\.)[Tt]est(?:_|[A-Z])")
 
 
 def is_test(file: str) -> bool:
     """Whether a file is a test, or a helper or data of the tests."""
-    if product := _PRODUCT_FOLDER.search(file):
-        return bool(_TEST_FOLDER.search(file[: product.start() + 1]))
+    if product := re.search(_PRODUCT_FOLDER, file):
+        return bool(re.search(_TEST_FOLDER, file[: product.start() + 1]))
     name = os.path.basename(file)
-    if _TEST_FOLDER.search(file) or _TEST_FILE.search(name):
+    if re.search(_TEST_FOLDER, file) or re.search(_TEST_FILE, name):
         return True
     # The build tools ship what is here, so `TypeSpec.java` is no specification.
     if "src/main/" in file:
@@ -42,12 +43,12 @@ def is_test(file: str) -> bool:
 def is_aside(path: str) -> bool:
     """Whether a file is an example, a script or the like, and not the product itself."""
     # Java's folders are package names, and `com/example/` is the commonest of them.
-    return bool(_ASIDE.search(path.partition("src/main/")[0]))
+    return bool(re.search(_ASIDE, path.partition("src/main/")[0]))
 
 
 def is_harness(file: str, command: str = "") -> bool:
     """Whether a file is a test, a runner's settings, or the script that is run."""
-    scripts = map(os.path.normpath, _SCRIPT.findall(command))
+    scripts = map(os.path.normpath, re.findall(_SCRIPT, command))
     return is_test(file) or bool(settings_among([file])) or file in scripts
 
 
