@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shlex
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from learner.cuts import marker
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from learner.git.backend import Answer, Backend
+    from learner.git.command import Git
 
 _HISTORY_SECONDS = 2.0
 
@@ -27,15 +29,27 @@ def add_command(path: str) -> str:
     return f"git add {'-- ' if relative.startswith('-') else ''}{shlex.quote(relative)}"
 
 
-def note_the_past(exercise: Exercise) -> None:
-    """Before a cut: whatever git can later hand back from here is no answer of the person's."""
-    try:
-        staged = versions.ask_staged_id(exercise.root, exercise.file)
-        exercise.tips = versions.tips(exercise.root)
-        exercise.staged = staged.line()
-    except LearnerError:
-        # A cut needs no git command. The commits' dates will have to do.
-        return
+class Past:
+    """Before a cut: whatever git can later hand back from here is no answer of the person's.
+
+    Git works while the holes are chosen. A cut needs none: the commits' dates will then do.
+    """
+
+    def __init__(self, root: str, file: str) -> None:
+        self._asked: list[Git] = []
+        with suppress(LearnerError):
+            self._asked.append(versions.ask_staged_id(root, file))
+            self._asked.append(versions.ask_refs(root))
+
+    def note_in(self, exercise: Exercise) -> None:
+        with suppress(LearnerError):
+            if len(self._asked) == 2:
+                exercise.tips = versions.tips(exercise.root, self._asked.pop())
+                exercise.staged = self._asked.pop().line()
+
+    def close(self) -> None:
+        while self._asked:
+            self._asked.pop().abandon()
 
 
 def committable(root: str) -> set[str]:

@@ -39,7 +39,7 @@ def cut(
     if reason := material.exclusion(repository, file, config):
         raise LearnerError(f"{file} is {reason}, so it is not cut.\nChoose another file.")
     path = repository.absolute(file)
-    with store.lock():
+    with store.lock(), contextlib.closing(in_git.Past(repository.root, file)) as past:
         original = files.read(path, limit=SIZE_LIMIT)
         if original is None:
             raise LearnerError(f"{path} does not exist.\nCheck the name, then try again.")
@@ -63,7 +63,7 @@ def cut(
         exercise = _new_exercise(exercise_id, repository, file, original, made, copy=copy)
         earlier = [] if copy else [e for e in store.open_exercises() if e.path == path]
         if not copy:
-            in_git.note_the_past(exercise)
+            past.note_in(exercise)
         store.add(exercise, original, made.data)
         if not copy:
             _write_holes(exercise, original, made.data)

@@ -9,10 +9,14 @@ from learner.git.repository import find
 _MOST_BRANCHES = 30
 
 
-def tips(root: str) -> list[str]:
-    """The commits that could be checked out now: HEAD first, the newest branches, the stashes."""
+def ask_refs(root: str) -> Git:
     newest = ("--sort=-committerdate", "--format=%(objectname) %(refname)")
-    listed = Git(root, "for-each-ref", *newest, "refs/heads", "refs/stash").line()
+    return Git(root, "for-each-ref", *newest, "refs/heads", "refs/stash")
+
+
+def tips(root: str, asked: Git | None = None) -> list[str]:
+    """The commits that could be checked out now: HEAD first, the newest branches, the stashes."""
+    listed = (asked or ask_refs(root)).line()
     refs = {name: commit for commit, _, name in (row.partition(" ") for row in listed.split("\n"))}
     branches = [commit for name, commit in refs.items() if name.startswith("refs/heads/")]
     stashed = [commit for commit, _ in _stashes(root)] if "refs/stash" in refs else []
