@@ -108,7 +108,9 @@ def promising(
         return is_test, is_others or promised < 1, -promised
 
     everything = functions.functions_of(language, tree, source, may_hold_others)
-    return sorted(heapq.nsmallest(_SHORTLIST, everything, unhandiness), key=order)
+    shortlist = heapq.nsmallest(_SHORTLIST, everything, unhandiness)
+    worth.foresee(source, (bytes_of(function.node, source) for function in shortlist))
+    return sorted(shortlist, key=order)
 
 
 def promise(

@@ -12,7 +12,7 @@ from tree_sitter import Node, Tree
 from learner import textfile
 from learner.cuts.snapshot import Hole
 from learner.errors import LearnerError
-from learner.fill import choosing, wording
+from learner.fill import choosing, wording, worth
 from learner.fill.choosing import Aim
 from learner.syntax import comments, functions, parsing, parts
 from learner.syntax.language import Language
@@ -77,6 +77,7 @@ def _in_function(
         candidates = choosing.promising(language, tree, source, count, aim)
     else:
         candidates = [choosing.named(language, tree, source, name, sheet.file)]
+        worth.foresee(source, [parsing.bytes_of(candidates[0].node, source)])
     for function in candidates:
         found = parts.parts_in(language, function.node, source, choosing.lines_of(function))
         gaps = []

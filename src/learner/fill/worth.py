@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from functools import lru_cache
 
 from learner.syntax.parsing import bytes_of
 from learner.syntax.parts import Part
+
+_Run = tuple[bytes, ...]
 
 _OF_KIND = {
     "condition": 10,
@@ -84,6 +87,8 @@ _COMMENT = re.compile(rb"(?:^|\s)(?:#|//|/?\*)\s(.*)")
 _TOO_COMMON = {b"self", b"this", b"not", b"and", b"len", b"get", b"the", b"new", b"length"}
 
 
+# The parts of the function that wins are valued again.
+@lru_cache(maxsize=256)
 def of(part: Part, source: bytes) -> float:
     node, text = part.node, bytes_of(part.node, source)
     lines = node.end_point[0] - node.start_point[0] + 1
@@ -111,8 +116,23 @@ def of(part: Part, source: bytes) -> float:
 
 def share_found_elsewhere(text: bytes, source: bytes, length: int) -> float:
     """How many of its runs of `length` tokens could be copied from elsewhere in the file."""
-    own, everywhere = _runs(tokens_of(text), length), _runs_in_file(source, length)
+    own = Counter(_runs(tokens_of(text), length))
+    everywhere = _foreseen(source)
+    if not own.keys() <= everywhere.keys():
+        everywhere = _runs_in_file(source, length)
     return sum(everywhere[run] > count for run, count in own.items()) / max(1, len(own))
+
+
+def foresee(source: bytes, texts: Iterable[bytes]) -> None:
+    """Say which code will be valued: counting only its runs is quicker than counting them all."""
+    wanted = {run for text in texts for run in _runs(tokens_of(text), _PHRASE)}
+    found = Counter(filter(wanted.__contains__, _runs(_tokens_in_file(source), _PHRASE)))
+    _foreseen(source).update({run: found[run] for run in wanted})
+
+
+@lru_cache(maxsize=1)
+def _foreseen(source: bytes) -> dict[_Run, int]:
+    return {}
 
 
 def tokens_of(text: bytes) -> list[bytes]:
@@ -128,13 +148,13 @@ def tokens_of(text: bytes) -> list[bytes]:
 _tokens_in_file = lru_cache(maxsize=1)(tokens_of)
 
 
-def _runs(tokens: list[bytes], length: int) -> Counter[tuple[bytes, ...]]:
-    return Counter(zip(*(tokens[at:] for at in range(length)), strict=False))
+def _runs(tokens: list[bytes], length: int) -> Iterator[_Run]:
+    return zip(*(tokens[at:] for at in range(length)), strict=False)
 
 
 @lru_cache(maxsize=2)
-def _runs_in_file(source: bytes, length: int) -> Counter[tuple[bytes, ...]]:
-    return _runs(_tokens_in_file(source), length)
+def _runs_in_file(source: bytes, length: int) -> Counter[_Run]:
+    return Counter(_runs(_tokens_in_file(source), length))
 
 
 def _is_boilerplate(part: Part, text: bytes) -> bool:
