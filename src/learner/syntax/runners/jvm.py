@@ -65,7 +65,7 @@ class Rerun {
             "-cp", all, "-d", source.getParent());
         var units = sources.getJavaFileObjects(source);
         if (!javac.getTask(new StringWriter(), sources, null, options, null, units).call()) {
-            return "broken 0";
+            return "broken 0 0";
         }
         var places = new ArrayList<URL>();
         for (var place : own.split(":")) places.add(new File(place).toURI().toURL());
@@ -75,12 +75,14 @@ class Rerun {
         var run = new FutureTask<>(() -> passing(classes));
         var thread = new Thread(run);
         thread.setContextClassLoader(loader);
+        long start = System.nanoTime();
         thread.start();
         try {
             long count = run.get(seconds, TimeUnit.SECONDS);
-            return count < 0 ? "failed 0" : "passed " + count;
+            long milliseconds = (System.nanoTime() - start) / 1_000_000;
+            return (count < 0 ? "failed 0" : "passed " + count) + " " + milliseconds;
         } catch (TimeoutException late) {
-            return "timed_out 0";
+            return "timed_out 0 0";
         }
     }
 
@@ -91,10 +93,8 @@ class Rerun {
             for (var group : Arrays.copyOfRange(words, 5, words.length)) {
                 for (var number : group.split(",")) {
                     var source = new File(words[0] + "/" + number, words[1]);
-                    long start = System.nanoTime();
                     var outcome = outcome(source, words[2], words[3], Long.parseLong(words[4]));
-                    results.println("\\nversion " + number + " " + outcome + " "
-                        + (System.nanoTime() - start) / 1_000_000);
+                    results.println("\\nversion " + number + " " + outcome);
                     if (outcome.startsWith("timed_out")) return;
                     if (!outcome.startsWith("broken")) break;
                 }
