@@ -122,6 +122,7 @@ def test_a_drill_runs_only_the_tests_that_reach_its_bug(sandbox, name):
     repo, env = opened(sandbox, name)
     drill, folder = start(sandbox, repo, env=env, timeout=900)
     assert "given" in drill["output"].lower() and "unrelated" not in drill["output"].lower()
+    assert "at org.junit." not in drill["output"]
     assert fix(repo, folder) == SHOPS[name].source
     sandbox.run("drill", "check", cwd=repo, env=env, timeout=900)
 

@@ -24,6 +24,7 @@ _ADVICE = re.compile(
     r"|Re-run Maven)[\s\S]*",
     re.MULTILINE,
 )
+_OTHERS_FRAMES = re.compile(r"^\tat (?:org\.junit\.|java\.base/).*\n?", re.MULTILINE)
 
 
 def _select(top: str, place: str, tests: list[str]) -> str | None:
@@ -46,7 +47,7 @@ def _select(top: str, place: str, tests: list[str]) -> str | None:
 def _read(ran: Ran) -> tuple[list[Case], str]:
     cases = [case for path in _reports(ran) for case in junit(path)]
     broken = [Case("", "broken")] if re.search("(?i)COMPILATION (?:ERROR|f)", ran.output) else []
-    return cases + broken, _ADVICE.sub("", ran.output)
+    return cases + broken, _OTHERS_FRAMES.sub("", _ADVICE.sub("", ran.output))
 
 
 def _again(ran: Ran, versions: Versions) -> str | None:
