@@ -33,9 +33,6 @@ def is_test(file: str) -> bool:
     name = os.path.basename(file)
     if re.search(_TEST_FOLDER, file) or re.search(_TEST_FILE, name):
         return True
-    # The build tools ship what is here, so `TypeSpec.java` is no specification.
-    if "src/main/" in file:
-        return False
     language = re.search("(?i:test|spec)|IT", name) and languages.language_of(name)
     return bool(language and re.search(language.test_files, name))
 
