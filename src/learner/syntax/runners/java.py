@@ -1,12 +1,11 @@
 """Maven's Surefire."""
 
-import html
 import os
 import re
 import shlex
 
 from learner.syntax.facts import text_in, upwards
-from learner.syntax.runners import Case, Framework, Ran, Versions, junit, jvm, matches, within
+from learner.syntax.runners import Case, Framework, Ran, Versions, junit, matches, within
 
 # The plugins that judge style or coverage, or only package, each with the property that skips it.
 _GATES = {
@@ -18,13 +17,12 @@ _GATES = {
     "maven-bundle-plugin": "bundle.skip",
 }
 _REPORTS = tuple(f"{'*/' * depth}target/surefire-reports/TEST-*.xml" for depth in range(4))
-_PROPERTY = re.compile(r'<property name="([^"]*)" value="([^"]*)"')
-_ADVICE = re.compile(
-    r"^\[ERROR\] (?:Failed to execute goal .*There are test failures|-> \[Help|To see the full"
-    r"|Re-run Maven)[\s\S]*",
-    re.MULTILINE,
+_PROPERTY = r'<property name="([^"]*)" value="([^"]*)"'
+_ADVICE = (
+    r"(?m)^\[ERROR\] (?:Failed to execute goal .*There are test failures|-> \[Help|To see the full"
+    r"|Re-run Maven)[\s\S]*"
 )
-_OTHERS_FRAMES = re.compile(r"^\tat (?:org\.junit\.|java\.base/).*\n?", re.MULTILINE)
+_OTHERS_FRAMES = r"(?m)^\tat (?:org\.junit\.|java\.base/).*\n?"
 
 
 def _select(top: str, place: str, tests: list[str]) -> str | None:
@@ -47,12 +45,16 @@ def _select(top: str, place: str, tests: list[str]) -> str | None:
 def _read(ran: Ran) -> tuple[list[Case], str]:
     cases = [case for path in _reports(ran) for case in junit(path)]
     broken = [Case("", "broken")] if re.search("(?i)COMPILATION (?:ERROR|f)", ran.output) else []
-    return cases + broken, _OTHERS_FRAMES.sub("", _ADVICE.sub("", ran.output))
+    return cases + broken, re.sub(_OTHERS_FRAMES, "", re.sub(_ADVICE, "", ran.output))
 
 
 def _again(ran: Ran, versions: Versions) -> str | None:
+    import html
+
+    from learner.syntax.runners import jvm
+
     report = next(map(text_in, _reports(ran)), "")
-    properties = {name: html.unescape(value) for name, value in _PROPERTY.findall(report)}
+    properties = {name: html.unescape(value) for name, value in re.findall(_PROPERTY, report)}
     return jvm.command(properties, versions)
 
 
