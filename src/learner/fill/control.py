@@ -53,7 +53,8 @@ class Control:
 
     def run(self, copy: Copy, tests: Selection, holes: list[int]) -> dict[int, Verdict]:
         """What becomes of each of these holes, numbered from 1."""
-        answers = [a for n in holes for a in self._wrong_answers(self._exercise.holes[n - 1])]
+        wrong = {n: list(self._wrong_answers(self._exercise.holes[n - 1])) for n in holes}
+        answers = [ways for n in holes for ways in wrong[n]]
         is_behind = self._is_behind()
         groups = [[self._version(self._source)]] * is_behind + answers
         self._rerun_all(copy, tests, groups)
@@ -84,7 +85,7 @@ class Control:
                 f"Trying wrong answers for hole {number} in a copy, to see if the tests fail"
             )
             seen: set[Verdict] = set()
-            for ways in self._wrong_answers(self._exercise.holes[number - 1]):
+            for ways in wrong[number]:
                 seen.add(verdict_on(ways, number))
                 if "unnoticed" in seen:
                     break
