@@ -107,7 +107,7 @@ def shuffled_functions(paths):
 def errors_in(path, data):
     """From a fresh parse, where a cut itself only parses what it changed."""
     language = languages.language_of(path.name)
-    return parsing.error_count(parsing.parse(language, parsing.as_utf8(data)))
+    return parsing.error_count(parsing.parse(language, textfile.as_utf8(data)))
 
 
 def wrongly_answered(cut):

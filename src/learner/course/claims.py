@@ -79,7 +79,7 @@ def _misnamed(
     if not named or not source:
         return None
     first, last = lines
-    cited = b"\n".join(parsing.as_utf8(source).splitlines()[first - 1 : last])
+    cited = b"\n".join(textfile.as_utf8(source).splitlines()[first - 1 : last])
     defined = functions.functions_in(path, source)
     for name, is_sure in named:
         parts = re.findall(r"[\w$]+", name)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from learner import paths
+from learner import paths, textfile
 from learner.course import tasks
 from learner.course.folder import Course, read_source
 from learner.course.map.codebase import read_codebase, reason_in_name
@@ -134,7 +134,7 @@ class _Search:
             yield Task(file=path, function=best.name, test=self._test), best.why
 
     def _in_file(self, file: str) -> Iterator[_Candidate]:
-        source = parsing.as_utf8(read_source(self._course, file) or b"")
+        source = textfile.as_utf8(read_source(self._course, file) or b"")
         end, suite = testfiles.start_of_inline_tests(file, source), self._prover.suite
         defined = [f for f in functions.functions_in(file, source) if f.node.start_byte < end]
         names = Counter(function.name for function in defined)

@@ -19,7 +19,7 @@ from learner.course.notebook import digest
 from learner.errors import LearnerError
 from learner.git import commits
 from learner.project import past_fixes, testfiles
-from learner.syntax import functions, languages, parsing
+from learner.syntax import functions, languages
 from learner.syntax.functions import Function
 from learner.syntax.language import Language
 
@@ -75,7 +75,7 @@ class Start:
         """The function of the first file in which the work begins, if it begins in one."""
         file = next(iter(self.real))
         line = self.place(file)[1]
-        known = functions.functions_in(file, parsing.as_utf8(self.real[file]))
+        known = functions.functions_in(file, textfile.as_utf8(self.real[file]))
         return next((f.name for f in known if f.first_line <= line <= f.last_line), "")
 
     def place(self, file: str) -> tuple[int, int]:
@@ -179,7 +179,7 @@ def _replay(course: Course, task: Task) -> Start:
 def _rebuild(course: Course, task: Task) -> Start:
     file = in_repository(course, task.file)
     data = read_source(course, file) or b""
-    source, language = parsing.as_utf8(data), languages.language_of(file, data)
+    source, language = textfile.as_utf8(data), languages.language_of(file, data)
     if testfiles.is_harness(file, task.test):
         raise LearnerError(f"{file} is a part of the tests.\nChoose a function that they test.")
     if language:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 
-from learner import files
+from learner import files, textfile
 from learner.authorship import ledger, material
 from learner.config.layers import Config
 from learner.cuts import store
@@ -118,7 +118,7 @@ def _promises(
         data = files.read(repository.absolute(file), limit=parsing.SIZE_LIMIT) or b""
     except LearnerError:
         return
-    source = parsing.as_utf8(data)
+    source = textfile.as_utf8(data)
     stop = testfiles.start_of_inline_tests(file, source)
     functions = [each for each in functions_in(file, data) if each.node.start_byte < stop]
     names = [function.name for function in functions]

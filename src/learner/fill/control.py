@@ -38,7 +38,7 @@ class Control:
         self, exercise: Exercise, attempt: bytes, timeout: float, tell: Callable[[str], None]
     ) -> None:
         self._exercise, self._attempt, self._timeout, self._tell = exercise, attempt, timeout, tell
-        self._source = parsing.as_utf8(exercise.original)
+        self._source = textfile.as_utf8(exercise.original)
         self._runs: dict[tuple[bytes, str], TestRun] = {}
         # The wrong answers that narrower tests have caught already, and each hole's that got by.
         self._caught: set[bytes] = set()
@@ -191,7 +191,7 @@ class Control:
 
     def _is_behind(self) -> bool:
         """Whether the attempt has changed more of the file than its holes."""
-        squeezed = b"".join(parsing.as_utf8(self._attempt).split())
+        squeezed = b"".join(textfile.as_utf8(self._attempt).split())
         edges = [0, *(at for hole in self._exercise.holes for at in hole.answer), len(self._source)]
         pieces = [
             b"".join(self._source[a:b].split()) for a, b in zip(*[iter(edges)] * 2, strict=True)
@@ -225,7 +225,7 @@ class Control:
 
     def _version(self, source: bytes) -> bytes:
         """In the file's encoding, and with the tests that the attempt has inside the file."""
-        file, attempt = self._exercise.file, parsing.as_utf8(self._attempt)
+        file, attempt = self._exercise.file, textfile.as_utf8(self._attempt)
         code = source[: testfiles.start_of_inline_tests(file, source)]
         text = code + attempt[testfiles.start_of_inline_tests(file, attempt) :]
         return textfile.encode(text.decode(errors="surrogateescape"), like=self._exercise.original)
@@ -264,5 +264,5 @@ def _stand_ins(language: Language, part: Part, role: str, source: bytes) -> Iter
 
 def _without_grammar(exercise: Exercise, hole: Hole) -> bytes:
     """The placeholder's line, as the cut wrote it."""
-    lines = parsing.as_utf8(exercise.cut).splitlines()[hole.cut[0] + 1 : hole.cut[1]]
+    lines = textfile.as_utf8(exercise.cut).splitlines()[hole.cut[0] + 1 : hole.cut[1]]
     return b"\n".join(lines).strip()

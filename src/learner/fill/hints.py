@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from learner import textfile
 from learner.cuts.snapshot import Exercise, Hole
 from learner.errors import LearnerError
 from learner.git import repository
@@ -105,7 +106,7 @@ def _summary(exercise: Exercise, hole: Hole) -> Iterator[str]:
     from learner.syntax import parsing
     from learner.syntax.functions import functions_in
 
-    source = parsing.as_utf8(exercise.original)
+    source = textfile.as_utf8(exercise.original)
     for function in functions_in(exercise.file, source):
         if function.name == exercise.function and function.last_line > hole.original[0]:
             above = source.splitlines(keepends=True)[: function.first_line - 1][-60:]

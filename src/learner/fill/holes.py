@@ -159,7 +159,7 @@ class _Sheet:
 
     def __init__(self, file: str, data: bytes) -> None:
         self.file = file
-        self.source = parsing.as_utf8(data)
+        self.source = textfile.as_utf8(data)
         if b"\0" in self.source or textfile.encode(textfile.decode(data), like=data) != data:
             raise LearnerError(f"{file} is a binary file.\nChoose a source file.")
         comment = comments.comment_of(file, self.source)

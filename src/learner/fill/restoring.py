@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import stat
 
-from learner import clock, files
+from learner import clock, files, textfile
 from learner.cuts import identity, store
 from learner.cuts.snapshot import Exercise, content_of
 from learner.errors import LearnerError, explain
@@ -223,7 +223,7 @@ def _breaks_syntax(file: str, merged: bytes, *sides: bytes) -> bool:
         return False
     try:
         errors = [
-            parsing.error_count(parsing.parse(language, parsing.as_utf8(data)))
+            parsing.error_count(parsing.parse(language, textfile.as_utf8(data)))
             for data in (merged, *sides)
         ]
     except parsing.UnparsableError:

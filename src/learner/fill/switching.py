@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from learner import textfile
 from learner.syntax import parsing
 from learner.syntax.functions import Function, functions_in
 from learner.syntax.languages import language_of
@@ -26,7 +27,7 @@ def between(file: str, function: str, original: bytes, versions: list[bytes]) ->
     language = language_of(file)
     if not (language and language.switched and versions):
         return None
-    texts = [parsing.as_utf8(each) for each in (original, *versions)]
+    texts = [textfile.as_utf8(each) for each in (original, *versions)]
     found = [each for text in texts if (each := _only(file, function, text))]
     if len(found) < len(texts):
         return None

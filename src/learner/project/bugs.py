@@ -42,7 +42,7 @@ class Source:
         self.file = file
         self.language = language
         self.data = data
-        self.text = parsing.as_utf8(data)
+        self.text = textfile.as_utf8(data)
         self._tree = parsing.parse(language, self.text)
 
     def bugs(self) -> list[Bug]:

@@ -12,7 +12,7 @@ from typing import NamedTuple, cast
 
 from tree_sitter import Tree
 
-from learner import files
+from learner import files, textfile
 from learner.errors import LearnerError
 from learner.project import testfiles
 from learner.syntax import gaps, languages, outline, parsing
@@ -106,7 +106,7 @@ def _read(root: str, path: str) -> tuple[SourceFile, str, Facts] | Skipped | Non
         data = None if os.path.islink(place) else files.read(place, limit=parsing.SIZE_LIMIT)
         if data is None:
             return None
-        source = parsing.as_utf8(data)
+        source = textfile.as_utf8(data)
         if b"\0" in source:
             return Skipped(path, "unparsable", "it is not text")
         if why := _sign_of_generation(source):

@@ -249,7 +249,7 @@ class Code:
         from learner.syntax import parsing
 
         try:
-            return parsing.parse(language, parsing.as_utf8(self._source)).root_node
+            return parsing.parse(language, textfile.as_utf8(self._source)).root_node
         except parsing.UnparsableError:
             return None
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 
 from tree_sitter import Node, Tree
 
+from learner import textfile
 from learner.syntax import gaps, parsing
 from learner.syntax.language import Language, types_of
 from learner.syntax.languages import language_of
@@ -34,7 +35,7 @@ def functions_in(path: str, source: bytes) -> list[Function]:
     language = language_of(path, source)
     if language is None:
         return []
-    text = parsing.as_utf8(source)
+    text = textfile.as_utf8(source)
     try:
         return list(functions_of(language, parsing.parse(language, text), text))
     except parsing.UnparsableError:

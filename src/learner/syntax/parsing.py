@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 import tree_sitter
 from tree_sitter import Node, Tree
 
-from learner import files, textfile
+from learner import files
 from learner.errors import LearnerError
 
 SIZE_LIMIT = 4 * files.MEGABYTE
@@ -42,14 +42,10 @@ class UnparsableError(LearnerError):
     """The source is past the limit of size or of time."""
 
 
-# Node offsets point into what this gives.
-as_utf8 = textfile.as_utf8
-
-
 # One command often wants the same file twice, as a cut does to put its question on record.
 @functools.lru_cache(maxsize=1)
 def parse(language: Grammar, source: bytes) -> Tree:
-    """Parse what `as_utf8` gave. Take a node's text from `source`, with `text_of`."""
+    """Parse what `textfile.as_utf8` gave. Take a node's text from `source`, with `text_of`."""
     return _parse(language, source, None)
 
 

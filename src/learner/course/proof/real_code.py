@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 
+from learner import textfile
 from learner.course import tasks
 from learner.course.folder import CONFIG, Course
 from learner.course.proof.report import Break, Evidence
@@ -230,4 +231,4 @@ def _parses(file: str, data: bytes) -> bool:
             return False
         except (SyntaxError, ValueError):
             pass  # It may be for a newer Python than ours.
-    return not language or not parsing.parse(language, parsing.as_utf8(data)).root_node.has_error
+    return not language or not parsing.parse(language, textfile.as_utf8(data)).root_node.has_error
