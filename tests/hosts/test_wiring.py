@@ -49,6 +49,23 @@ def test_uninstall_is_the_exact_reverse(sandbox, name):
     assert tree(sandbox.home) == before
 
 
+@EACH
+def test_uninstall_leaves_an_agent_that_another_install_wired(sandbox, name):
+    folder, other = sandbox.home / FOLDERS[name], {"CLAUDE_CONFIG_DIR": str(sandbox.home / "work")}
+    write_files(folder, THEIRS)
+    before = tree(folder)
+    sandbox.run("install", "--agent", name)
+    wired = tree(folder)
+    sandbox.run("install", env=other)
+
+    said = sandbox.run("uninstall", env=other)
+
+    assert tree(folder) == wired
+    assert f"Another install wired {hosts.REGISTRY[name]}" in said.out + said.err
+    sandbox.run("uninstall", env=other)
+    assert not [path for path in tree(folder).keys() - before.keys() if (folder / path).is_file()]
+
+
 def test_folders_that_an_install_made_go_with_it(sandbox):
     sandbox.configure(level="C")
     before = tree(sandbox.home)

@@ -57,11 +57,20 @@ class Agent(NamedTuple):
         return bool(wiring.summaries)
 
     def uninstall(self, plan: Plan, receipt: Receipt) -> None:
-        for folder, part in ({self.folder(): Receipt()} | self._parts(receipt)).items():
+        parts, others = self._parts(receipt), Plan()
+        # Someone with two of Claude Code's folders has two installs. A lost receipt tells nothing.
+        is_lost = not (receipt.executable or receipt.agents)
+        for folder, part in ({self.folder(): Receipt()} | parts).items():
+            removal = plan if folder in parts or is_lost else others
             (over := part.copy()).executable = ""
-            self.wire(plan, folder, over)
+            self.wire(removal, folder, over)
             if not self._shares_skills(folder, receipt):
-                skills.place(plan, f"{folder}/skills", {})
+                skills.place(removal, f"{folder}/skills", {})
+        if others.summaries:
+            plan.notes.append(
+                f"Another install wired {hosts.REGISTRY[self.name]}, in {shown(self.folder())}, "
+                "so that stays. To remove it too, run `learner uninstall` once more."
+            )
 
     def is_wired(self, repository: Repository | None) -> bool:
         return bool(self._parts(receipts.load() or Receipt()))
