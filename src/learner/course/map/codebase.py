@@ -28,6 +28,8 @@ _VENDORED = re.compile(
 _GENERATED_NAME = re.compile(r"(?:_pb2(?:_grpc)?\.py|\.pb(?:\.gw)?\.go|_pb\.[jt]s|[.-]bundle\.js)$")
 # `com/acme/build/` and `src/build/` are somebody's source, whatever the folder is called.
 _UNDER_SOURCE = re.compile(r"(?:^|/)(?:src|internal|pkg|cmd)/.*/")
+# A build reads these languages and does not write them, so in `build/` they are its scripts.
+_BUILD_SCRIPT = re.compile(r"^build/(?=.*(?<!\.d)\.(?:[cm]?ts|go)$)")
 MOST_FILES = 20_000
 MOST_BYTES = 200 * files.MEGABYTE
 _MANIFESTS = (
@@ -141,7 +143,8 @@ def reason_in_name(path: str) -> str | None:
 
 
 def _is_built(path: str) -> bool:
-    return bool(floor_exclusion(path) and floor_exclusion(_UNDER_SOURCE.sub("/", path)))
+    inside = _BUILD_SCRIPT.sub("/", _UNDER_SOURCE.sub("/", path))
+    return bool(floor_exclusion(path) and floor_exclusion(inside))
 
 
 def _reasons_in_attributes(root: str, paths: list[str], sources: list[str]) -> dict[str, str]:
