@@ -18,7 +18,7 @@ TASKS = {
     "return": "write the value to return",
     "yield": "write the value to yield",
     "result": "write the result of this block or callback",
-    "value": "work out this value",
+    "value": "write the value that is assigned here",
     "action": "write the call that belongs here",
     "lines": "write the missing lines",
     "body": "write the body of this function",
