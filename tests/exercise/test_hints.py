@@ -52,6 +52,25 @@ def test_a_caller_is_named(sandbox, repo):
     assert "See how Query.first in query.py uses search." in first_hint(sandbox, repo, "search")
 
 
+@pytest.mark.parametrize(
+    ("code", "is_named"),
+    [
+        ("def show(text):\n    return re.search('a', text)\n", False),
+        ("def show(page):\n    return page.query.search('a')\n", False),
+        ("def show(search):\n    return Query(search)\n", False),
+        ("class Log:\n    def show(self):\n        return self.search('a')\n", False),
+        ("def show():\n    return 1  # Query.search() is slower.\n", False),
+        ("def show(found: Query):\n    return found.search('a')\n", True),
+        ("def show():\n    found = Query()\n    return found.search('a')\n", True),
+    ],
+)
+def test_a_caller_of_a_namesake_is_not_named(sandbox, code, is_named):
+    query = QUERY.replace("self.search(word)", "self.pattern.search(word)")
+    repo = sandbox.repo({"query.py": query, "view.py": f"from query import Query\n\n\n{code}"})
+    hint = first_hint(sandbox, repo, "search")
+    assert ("See how" in hint) == is_named == ("See how show in view.py uses search." in hint)
+
+
 def test_a_title_that_is_a_template_is_left_out(sandbox):
     code = "export function cap(n) {\n  return n > limit(n) ? n - 1 : n * 2\n}\n"
     titles = ("`via ${name}`", "'doubles it'", "'doubles it'")

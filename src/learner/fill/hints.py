@@ -70,6 +70,7 @@ def hints_for(hole: Hole, original: bytes, purpose: str = "") -> list[str]:
 
 def purpose_of(exercise: Exercise, hole: Hole) -> str:
     """What the function's own words, its tests and its callers say that it is for."""
+    from learner.project.callers import surely_calls
     from learner.project.copy_contents import Inventory
     from learner.project.reach import Suite
     from learner.syntax.facts import text_in
@@ -83,8 +84,6 @@ def purpose_of(exercise: Exercise, hole: Hole) -> str:
     # Tests and callers reach a closure through the function around it.
     name = next((outer for outer in names if name.startswith(f"{outer}.")), name)
     word = name.rpartition(".")[2]
-    # A mention of a word that several functions here go by may be of another one.
-    is_shared = len({each for each in names if each.rpartition(".")[2] == word}) > 1
     try:
         suite = Suite(Inventory(repository.require(exercise.root)))
         scores, users = suite.scores(exercise.file, name), suite.users(exercise.file, name)
@@ -96,8 +95,9 @@ def purpose_of(exercise: Exercise, hole: Hole) -> str:
         if titles := _tests_of(text, word, hole.answer_in(exercise.original)):
             said.append(f"Its tests include {_in_words(titles)}, in {test}.")
             break
-    if users and len(said) < 2 and not is_shared:
-        said.append(f"See how {users[0][1]} in {users[0][0]} uses {word}.")
+    callers = (user for user in users if surely_calls(exercise.root, user, (exercise.file, name)))
+    if len(said) < 2 and (caller := next(callers, None)):
+        said.append(f"See how {caller[1]} in {caller[0]} uses {word}.")
     return " ".join(said)
 
 
