@@ -4,6 +4,8 @@ import json
 import re
 from functools import partial
 
+import pytest
+
 from learner import hosts
 from tests.exercise.samples import CART
 from tests.hosts.conftest import CLIENTS, credited, play, wire, with_clients
@@ -167,3 +169,25 @@ def test_the_allow_rules_cover_no_other_program_of_that_name(sandbox, model, cli
     calls = (client.shell(f"{folder}/learner status") for folder in (repo / "bin", "./bin"))
     assert all("ran" in heard for heard in play(sandbox, model, client, repo, *calls))
     assert not (sandbox.home / "written").exists()
+
+
+@with_clients(slow=["copilot"])
+@pytest.mark.parametrize(
+    "switches", [(True, None, None), (False, True, None), (None, True, False), (None, False, True)]
+)
+def test_doctor_knows_which_switch_copilot_obeys(sandbox, model, client, switches):
+    repo = sandbox.repo({"README.md": "A shop.\n"})
+    wire(sandbox, client)
+    # Copilot reads a project's settings once its folder is trusted, as on screen it must be.
+    (client.folder / "config.json").write_text(json.dumps({"trustedFolders": [str(repo / ".")]}))
+    (project := repo / ".github/copilot").mkdir(parents=True)
+    own = client.folder / "settings.json"
+    places = (own, project / "settings.json", project / "settings.local.json")
+    for place, value in zip(places, switches, strict=True):
+        if value is not None:
+            place.write_text(json.dumps({"disableAllHooks": value}))
+
+    play(sandbox, model, client, repo, client.write(repo / "cart.py", CART), "Written.")
+
+    ran = bool(credited(sandbox, repo))
+    assert sandbox.run("doctor", "--json", cwd=repo, expect=int(not ran)).json["ok"] == ran

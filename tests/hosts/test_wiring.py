@@ -17,6 +17,7 @@ from tests.support.terminal import Terminal
 FOLDERS = {"codex": ".codex", "copilot": ".copilot", "pi": ".pi/agent"}
 VARIABLES = {"codex": "CODEX_HOME", "copilot": "COPILOT_HOME", "pi": "PI_CODING_AGENT_DIR"}
 EACH = pytest.mark.parametrize("name", FOLDERS)
+OF_PROJECT = ".github/copilot/settings.json"
 THEIR_HOOK = '{"hooks": [{"type": "command", "command": "say é", "timeout": 1.50}]}'
 THEIRS = {
     "hooks.json": '{\r\n\t"hooks": {"Stop": [' + THEIR_HOOK + "]}\r\n}",
@@ -118,21 +119,24 @@ def test_trust_is_left_to_the_person_and_doctor_sees_it_missing(sandbox):
 
 
 @pytest.mark.parametrize(
-    ("agent", "file", "text", "is_off"),
+    ("agent", "file", "text", "status"),
     [
-        ("codex", "config.toml", "[features]\nhooks = false\n", True),
-        ("codex", "config.toml", "[features]\ncodex_hooks = false\n", True),
-        ("codex", "config.toml", "[features]\nhooks = true\ncodex_hooks = false\n", False),
-        ("copilot", "settings.json", '// Mine\r\n{"disableAllHooks": true}', True),
-        ("copilot", "settings.json", '{\n  // "disableAllHooks": true\n}', False),
+        ("codex", "~/.codex/config.toml", "[features]\nhooks = false\n", "problem"),
+        ("codex", "~/.codex/config.toml", "[features]\ncodex_hooks = false\n", "problem"),
+        ("codex", "~/.codex/config.toml", "[features]\nhooks = true\ncodex_hooks = false\n", None),
+        ("copilot", "~/.copilot/settings.json", '{"disableAllHooks": true}', "note"),
+        ("copilot", OF_PROJECT, '// Mine\r\n{"disableAllHooks": true}', "problem"),
+        ("copilot", OF_PROJECT, '{\n  // "disableAllHooks": true\n}', None),
     ],
 )
-def test_doctor_sees_hooks_that_are_turned_off(sandbox, agent, file, text, is_off):
+def test_doctor_sees_hooks_that_are_turned_off(sandbox, agent, file, text, status):
+    repo = sandbox.repo()
     sandbox.run("install", "--agent", agent, "--yes")
-    write_files(sandbox.home, {f".{agent}/{file}": text})
-    checks = sandbox.run("doctor", "--json", expect=int(is_off or agent == "codex")).json["checks"]
-    problems = [check["message"] for check in checks if check["status"] == "problem"]
-    assert any(file in problem for problem in problems) == is_off
+    write_files(sandbox.home if file[0] == "~" else repo / ".", {file.removeprefix("~/"): text})
+    code = int(status == "problem" or agent == "codex")
+    checks = sandbox.run("doctor", "--json", cwd=repo, expect=code).json["checks"]
+    about_it = (c for c in checks if file in c["message"].partition("\n")[0])
+    assert [check["status"] for check in about_it] == [status] * bool(status)
 
 
 def test_doctor_does_not_say_that_questions_are_on_after_an_uninstall(sandbox):

@@ -34,17 +34,16 @@ def _wire(plan: Plan, folder: str, part: Receipt) -> None:
 
 
 def _approvals(folder: str, repository: Repository | None) -> Iterator[Finding]:
-    # The last of these to set it decides.
-    sources = [f"{folder}/settings.json"]
-    if repository:
-        sources += [f"{repository.root}/.github/copilot/settings{s}.json" for s in ("", ".local")]
-    switches = [(path, _SWITCH.search(textfile.read_text(path) or "")) for path in sources]
-    path, value = next(((path, found[1]) for path, found in switches[::-1] if found), ("", ""))
-    if value == "true":
-        message = f"{shown(path)} sets disableAllHooks, so no hook runs.\nRemove that setting."
-        yield Finding("copilot", "problem", message)
+    if path := _turning_hooks_off(f"{folder}/settings.json"):
+        # Its help says that no hook then runs, but version 1.0.102 still runs those in hooks/.
+        message = f"{shown(path)} sets disableAllHooks.\nIf no question comes, remove that setting."
+        yield Finding("copilot", "note", message)
     if repository is None:
         return
+    settings = f"{repository.root}/.github/copilot/settings"
+    if path := _turning_hooks_off(f"{settings}.local.json", f"{settings}.json"):
+        message = f"{shown(path)} sets disableAllHooks, so no hook runs here.\nRemove that setting."
+        yield Finding("copilot", "problem", message)
     stored = textfile.read_object(f"{folder}/permissions-config.json") or {}
     here = object_of(object_of(stored, "locations"), repository.root)
     allowed = [
@@ -59,6 +58,14 @@ def _approvals(folder: str, repository: Repository | None) -> Iterator[Finding]:
         yield Finding(
             "copilot", "note", f"Copilot asks before it records an answer here.\n{_APPROVE}"
         )
+
+
+def _turning_hooks_off(*paths: str) -> str | None:
+    """The first of these files to have the switch decides."""
+    for path in paths:
+        if found := _SWITCH.search(textfile.read_text(path) or ""):
+            return path if found[1] == "true" else None
+    return None
 
 
 _AGENT = agent.Agent(
