@@ -212,7 +212,14 @@ def test_no_argument_reaches_past_the_repository(home, sandbox, every):
 
 
 def test_a_course_cannot_be_put_where_another_agent_takes_orders(home):
-    for folder in (".codex", ".copilot/x", ".pi", ".agents/skills", ".GitHub/hooks"):
+    for folder in (
+        ".codex",
+        ".copilot/x",
+        ".pi",
+        ".agents/skills",
+        ".GitHub/hooks",
+        ".github/copilot",
+    ):
         refusal = home.run("course", "init", "--defaults", "--learn-dir", folder, expect=1).err
         assert "--learn-dir" in refusal
 

@@ -27,8 +27,9 @@ def folder_holding(root: str, real: str) -> str | None:
     for name in real[len(root) :].lower().split("/"):
         if name in _NAMES:
             return name
-    if "/.github/hooks/" in real[len(root) :].lower() + "/":
-        return ".github/hooks"
+    for folder in (".github/hooks", ".github/copilot"):
+        if f"/{folder}/" in real[len(root) :].lower() + "/":
+            return folder
     claude_dir = os.path.realpath(paths.claude_dir())
     if claude_dir != root and paths.is_within(claude_dir, root):
         return claude_dir if paths.is_within(real.lower(), claude_dir.lower()) else None
