@@ -10,6 +10,7 @@ from tests.support import OUTER_ENV
 _ENV = {"PATH": "/usr/sbin:/usr/bin:/sbin:/bin", "DEBIAN_FRONTEND": "noninteractive"}
 
 # Without the move, Linux would refuse the user namespaces that some tests make inside.
+# The shell stays as process 1, to reap orphans. Their zombies would use up the machine's ids.
 _ENTER = """
 mount --bind "$0" "$0"
 cd "$0"
@@ -17,7 +18,8 @@ mount -t proc proc proc
 mount -t devpts -o newinstance,ptmxmode=666 devpts dev/pts
 mount -t tmpfs tmpfs dev/shm
 mount --no-mtab --move . /
-exec chroot . "$@"
+chroot . "$@"
+exit
 """
 
 
