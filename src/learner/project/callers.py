@@ -10,7 +10,7 @@ from learner.syntax.facts import text_in
 from learner.syntax.functions import functions_in
 
 _ITSELF = {"self", "Self", "this", "cls"}
-_REMARK = re.compile(r'(?s:""".*?"""|/\*.*?\*/)|\s(?://|# ).*')
+_REMARK = re.compile(r'(?s:""".*?"""|/\*.*?(?:\*/|\Z))|\s(?://|# ).*')
 
 
 def surely_calls(root: str, caller: tuple[str, str], called: tuple[str, str]) -> bool:
