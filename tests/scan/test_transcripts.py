@@ -6,15 +6,14 @@ from datetime import UTC, datetime, timedelta
 from tests.report.history import function
 from tests.scan.test_history import mapped, scan, stored
 
-SOON = (datetime.now(UTC) + timedelta(hours=1)).isoformat()
-
 
 def wrote(path, text, *, failed=False):
     """A Write's two rows, with no word of what the file held, as in a subagent's transcript."""
     given = {"file_path": str(path), "content": text}
     call = {"type": "tool_use", "id": str(path), "name": "Write", "input": given}
     result = {"type": "tool_result", "tool_use_id": str(path), "is_error": failed}
-    return [{"message": {"content": [block]}, "timestamp": SOON} for block in (call, result)]
+    soon = (datetime.now(UTC) + timedelta(hours=1)).isoformat()
+    return [{"message": {"content": [block]}, "timestamp": soon} for block in (call, result)]
 
 
 def keep(sandbox, name, cwd, *edits, tail=""):
