@@ -70,7 +70,7 @@ def hints_for(hole: Hole, original: bytes, purpose: str = "") -> list[str]:
 
 def purpose_of(exercise: Exercise, hole: Hole) -> str:
     """What the function's own words, its tests and its callers say that it is for."""
-    from learner.project.callers import surely_calls
+    from learner.project.callers import sure_callers
     from learner.project.copy_contents import Inventory
     from learner.project.reach import Suite
     from learner.syntax.facts import text_in
@@ -95,7 +95,7 @@ def purpose_of(exercise: Exercise, hole: Hole) -> str:
         if titles := _tests_of(text, word, hole.answer_in(exercise.original)):
             said.append(f"Its tests include {_in_words(titles)}, in {test}.")
             break
-    callers = (user for user in users if surely_calls(exercise.root, user, (exercise.file, name)))
+    callers = sure_callers(exercise.root, users, (exercise.file, name))
     if len(said) < 2 and (caller := next(callers, None)):
         said.append(f"See how {caller[1]} in {caller[0]} uses {word}.")
     return " ".join(said)

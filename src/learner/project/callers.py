@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from learner.syntax import parsing
 from learner.syntax.facts import text_in
@@ -13,14 +15,26 @@ _ITSELF = {"self", "Self", "this", "cls"}
 _REMARK = re.compile(r'(?s:""".*?"""|/\*.*?(?:\*/|\Z))|\s(?://|# ).*')
 
 
-def surely_calls(root: str, caller: tuple[str, str], called: tuple[str, str]) -> bool:
-    """Each is a file and a function's whole name. In doubt, the answer is no."""
-    (file, name), (owner, _, word) = caller, called[1].rpartition(".")
-    source = text_in(f"{root}/{file}").encode()
-    functions = functions_in(file, source)
-    if {(file, f.name) for f in functions if f.name.rpartition(".")[2] == word} - {called}:
-        return False
-    code = "\n".join(parsing.text_of(f.node, source) for f in functions if f.name == name)
+def sure_callers(
+    root: str, users: Iterable[tuple[str, str]], called: tuple[str, str]
+) -> Iterator[tuple[str, str]]:
+    """The users that surely call a function. Each is a file and a function's whole name."""
+    word = called[1].rpartition(".")[2]
+    for file, in_file in groupby(users, lambda user: user[0]):
+        source = text_in(f"{root}/{file}").encode()
+        texts: dict[str, list[str]] = {}
+        for function in functions_in(file, source):
+            texts.setdefault(function.name, []).append(parsing.text_of(function.node, source))
+        if {(file, name) for name in texts if name.rpartition(".")[2] == word} - {called}:
+            continue
+        for _, name in in_file:
+            if _calls(name, "\n".join(texts.get(name, ())), called):
+                yield file, name
+
+
+def _calls(name: str, code: str, called: tuple[str, str]) -> bool:
+    """In doubt, the answer is no."""
+    owner, _, word = called[1].rpartition(".")
     code = _REMARK.sub("", code)
     if owner:
         receivers = _of_class(owner.rpartition(".")[2], code)
