@@ -143,8 +143,9 @@ def reason_in_name(path: str) -> str | None:
 
 
 def _is_built(path: str) -> bool:
-    inside = _BUILD_SCRIPT.sub("/", _UNDER_SOURCE.sub("/", path))
-    return bool(floor_exclusion(path) and floor_exclusion(inside))
+    if not floor_exclusion(path):
+        return False
+    return bool(floor_exclusion(_BUILD_SCRIPT.sub("/", _UNDER_SOURCE.sub("/", path))))
 
 
 def _reasons_in_attributes(root: str, paths: list[str], sources: list[str]) -> dict[str, str]:
