@@ -98,3 +98,9 @@ it('works', () => { items.map((item) => item + 1).then(() => go(1)) })
 """
     names = [function.name for function in functions_in("a.js", source)]
     assert names == ["GET /carts/:id", "on click", "save"]
+
+
+def test_a_function_knows_the_one_around_it_even_if_that_has_no_name():
+    source = b"run(() => {\n  function a() {\n    function b() {}\n  }\n});\nfunction c() {}\n"
+    found = {f.name: f.outer and f.outer.type for f in functions_in("a.js", source)}
+    assert found == {"a": "arrow_function", "a.b": "function_declaration", "c": None}

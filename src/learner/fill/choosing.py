@@ -26,7 +26,6 @@ _HANDY_LENGTH = 12
 _SHORTLIST = 12
 _MOST_COMPARED = 50
 _MOST_LISTED = 40
-_NAME_REACH = 200
 _HOLD_A_BODY = ("block", "statement_list", "compound_statement", "constructor_body")
 # A part is left alone if it is worth less than this share of the best one.
 _WORTH_ADDING = 0.5
@@ -56,20 +55,9 @@ def named(language: Language, tree: Tree, source: bytes, name: str, file: str) -
     """The one function with this name. The end of a qualified name will do."""
     # People also write `Cart::total`, `Cart#total` and `total()`.
     wanted = re.sub(r"::|(?<=\w)#|(?<!operator)\(\)$", ".", name.strip()).rstrip(".")
-    word = wanted.rpartition(".")[2].encode(errors="replace")
-
-    def mentions_it(node: Node) -> bool:
-        # A function may get its name from what stands just before it.
-        return source.find(word, max(0, node.start_byte - _NAME_REACH), node.end_byte) >= 0
-
-    def matching(among: list[Function]) -> list[Function]:
-        exact = [f for f in among if f.name in (name, wanted)]
-        return exact or [f for f in among if f.name.endswith(f".{wanted}")]
-
-    everything = list(functions.functions_of(language, tree, source, mentions_it))
-    if not matching(everything):
-        everything = list(functions.functions_of(language, tree, source))
-    found = matching(everything)
+    everything = list(functions.functions_of(language, tree, source))
+    found = [f for f in everything if f.name in (name, wanted)]
+    found = found or [f for f in everything if f.name.endswith(f".{wanted}")]
     if len(found) == 1:
         return found[0]
     if found:
@@ -79,9 +67,8 @@ def named(language: Language, tree: Tree, source: bytes, name: str, file: str) -
         )
     if not everything:
         raise LearnerError(f"{file} has no functions.\nChoose some lines with --lines A-B.")
-    import difflib
-
-    close = difflib.get_close_matches(word.decode(), {_last_word(f) for f in everything}, 3, 0.8)
+    word = wanted.rpartition(".")[2]
+    close = get_close_matches(word, {_last_word(f) for f in everything}, 3, 0.8)
     if alike := [f for f in everything if _last_word(f) in close]:
         raise LearnerError(f"{file} has no function {name}. Did you mean:\n{_listed(alike)}")
     raise LearnerError(f"{file} has no function {name}. It has:\n{_listed(everything)}")
@@ -93,9 +80,9 @@ def promising(
     """A few functions of a handy length, the agent's and those with the best parts first."""
     written = aim.written if aim else frozenset()
 
-    def may_hold_others(node: Node) -> bool:
-        lines = node.end_point[0] - node.start_point[0]
-        return not language.plays(node, "functions") or lines > 4 * _HANDY_LENGTH
+    def stands_alone(function: Function) -> bool:
+        outer = function.outer
+        return outer is None or outer.end_point[0] - outer.start_point[0] > 4 * _HANDY_LENGTH
 
     def unhandiness(function: Function) -> tuple[bool, bool, int]:
         lines = range(function.first_line, function.last_line + 1)
@@ -107,7 +94,7 @@ def promising(
         promised = promise(language, function, source, count, aim)
         return is_test, is_others or promised < 1, -promised
 
-    everything = functions.functions_of(language, tree, source, may_hold_others)
+    everything = filter(stands_alone, functions.functions_of(language, tree, source))
     shortlist = heapq.nsmallest(_SHORTLIST, everything, unhandiness)
     worth.foresee(source, (bytes_of(function.node, source) for function in shortlist))
     return sorted(shortlist, key=order)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from tree_sitter import Node, Tree
+from tree_sitter import Tree
 
 from learner import textfile
 from learner.cuts.snapshot import Hole
@@ -99,12 +99,12 @@ def _in_function(
 
 def _innermost(language: Language, tree: Tree, source: bytes, gaps: list[_Gap]) -> str | None:
     """The name of the smallest function that holds all the gaps."""
-
-    def holds_them(node: Node) -> bool:
-        return node.start_byte <= gaps[0].start and gaps[-1].end <= node.end_byte
-
-    around = list(functions.functions_of(language, tree, source, only=holds_them))
-    return min(around, key=lambda f: f.node.end_byte - f.node.start_byte).name if around else None
+    around = [
+        function.name
+        for function in functions.functions_of(language, tree, source)
+        if function.node.start_byte <= gaps[0].start and gaps[-1].end <= function.node.end_byte
+    ]
+    return around[-1] if around else None
 
 
 def _on_lines(sheet: _Sheet, first: int, last: int, count: int) -> list[_Gap]:

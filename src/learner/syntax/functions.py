@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 from tree_sitter import Node, Tree
 
@@ -18,14 +18,18 @@ DEPTH_LIMIT = 200
 
 
 class Function:
-    """`name` is qualified, as in `Cart.total`. Lines count from 1 and include the last."""
+    """`name` is qualified, as in `Cart.total`. Lines count from 1 and include the last.
 
-    __slots__ = ("body", "first_line", "last_line", "name", "node")
+    `outer` is the function that it is nested in, which may have no name.
+    """
 
-    def __init__(self, name: str, node: Node, body: Node) -> None:
+    __slots__ = ("body", "first_line", "last_line", "name", "node", "outer")
+
+    def __init__(self, name: str, node: Node, body: Node, outer: Node | None) -> None:
         self.name = name
         self.node = node
         self.body = body
+        self.outer = outer
         self.first_line = node.start_point[0] + 1
         self.last_line = node.end_point[0] + 1
 
@@ -42,36 +46,34 @@ def functions_in(path: str, source: bytes) -> list[Function]:
         return []
 
 
-def functions_of(
-    language: Language,
-    tree: Tree,
-    source: bytes,
-    enter: Callable[[Node], bool] = lambda node: True,
-    *,
-    only: Callable[[Node], bool] | None = None,
-) -> Iterator[Function]:
-    """The functions in a tree. To save time, look `only` at some nodes, or `enter` only some."""
+# A cut wants them to choose one, to name it and to put its question on record.
+@lru_cache(maxsize=1)
+def functions_of(language: Language, tree: Tree, source: bytes) -> tuple[Function, ...]:
     function_types, scope_types = types_of(language, "functions"), types_of(language, "scopes")
     nesting = re.compile(language.nesting)
     if tree.root_node.has_error:
         tree = gaps.recovered(language, tree, source)
+    found = []
     # Asking a node for its parent costs a walk from the root, so each carries its own.
-    stack = [(tree.root_node, tree.root_node, "", 0)]
+    stack: list[tuple[Node, Node, Node | None, str, int]]
+    stack = [(tree.root_node, tree.root_node, None, "", 0)]
     while stack:
-        node, parent, scope, depth = stack.pop()
-        kind, goes_in = node.type, depth < DEPTH_LIMIT and enter(node)
+        node, parent, outer, scope, depth = stack.pop()
+        kind, goes_in = node.type, depth < DEPTH_LIMIT
         if kind in function_types or kind in scope_types:
             name = " ".join(language.name_of(node, parent, source)[:_NAME_LIMIT].split())
             scope = f"{scope}.{name}" if scope and name else scope or name
             if name and kind in function_types and (body := _body_of(node)):
-                yield Function(scope, node, body)
+                found.append(Function(scope, node, body, outer))
                 goes_in = goes_in and bool(nesting.search(source, body.start_byte, body.end_byte))
         if goes_in:
+            outer = node if kind in function_types else outer
             stack.extend(
-                (child, node, scope, depth + 1)
-                for child in filter(only, reversed(node.named_children))
+                (child, node, outer, scope, depth + 1)
+                for child in reversed(node.named_children)
                 if child.descendant_count >= _FEWEST_NODES
             )
+    return tuple(found)
 
 
 def _body_of(node: Node) -> Node | None:
