@@ -29,6 +29,9 @@ class Grade(NamedTuple):
 def ask(exercise: Exercise, repository: Repository, original: bytes) -> None:
     tasks = "; ".join(dict.fromkeys(wording.TASKS[hole.kind] for hole in exercise.holes))
     try:
+        from learner.git.history import Revision
+
+        revision = Revision(repository, [exercise.file])
         from learner.record import excerpt, questions
 
         line = exercise.holes[0].original[0] + 1
@@ -42,6 +45,7 @@ def ask(exercise: Exercise, repository: Repository, original: bytes) -> None:
             style="fill",
             source=original,
             code=excerpt.put_to_person(exercise.file, original, line, holes),
+            revision=revision,
         )
         exercise.save()
     except Exception:

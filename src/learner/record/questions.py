@@ -57,12 +57,13 @@ def ask(
     review_of: str = "",
     code: str = "",
     failure: str = "",
+    revision: Revision | None = None,
 ) -> str:
     """Log a question for the current session, and return its id.
 
     `files` are repo-relative, and `line` is in the first. Pass `source` when that file's true
     bytes are not the ones on disk, as while an exercise has holes in it. The card keeps `code`,
-    from `excerpt.put_to_person`, and a test's `failure`.
+    from `excerpt.put_to_person`, and a test's `failure`. A `revision` may be started beforehand.
     """
     config = layers.load_enabled(repository) if repository else layers.load(None)
     prompt = _bounded("prompt", prompt, TEXT_LIMIT)
@@ -70,7 +71,7 @@ def ask(
         raise LearnerError("The prompt is empty.\nGive the question as the person will read it.")
     if len(files) > FILES_LIMIT:
         raise LearnerError(f"A question can name {FILES_LIMIT} files at most.\nName fewer.")
-    revision = Revision(repository, files) if repository and files else None
+    revision = revision or (Revision(repository, files) if repository and files else None)
     span = (line or 0, last_line)
     anchor = _anchor(repository, files[0], span, source) if repository and files else None
     session = sessions.current()
