@@ -9,7 +9,7 @@ def main() -> None:
     if name in ("learner-install", "learner-uninstall"):
         arguments.insert(0, name.removeprefix("learner-"))
 
-    from learner.frozen.shortcuts import preload_orjson
+    from learner.frozen.shortcuts import preload_orjson, preload_uuid
 
     if arguments[:1] == ["hook"] and arguments[1:] not in (["--help"], ["-h"]):
         from learner.hook.dispatch import serve
@@ -17,6 +17,7 @@ def main() -> None:
         serve(arguments[1:])
 
     preload_orjson()
+    preload_uuid()
     from learner import hosts
     from learner.cli.root import run
 

@@ -46,6 +46,19 @@ def test_the_real_modules_work_after_the_preload(probe, before):
     assert probe(code) == ("[1]", "a", 2020, 1)
 
 
+def test_uuid_loads_without_platform_which_works_afterwards(probe):
+    code = """
+        import sys
+        from learner.frozen.shortcuts import preload_uuid
+        preload_uuid()
+        import click, uuid
+        is_loaded = "platform" in sys.modules
+        from platform import python_implementation
+        report((is_loaded, python_implementation(), uuid.uuid4().version))
+    """
+    assert probe(code) == (False, "CPython", 4)
+
+
 def test_a_grammar_loads_without_importlib_resources_which_works_afterwards(probe):
     code = """
         import sys, tree_sitter_python

@@ -1,4 +1,4 @@
-"""Faster ways into orjson, pygit2 and the grammars, for the frozen executable alone.
+"""Faster ways into orjson, pygit2, uuid and the grammars, for the frozen executable alone.
 
 Importing any of them the ordinary way costs several times a whole hook, nearly all of it in
 modules that Learner never uses. The shortcuts here lean on private details of Python 3.11 and of
@@ -35,6 +35,15 @@ def preload_orjson() -> None:
         json=_Namespace(JSONDecodeError=_JSONDecodeError),
     ):
         sys.modules["orjson"] = _load_extension("orjson.orjson")
+
+
+def preload_uuid() -> None:
+    """click imports it, and it would import all of `platform` to learn the system's name."""
+    if _FROZEN:
+        import os
+
+        with _StandIns(platform=_Namespace(system=lambda: os.uname().sysname)):
+            __import__("uuid")
 
 
 def run_without_resources(import_grammar: Callable[[], None]) -> None:
